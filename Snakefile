@@ -1,0 +1,34 @@
+"""isogloss: how a language model represents languages. The study is the working folder."""
+
+from isogloss.plan.rules import Rules
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# `jobs` gives each rule the inputs and settings that isogloss/plan/ lists under the rule's name.
+jobs = Rules(workflow)
+needs = jobs.needs
+
+
+wildcard_constraints:
+    **jobs.constraints(),
+
+
+include: "workflow/rules/targets.smk"
+include: "workflow/rules/fetch.smk"
+include: "workflow/rules/model.smk"
+include: "workflow/rules/concepts.smk"
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/figures.smk"
+
+
+onstart:
+    jobs.tidy()
+
+
+onsuccess:
+    jobs.tidy()
+
+
+onerror:
+    jobs.tidy()

@@ -1,0 +1,25 @@
+# The study of arXiv 2606.14347, for a GPU or a cluster. docs/config.md lists every key.
+
+models:  # Llama is gated, and Mistral may be: accept their terms on the Hub, and set HF_TOKEN
+  Qwen3-4B: {source: Qwen/Qwen3-4B, precision: bfloat16}
+  Mistral-7B-v0.3: {source: mistralai/Mistral-7B-v0.3, precision: bfloat16}
+  Llama-3-8B: {source: meta-llama/Meta-Llama-3-8B, precision: bfloat16}
+
+languages:
+  en: {family: Germanic}
+  de: {family: Germanic}
+  nl: {family: Germanic}
+  sv: {family: Germanic}
+  fr: {family: Romance}
+  es: {family: Romance}
+  it: {family: Romance}
+  pt: {family: Romance}
+
+relations: [male-female, lower-upper, country-capital]
+
+lexicon: wiktionary
+contexts: wikipedia
+contexts_per_language: 1000
+min_pairs: 10
+homographs: keep
+seed: 0

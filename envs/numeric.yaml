@@ -1,0 +1,9 @@
+# Tokens, pairs, directions and tables.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.4.6
+  - pulp=3.3.2
+  - safetensors=0.8.0
+  - tokenizers=0.23.3

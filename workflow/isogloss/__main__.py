@@ -1,0 +1,3 @@
+from isogloss.cli.app import main
+
+main()

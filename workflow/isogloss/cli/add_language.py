@@ -1,0 +1,135 @@
+"""`isogloss add-language`."""
+
+import io
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml.comments import CommentedMap
+
+from isogloss import layout
+from isogloss.cli.data_review import review_data
+from isogloss.cli.preview import show_preview
+from isogloss.cli.run import Request, snakemake_command
+from isogloss.cli.terminal import console
+from isogloss.config_file import read_document, validate, yaml
+from isogloss.data.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
+from isogloss.errors import UserError
+from isogloss.languages import english_name, standard_code
+from isogloss.origins import ROLES, Role, find_origin, origin
+from isogloss.plan.freshness import Plan
+from isogloss.study import Language, Study, slug
+
+_SOURCE_NAMES = {
+    BUNDLED: "the bundled data",
+    WIKTIONARY: "Wiktionary",
+    NTREX: "NTREX",
+    WIKIPEDIA: "Wikipedia",
+}
+_TO_BRING = {
+    "lexicon": "--lexicon FILE   two columns: an English word and its translation",
+    "contexts": "--contexts FILE  one sentence a line, about 100 of them",
+}
+
+
+def relative_file(text: str, study: Path) -> str:
+    """As the config wants it, for a file given from here or from the study. A source's name stays."""
+    if text in _SOURCE_NAMES:
+        return text
+    path = next((path for path in (Path(text).expanduser(), study / text) if path.is_file()), None)
+    if path is None:
+        raise UserError(f"There is no file {text}, here or in the study. Check its path.")
+    path = path.parent.resolve() / path.name
+    return str(path.relative_to(study.resolve()) if path.is_relative_to(study.resolve()) else path)
+
+
+def _with_language(study: Study, code: str, entry: dict[str, str]) -> Study:
+    try:
+        language = Language.model_validate(entry)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UserError(f"--{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}") from None
+    return Study.model_validate(study.model_dump() | {"languages": study.languages | {code: language}})
+
+
+def _complete(study: Study, code: str, entry: dict[str, str]) -> dict[str, str]:
+    """The entry, with the family as the study spells it, and with any source that is not the study's."""
+    known = {key.casefold(): family for key, family in study.families.items()}
+    entry = entry | {"family": known.get(slug(entry["family"]).casefold(), entry["family"])}
+    found = {role: find_origin(_with_language(study, code, entry), role, code) for role in ROLES}
+    if lacking := [role for role, each in found.items() if each is None]:
+        raise UserError(
+            f"No source has {' or '.join(lacking)} for {english_name(code)} ({code}). Nothing was changed. Bring:\n  "
+            + "\n  ".join(_TO_BRING[role] for role in lacking)
+        )
+    fallen_back = {
+        role: each.source for role, each in found.items() if each and each.source != getattr(study, role)
+    }
+    return entry | {role: source for role, source in fallen_back.items() if role not in entry}
+
+
+def _insert(document: Any, code: str, entry: dict[str, str]) -> str:
+    """The config's text with one more language. Every other line stays as it is, where the style allows."""
+    languages, flow = document["languages"], CommentedMap(entry)
+    flow.fa.set_flow_style()
+    written = io.StringIO()
+    original = layout.CONFIG.read_bytes()
+    if languages.fa.flow_style() or original.startswith((b"\xff\xfe", b"\xfe\xff")):
+        languages[code] = flow
+        yaml().dump(document, written)
+        return written.getvalue()
+    yaml().dump({code: flow}, written)
+    lines = original.decode().splitlines(keepends=True)
+    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    last, indent = languages.lc.key(list(languages)[-1])
+    for number, line in enumerate(lines[last + 1 :], start=last + 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            if not line.startswith(" " * (indent + 1)):
+                break
+            last = number
+    lines[last] = lines[last].rstrip("\r\n") + ending + " " * indent + written.getvalue().strip() + ending
+    return "".join(lines)
+
+
+def _describe(study: Study, role: Role, code: str, asked: bool) -> str:
+    found, usual = origin(study, role, code), getattr(study, role)
+    if found.source == FILE:
+        return str(found.path)
+    text = _SOURCE_NAMES[found.source]
+    if found.pin:
+        text += f" ({found.pin['file']}" + (
+            ")" if found.pin["language"] == code else f", for {found.pin['language']})"
+        )
+    return (
+        text
+        if asked or found.source == usual
+        else f"{text}, since {_SOURCE_NAMES[usual]} lacks this language"
+    )
+
+
+def add_to_study(typed: str, given: dict[str, str]) -> None:
+    code, document = standard_code(typed), read_document()
+    before = validate(document)
+    if code in before.languages:
+        raise UserError(
+            f"{english_name(code)} ({code}) is in the study already. Edit its line in {layout.CONFIG}."
+        )
+    entry = _complete(before, code, given)
+    text = _insert(document, code, entry)
+    study = validate(yaml().load(text))
+    review_data(Plan(study))
+
+    config = layout.CONFIG.resolve()
+    layout.partial(config).write_bytes(text.encode())
+    shutil.copymode(config, layout.partial(config))
+    layout.partial(config).replace(config)
+    family = study.languages[code].family
+    console.print(
+        f"Added {english_name(code)} ({code}) to {'' if family in before.families.values() else 'a new family, '}{family}."
+    )
+    for role in ROLES:
+        console.print(f"  {role}: {_describe(study, role, code, role in given)}")
+    show_preview(Plan(study), snakemake_command(Request(["all"])))
+    console.print(f"Next: isogloss run -d {shlex.quote(str(Path.cwd()))}")

@@ -1,0 +1,114 @@
+"""The commands and their flags. Each imports its work when called, so that `--help` is quick."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from isogloss import __version__
+from isogloss.errors import UserError
+
+app = typer.Typer(
+    help="Measure how a language model represents languages.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+StudyFolder = Annotated[
+    Path, typer.Option("-d", "--directory", metavar="STUDY", help="The study.", exists=True, file_okay=False)
+]
+
+
+class Template(StrEnum):
+    default = "default"
+    paper = "paper"
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"isogloss {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    template: Annotated[Template, typer.Option("--from", help="The study to start from.")] = Template.default,
+) -> None:
+    """Make a study: a folder with config/config.yaml."""
+    from isogloss.cli.init import init_study
+
+    init_study(folder, template)
+
+
+@app.command()
+def check(study: StudyFolder = Path()) -> None:
+    """Validate the config and data, and count usable pairs, without weights."""
+    from isogloss.cli.check import check_study
+
+    os.chdir(study)
+    check_study()
+
+
+@app.command(options_metavar="[OPTIONS]")
+def run(
+    context: typer.Context,
+    targets: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TARGET]...", help="Files, or fetch, whitening, tables, figures, all."),
+    ] = None,
+    study: StudyFolder = Path(),
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Say what would run, and why.")] = False,
+    cores: Annotated[int | None, typer.Option("--cores", "-c", min=1, help="Default: all.")] = None,
+    conda: Annotated[bool, typer.Option("--conda", help="Run each rule in its own conda env.")] = False,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit jobs to SLURM.")] = False,
+) -> None:
+    """Compute whatever is missing or out of date. Arguments after `--` go to Snakemake."""
+    from isogloss.cli.run import Request, relative_target, run_study
+
+    wanted = [relative_target(target, study) for target in targets or ["all"]]
+    os.chdir(study)
+    run_study(Request(wanted, dry_run, cores, conda, slurm, context.obj))
+
+
+@app.command()
+def add_language(
+    code: Annotated[str, typer.Argument(metavar="CODE", help="Such as ca, cat, Catalan or pt-BR.")],
+    family: Annotated[str, typer.Option(metavar="NAME", help="A family of the study, or a new one.")],
+    lexicon: Annotated[
+        str | None, typer.Option(metavar="FILE", help="English words and translations.")
+    ] = None,
+    contexts: Annotated[str | None, typer.Option(metavar="FILE", help="One sentence a line.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of files not in UTF-8.")] = None,
+    study: StudyFolder = Path(),
+) -> None:
+    """Add a language to the config, and say which jobs that will run."""
+    from isogloss.cli.add_language import add_to_study, relative_file
+
+    files = {"lexicon": lexicon, "contexts": contexts}
+    given = {role: relative_file(text, study) for role, text in files.items() if text}
+    os.chdir(study)
+    add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    try:
+        app(arguments[:split], obj=arguments[split + 1 :], prog_name="isogloss")
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")

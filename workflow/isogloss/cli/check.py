@@ -1,0 +1,131 @@
+"""`isogloss check`: the pairs that a run would use, from tokenizers alone."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from isogloss.cli.data_review import review_data
+from isogloss.cli.terminal import console, counted, errors, show_table
+from isogloss.concepts import ENGLISH, LOWER_UPPER, ends
+from isogloss.config_file import load_study
+from isogloss.data.lexicon import Lexicon, load_lexicon
+from isogloss.data.relation_files import load_relation
+from isogloss.data.relations import Sides, lower_and_upper, translate_relation
+from isogloss.data.selection import KEPT, meanings_by_outcome, select_pairs
+from isogloss.data.sentences import load_sentences
+from isogloss.data.sources import WIKIPEDIA
+from isogloss.data.words import FLAGGED, Word, homograph_share, with_brought
+from isogloss.errors import UserError
+from isogloss.model import hub
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.vocabulary import Vocabulary
+from isogloss.origins import local_folder, needed_languages, origin
+from isogloss.plan.freshness import Plan
+from isogloss.plan.jobs import job
+from isogloss.study import Study
+
+_LOSSES = {
+    "not_single_token": "not one\ntoken",
+    "unknown_token": "unknown\ntoken",
+    "homograph": "homo-\ngraph",
+    "same_token": "same\ntoken",
+    "token_taken": "token\ntaken",
+}
+
+
+def _vocabulary(plan: Plan, model: str) -> Vocabulary:
+    exported = job("vocabulary", model=model)
+    entry = plan.study.models[model]
+    folder: Path | None = local_folder(entry)
+    # A folder's weights would have to be hashed to know that the export is current.
+    if folder is None and not plan.reason(exported):
+        return Vocabulary.read(exported.outputs["tokenizer"], exported.outputs["vocabulary"])
+    from isogloss.model.architecture import load_vocabulary
+
+    if folder is None:
+        commit, _ = hub.download(entry.source, entry.revision, weights=False)
+        folder = Checkpoint(entry.source, commit, {}).folder()
+    return load_vocabulary(folder)
+
+
+def _relation_sides(plan: Plan, name: str, english: Lexicon) -> Sides:
+    if plan.study.named_relations[name].file == LOWER_UPPER:
+        return lower_and_upper(english.words, ENGLISH)
+    recipe = plan.recipe(job("relation", relation=name))
+    words, _ = load_relation(name, recipe.settings, recipe.raw, recipe.options["mirror"])
+    return translate_relation(words, ENGLISH, [])
+
+
+def _contrast_sides(contrast: str, words: dict[str, list[Word]], brought: dict[str, list[Word]]) -> Sides:
+    a, b = ends(contrast)
+    first, second = (
+        with_brought(words[x], brought[y]) if x == ENGLISH else words[x] for x, y in ((a, b), (b, a))
+    )
+    return first, second
+
+
+def _share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0%}"
+
+
+def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
+    for concept, (first, second) in sides.items():
+        same_word = concept in study.named_relations and study.named_relations[concept].file == LOWER_UPPER
+        selection = select_pairs(first, second, study.homographs, study.seed, same_word)
+        counts = meanings_by_outcome([(each.source.meaning, outcome) for each, outcome in selection.outcomes])
+        flagged = sum(pair.homograph == FLAGGED for pair in selection.pairs)
+        yield [
+            concept,
+            str(counts.total()),
+            *(str(counts[loss]) for loss in _LOSSES),
+            str(counts[KEPT]),
+            _share(flagged / counts[KEPT] if counts[KEPT] else None),
+            "" if counts[KEPT] >= study.min_pairs else "too few",
+        ]
+
+
+def _check_model(plan: Plan, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
+    tokenise, study = _vocabulary(plan, model).tokenise, plan.study
+    words = {code: tokenise(lexicons[code].words) for code in study.codes}
+    brought = {code: tokenise(lexicons[code].english) for code in study.codes}
+    sides = {contrast: _contrast_sides(contrast, words, brought) for contrast in study.contrasts}
+    sides |= {name: (tokenise(first), tokenise(second)) for name, (first, second) in relations.items()}
+    rows = list(_concept_rows(study, sides))
+    usable = sum(not row[-1] for row in rows)
+    console.print(f"{model}: {usable} of {counted(len(rows), 'concept')} have enough pairs", style="bold")
+    show_table(["concept", "meanings", *_LOSSES.values(), "pairs", "with a\nhomograph", ""], rows)
+    show_table(
+        ["language", "words", "single tokens", "homographs"],
+        (
+            [
+                code,
+                str(len({w.text for w in each})),
+                str(len({w.text for w in each if not w.loss})),
+                _share(homograph_share(each)),
+            ]
+            for code, each in words.items()
+        ),
+    )
+
+
+def check_study() -> None:
+    plan = Plan(load_study())
+    review_data(plan)
+    lexicons = {}
+    for code in needed_languages(plan.study):
+        recipe = plan.recipe(job("lexicon", language=code))
+        lexicons[code] = load_lexicon(code, recipe.settings, recipe.raw, recipe.options["mirror"])
+        if origin(plan.study, "contexts", code).source != WIKIPEDIA:
+            recipe = plan.recipe(job("contexts", language=code))
+            load_sentences(recipe.settings, recipe.raw, recipe.options["mirror"])
+    relations = {name: _relation_sides(plan, name, lexicons[ENGLISH]) for name in plan.study.named_relations}
+    failed = False
+    for model in plan.study.models:
+        try:
+            _check_model(plan, model, lexicons, relations)
+        except UserError as error:
+            errors.print(f"error: {model}: {error}")
+            failed = True
+    if failed:
+        sys.exit(1)
+    console.print("The config and data are sound.")

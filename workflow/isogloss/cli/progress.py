@@ -1,0 +1,123 @@
+"""One progress display for a whole launch, with the time left."""
+
+import os
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column
+
+from isogloss import layout
+from isogloss.cli.failures import describe_job, explain_failure
+from isogloss.cli.snakemake import Event
+from isogloss.cli.terminal import console, counted, errors
+
+# Rough relative costs. Counting jobs alone would promise the end as soon as the many small ones are done.
+_COSTS = {
+    "states": 30,
+    "sweep": 10,
+    "covariance": 20,
+    "unembedding": 15,
+    "vocabulary": 15,
+    "hierarchy_tables": 20,
+}
+_FIGURE_COST = 12
+_SECONDS_BETWEEN_LINES = 30  # where the output is not a terminal
+# Snakemake's closing remarks on a failure, which the failed jobs' own causes replace.
+_ECHOES = ("Exiting because a job", "At least one job did not", "Job failed, going on", "RuleException")
+
+
+def _cost(rule: str) -> int:
+    return _COSTS.get(rule, _FIGURE_COST if rule.endswith("_figure") else 1)
+
+
+class Display:
+    def __init__(self) -> None:
+        self.finished = 0
+        self.total = 0
+        self.failed: set[int] = set()
+        self.interrupted = False
+        self._jobs: dict[int, Event] = {}
+        self._causes: set[str] = set()
+        self._work = self._work_done = 0
+        self._started = self._last_line = time.monotonic()
+        self._bar = Progress(
+            BarColumn(bar_width=20),
+            TimeElapsedColumn(),
+            TextColumn(
+                "{task.description}", markup=False, table_column=Column(no_wrap=True, overflow="ellipsis")
+            ),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task("planning", total=None)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if console.is_terminal:
+            self._bar.stop()
+
+    @property
+    def elapsed(self) -> timedelta:
+        return timedelta(seconds=round(time.monotonic() - self._started))
+
+    def handle(self, event: Event) -> None:
+        match event["event"]:
+            case "run_info":
+                counts = {rule: count for rule, count in event["stats"].items() if rule in layout.OUTPUTS}
+                self.total, self._work = (
+                    sum(counts.values()),
+                    sum(_cost(rule) * n for rule, n in counts.items()),
+                )
+                self._started = time.monotonic()
+                console.print(f"Running {counted(self.total, 'job')}.")
+            case "job_info" if event["rule_name"] in layout.OUTPUTS:
+                self._jobs[event["jobid"]] = event
+                self._update(describe_job(event))
+            case "job_finished" if event["job_id"] in self._jobs:
+                self.failed.discard(event["job_id"])
+                self.finished += 1
+                self._work_done += _cost(self._jobs[event["job_id"]]["rule_name"])
+                self._update(describe_job(self._jobs[event["job_id"]]))
+            case "job_error" if not self.interrupted:
+                self._report_failure(self._jobs.get(event["jobid"], {}) | event)
+            case "interrupted":
+                self.interrupted = True
+            case "output":
+                console.print(event["message"])
+            case None | "error" if not self.interrupted:
+                self._pass_on(event)
+
+    def _pass_on(self, event: Event) -> None:
+        message = event["message"].strip().removeprefix("WorkflowError:").strip()
+        if event["level"] in ("ERROR", "CRITICAL") and not message.startswith(_ECHOES):
+            errors.print(message)
+        elif message.startswith("Creating conda environment"):
+            console.print(message)
+
+    def _report_failure(self, event: Event) -> None:
+        self.failed.add(event["jobid"])
+        cause = explain_failure(event)
+        if cause not in self._causes:  # one cause often fails a job for every language
+            self._causes.add(cause)
+            errors.print(f"Failed: {describe_job(event)}", style="red")
+            errors.print(f"  {cause}")
+            errors.print(f"  Log: {', '.join(map(os.path.abspath, event['log']))}")
+
+    def _update(self, latest: str) -> None:
+        now = time.monotonic()
+        status = f"{self.finished}/{self.total} jobs"
+        if self._work_done > self._work / 50:
+            left = (now - self._started) * (self._work / self._work_done - 1)
+            status += f", about {timedelta(seconds=round(left))} left"
+        self._bar.update(
+            self._task, total=self._work, completed=self._work_done, description=f"{status}  {latest}"
+        )
+        if not console.is_terminal and now - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            console.print(f"[{self.elapsed}] {status}")

@@ -1,0 +1,38 @@
+"""The words in one cell of a user's list."""
+
+import re
+
+_ARTICLES = {
+    "ca": "el la els les un una l'",
+    "da": "en et at",
+    "de": "der die das ein eine",
+    "el": "ο η το οι τα",
+    "en": "the",
+    "es": "el la los las un una",
+    "fr": "le la les un une l'",
+    "hu": "a az",
+    "it": "il lo la i gli le un uno una l' un'",
+    "nb": "en ei et å",
+    "nl": "de het een",
+    "nn": "ein ei eit å",
+    "no": "en ei et å",
+    "pt": "o a os as um uma",
+    "ro": "a un o",
+    "sv": "en ett att",
+}
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_BETWEEN_ALTERNATIVES = re.compile(r"[/,;|，；、،]")
+_LEADING_WORD = re.compile(r"(\w+(?: |['’] ?))(\S+)")
+
+
+def alternatives(cell: str) -> list[str]:
+    """`cow/heifer (f.)` holds cow and heifer. A cell of punctuation alone is a word as it stands."""
+    parts = [" ".join(part.split()) for part in _BETWEEN_ALTERNATIVES.split(_REMARK.sub(" ", cell))]
+    return [part for part in parts if part] or [cell]
+
+
+def without_article(text: str, language: str, indefinite_english: bool = False) -> str:
+    """`der Hund` is Hund. English `a` goes only on request, for `a lot` is not lot."""
+    articles = _ARTICLES.get(language.partition("-")[0], "").split() + ["a", "an"] * indefinite_english
+    match = _LEADING_WORD.fullmatch(text)
+    return match[2] if match and match[1].strip().lower().replace("’", "'") in articles else text

@@ -1,0 +1,42 @@
+"""Word frequencies from wordfreq, and the homograph flag."""
+
+import math
+from functools import cache
+
+import wordfreq
+from wordfreq.preprocess import preprocess_text
+
+from isogloss.concepts import ENGLISH
+from isogloss.data.words import CLEAR, FLAGGED, UNKNOWN
+
+_LISTED_UNDER = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh"}
+_HOMOGRAPH_MARGIN = 0.5
+
+
+@cache
+def frequency_list(language: str) -> str | None:
+    """wordfreq's name for the language. Asked for one that it lacks, it answers with another."""
+    base = language.partition("-")[0]
+    name = _LISTED_UNDER.get(base, base)
+    return name if name in wordfreq.available_languages() else None
+
+
+@cache
+def _frequencies(listed: str, size: str) -> dict[str, float]:
+    return wordfreq.get_frequency_dict(listed, size)
+
+
+def zipf(word: str, listed: str, size: str = "best") -> float:
+    """The Zipf value of a whole word. A plain look-up needs no word segmenter for Chinese or Japanese."""
+    frequency = _frequencies(listed, size).get(preprocess_text(word, listed))
+    return round(math.log10(frequency) + 9, 2) if frequency else 0.0
+
+
+def homograph_flag(word: str, language: str) -> str:
+    """Whether the word's token may well be an English word instead, as Swedish `barn` is."""
+    listed = frequency_list(language)
+    if listed is None:
+        return UNKNOWN
+    if listed == ENGLISH or round(zipf(word, listed) - zipf(word, ENGLISH), 2) >= _HOMOGRAPH_MARGIN:
+        return CLEAR
+    return FLAGGED

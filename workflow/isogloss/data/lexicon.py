@@ -1,0 +1,87 @@
+"""A language's words by meaning, from any source."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from isogloss.concepts import ENGLISH
+from isogloss.data.cells import alternatives, without_article
+from isogloss.data.columns import read_columns
+from isogloss.data.downloads import obtain
+from isogloss.data.frequency import homograph_flag
+from isogloss.data.meanings import Meanings, Sense, bundled_rows, is_uncased
+from isogloss.data.sources import BUNDLED, WIKTIONARY
+from isogloss.data.wiktionary import read_wiktionary
+from isogloss.data.words import Word
+
+Synonyms = list[tuple[str, str]]  # (meaning, word), the best word of a meaning first
+
+
+@dataclass(frozen=True)
+class UserList:
+    rows: list[tuple[Sense, str]] = field(default_factory=list)  # an English word and its translation
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    words: list[Word]
+    english: list[Word]  # what a user's list brings
+    translations: list[Word]  # for relations: the bundled words first, then the lexicon's
+
+
+def ranked(synonyms: Iterable[tuple[str, str]], language: str) -> list[Word]:
+    """Words with their places and homograph flags, without repeats, in an order that the file's leaves alone."""
+    places: dict[str, dict[str, int]] = {}
+    for meaning, text in synonyms:
+        known = places.setdefault(meaning, {})
+        known.setdefault(text, len(known))
+    return [
+        Word(meaning, text, place, homograph_flag(text, language))
+        for meaning in sorted(places)
+        for text, place in places[meaning].items()
+    ]
+
+
+def load_meanings(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None) -> Meanings:
+    pin = settings.get("english_pin")
+    return Meanings.read(inputs["meanings"], read_wiktionary(obtain(pin, mirror), ENGLISH) if pin else None)
+
+
+def read_user_list(path: Path, language: str, settings: Mapping[str, Any], meanings: Meanings) -> UserList:
+    columns = read_columns(path, settings["encoding"], "lexicon", settings["column_names"])
+    uncased = is_uncased(entry.first + entry.second for entry in columns.entries)
+    rows = []
+    for entry in columns.entries:
+        typed = alternatives(entry.second)
+        words = [without_article(text, language) for text in typed]
+        for english in alternatives(entry.first):
+            sense = meanings.sense(without_article(english, ENGLISH, words != typed), uncased)
+            rows += [(sense, word) for word in words]
+    return UserList(rows, columns.notes)
+
+
+def _bundled(language: str, inputs: Mapping[str, Path], meanings: Meanings) -> Synonyms:
+    if language == ENGLISH:
+        return [(sense.meaning, sense.english) for sense, _ in meanings.bundled.values()]
+    rows = bundled_rows(inputs["bundled"]) if "bundled" in inputs else ()
+    return [(meanings.sense(english).meaning, word) for english, word in rows]
+
+
+def load_lexicon(
+    language: str, settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
+) -> Lexicon:
+    meanings = load_meanings(settings, inputs, mirror)
+    bundled = _bundled(language, inputs, meanings)
+    brought: Synonyms = []
+    if settings["source"] == BUNDLED:
+        own = bundled
+    elif settings["source"] == WIKTIONARY:
+        synsets = read_wiktionary(obtain(settings["pin"], mirror), language)
+        own = [(synset, word) for synset, words in synsets.items() for word in words]
+    else:
+        rows = read_user_list(inputs["file"], language, settings, meanings).rows
+        own = [(sense.meaning, word) for sense, word in rows]
+        brought = [(sense.meaning, sense.english) for sense, _ in rows]
+    return Lexicon(ranked(own, language), ranked(brought, ENGLISH), ranked(bundled + own, language))

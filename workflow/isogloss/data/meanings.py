@@ -1,0 +1,59 @@
+"""The keys that join lexicons: a WordNet 3.0 synset id, or else an English word."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Sense(NamedTuple):
+    english: str  # as the bundled lexicon spells it, where it has the word
+    meaning: str
+    known: bool = True  # false for a meaning of its own
+
+
+def bundled_rows(path: Path) -> Iterator[list[str]]:
+    """The rows of a bundled file, without its comments and header."""
+    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
+    return (line.split("\t") for line in lines[1:])
+
+
+@dataclass(frozen=True)
+class Meanings:
+    bundled: dict[str, tuple[Sense, str]]  # by case-folded English word, with its word class
+    only_synsets: dict[str, str]  # of the English words that have just one in Wiktionary
+
+    @classmethod
+    def read(cls, english: Path, wiktionary: Mapping[str, Sequence[str]] | None = None) -> "Meanings":
+        bundled = {
+            word.casefold(): (Sense(word, word if synset == "-" else synset), word_class)
+            for word, word_class, _, synset in bundled_rows(english)
+        }
+        synsets: dict[str, list[str]] = {}
+        for synset, words in (wiktionary or {}).items():
+            for word in words:
+                synsets.setdefault(word, []).append(synset)
+        return cls(bundled, {word: found[0] for word, found in synsets.items() if len(found) == 1})
+
+    def sense(self, english: str, uncased: bool = False) -> Sense:
+        """The one sense that an English word of a list takes. Never all: `queen` is a playing card too.
+
+        Lower-case `turkey` is the country only where `uncased` says that the list has no capitals at all.
+        """
+        is_verb = english.lower().startswith("to ") and english.count(" ") == 1
+        word = english[3:] if is_verb else english
+        if word.casefold() in self.bundled:
+            sense, word_class = self.bundled[word.casefold()]
+            lacks_capital = word.islower() and not sense.english.islower() and not uncased
+            if not lacks_capital and (word_class == "verb" or not is_verb):
+                return sense
+            # Another sense than the bundled one, whose key may be the bare word.
+            return Sense(word, english, known=False)
+        synset = self.only_synsets.get(word)
+        if synset and (synset.endswith("-v") or not is_verb):
+            return Sense(word, synset)
+        return Sense(word, word, known=False)
+
+
+def is_uncased(words: Iterable[str]) -> bool:
+    return all(word == word.lower() for word in words)

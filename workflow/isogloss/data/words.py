@@ -1,0 +1,64 @@
+"""A word of a meaning, as it passes from a lexicon to a token."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from isogloss.storage.tables import read_table, write_table
+
+NOT_SINGLE_TOKEN = "not_single_token"
+UNKNOWN_TOKEN = "unknown_token"
+HOMOGRAPH = "homograph"
+
+# The homograph flag. It is unknown for a language that wordfreq lacks.
+FLAGGED, CLEAR, UNKNOWN = "true", "false", "unknown"
+
+
+class Word(NamedTuple):
+    meaning: str
+    text: str
+    place: int  # among the meaning's synonyms, from 0
+    homograph: str = CLEAR
+    token: int = -1  # until it is tokenised, and where it is lost
+    loss: str = ""
+
+
+def by_meaning(words: Iterable[Word]) -> dict[str, list[Word]]:
+    grouped: dict[str, list[Word]] = {}
+    for word in words:
+        grouped.setdefault(word.meaning, []).append(word)
+    return grouped
+
+
+def token_ids(words: Iterable[Word]) -> list[int]:
+    return sorted({word.token for word in words if not word.loss})
+
+
+def homograph_share(words: Iterable[Word]) -> float | None:
+    """Among the distinct single-token words whose flag is known."""
+    flags = {word.text: word.homograph for word in words if not word.loss and word.homograph != UNKNOWN}
+    return list(flags.values()).count(FLAGGED) / len(flags) if flags else None
+
+
+def apply_homograph_policy(words: Iterable[Word], policy: str) -> list[Word]:
+    def dropped(word: Word) -> bool:
+        return policy == "drop" and word.homograph == FLAGGED and not word.loss
+
+    return [word._replace(loss=HOMOGRAPH) if dropped(word) else word for word in words]
+
+
+def with_brought(english: list[Word], brought: list[Word]) -> list[Word]:
+    """The English lexicon, and the English words of a user's list for the meanings that it lacks."""
+    known = {word.meaning for word in english}
+    return english + [word for word in brought if word.meaning not in known]
+
+
+def write_words(path: Path, words: Iterable[Word]) -> None:
+    write_table(path, Word._fields, (word._asdict() for word in words))
+
+
+def read_words(path: Path) -> list[Word]:
+    return [
+        Word(row["meaning"], row["text"], int(row["place"]), row["homograph"], int(row["token"]), row["loss"])
+        for row in read_table(path)
+    ]

@@ -1,0 +1,85 @@
+"""The names, order and colours of a study's languages and concepts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from textwrap import wrap
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.colors import to_hex, to_rgb
+
+from isogloss.figures.style import INK
+
+# Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
+_HUES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933")
+_MARKERS = "osD^vP<>Xph*"
+ACROSS = "#8c7a5b"
+ACROSS_LABEL = "across families"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    languages: pd.DataFrame  # indexed by code
+    concepts: pd.DataFrame  # indexed by name, in the order to draw
+
+    @cached_property
+    def family_colours(self) -> dict[str, str]:
+        families = sorted(set(self.languages.family))
+        more = sns.color_palette("husl", max(len(families) - len(_HUES), 1)).as_hex()
+        return dict(zip(families, [*_HUES, *more], strict=False))
+
+    @property
+    def contrasts(self) -> list[str]:
+        return list(self.concepts.index[self.concepts.kind == "contrast"])
+
+    def name(self, language: str) -> str:
+        return str(self.languages.at[language, "name"])
+
+    def label(self, concept: str) -> str:
+        return str(self.concepts.at[concept, "label"])
+
+    def title(self, concept: str) -> str:
+        """The label, on two lines where one would not fit a small panel."""
+        label = self.label(concept)
+        return (
+            label
+            if len(label) <= 21
+            else label.replace(" → ", " →\n")
+            if "→" in label
+            else "\n".join(wrap(label, 21))
+        )
+
+    def group(self, concept: str) -> str:
+        """The family, for a contrast within one; else `across families` or `relations`."""
+        row = self.concepts.loc[concept]
+        if row.kind == "relation":
+            return "relations"
+        families = set(self.languages.family[[row.source, row.target]])
+        return str(families.pop()) if len(families) == 1 else ACROSS_LABEL
+
+    def group_colours(self, concepts: list[str] | None = None) -> dict[str, str]:
+        groups = dict.fromkeys(map(self.group, concepts or self.concepts.index))
+        return {
+            group: ({"relations": INK, ACROSS_LABEL: ACROSS} | self.family_colours)[group] for group in groups
+        }
+
+    def colour(self, concept: str) -> str:
+        return self.group_colours([concept])[self.group(concept)]
+
+    def _place_in_family(self, language: str) -> tuple[int, int]:
+        members = list(self.languages.index[self.languages.family == self.languages.family[language]])
+        return members.index(language), len(members)
+
+    def hue(self, language: str) -> str:
+        return self.family_colours[self.languages.family[language]]
+
+    def shade(self, language: str) -> str:
+        """The family's hue, from dark for its first language to light for its last."""
+        place, count = self._place_in_family(language)
+        level = np.linspace(-0.6, 0.5, count)[place] if count > 1 else 0
+        hue = np.array(to_rgb(self.hue(language)))
+        return to_hex(tuple(hue + level * (1 - hue if level > 0 else hue)))
+
+    def marker(self, language: str) -> str:
+        return _MARKERS[self._place_in_family(language)[0] % len(_MARKERS)]

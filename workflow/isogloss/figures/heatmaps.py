@@ -1,0 +1,81 @@
+"""Heatmaps over concepts: separability (the paper's Figure 2) and probe AUC."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.style import new_figure
+
+_CELL = 0.135  # inches
+_MISSING = "#c4c4c4"
+
+
+def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
+    for concepts, labels, rule in (
+        (rows, axes.get_yticklabels(), axes.axhline),
+        (columns, axes.get_xticklabels(), axes.axvline),
+    ):
+        for concept, label in zip(concepts, labels, strict=True):
+            label.set_color(catalogue.colour(concept))
+        groups = catalogue.concepts.group[concepts].to_numpy()
+        for border in np.flatnonzero(groups[1:] != groups[:-1]):
+            rule(border + 1, color="#222222", linewidth=0.6)
+
+
+def heatmap(
+    catalogue: Catalogue, values: pd.DataFrame, measure: str, **colouring: Any
+) -> tuple[Figure, Axes]:
+    """`values` has concepts on both axes, and gaps where one has too few pairs."""
+    cell = max(_CELL, 2.2 / max(values.shape))
+    figure = new_figure(cell * values.shape[1] + 2.3, cell * values.shape[0] + 1.9)
+    axes = figure.add_subplot(facecolor=_MISSING)
+    rows, columns = list(values.index), list(values.columns)
+    sns.heatmap(
+        values.astype(float),
+        ax=axes,
+        square=True,
+        xticklabels=list(map(catalogue.label, columns)),
+        yticklabels=list(map(catalogue.label, rows)),
+        cbar_kws={"label": measure, "shrink": 0.6, "aspect": 30, "pad": 0.02},
+        rasterized=values.size > 5000,
+        **colouring,
+    )
+    axes.tick_params(axis="x", length=0, labelrotation=90)
+    axes.tick_params(axis="y", length=0, labelrotation=0)
+    _mark_groups(axes, catalogue, rows, columns)
+    key = {name: Patch(color=colour) for name, colour in catalogue.group_colours(rows + columns).items()}
+    if values.isna().any(axis=None):
+        key["too few pairs"] = Patch(color=_MISSING)
+    figure.legend(
+        key.values(), key.keys(), loc="outside lower center", ncols=5, handlelength=1, columnspacing=1.2
+    )
+    return figure, axes
+
+
+def draw_separability(catalogue: Catalogue, metric: str, inner_products: pd.DataFrame) -> Figure:
+    order = catalogue.concepts.index
+    cosines = inner_products[inner_products.metric == metric].pivot(
+        index="concept_a", columns="concept_b", values="cosine"
+    )
+    product = "causal" if metric == "causal" else "Euclidean"
+    measure = f"Absolute cosine, {product} inner product"
+    figure, axes = heatmap(
+        catalogue, cosines.abs().reindex(index=order, columns=order), measure, vmin=0, vmax=1, cmap="rocket_r"
+    )
+    axes.set(xlabel="Concept", ylabel="Concept")
+    return figure
+
+
+def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
+    scores = probes.pivot(index="contrast", columns="concept", values="auc")
+    scores = scores.reindex(index=catalogue.contrasts, columns=catalogue.concepts.index)
+    measure = "AUC: the second language projects higher"
+    figure, axes = heatmap(catalogue, scores, measure, vmin=0, vmax=1, cmap="PRGn")
+    axes.set(xlabel="Direction that the contexts are projected on", ylabel="Languages of the contexts")
+    return figure

@@ -1,0 +1,107 @@
+"""What a push moves: the arrows of the paper's Figure 8, and the sweep over strengths."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.style import GREY, PAGE_WIDTH, grey_out, grid, legend_above, new_figure, notice
+
+_SWEPT = {
+    "log_odds_shift": "Log-odds shift of held-out pairs",
+    "rank_change": "Ranks gained by the target words",
+    "kl": "KL(unsteered ‖ steered), nats",
+}
+
+
+def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
+    origin = [0] * len(triples)
+    style = {"angles": "xy", "scale_units": "xy", "scale": 1}
+    faint = min(0.8, max(0.05, 12 / len(triples)))
+    axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
+    axes.axvline(0, color=GREY, linewidth=0.5, zorder=0)
+    ends = triples.on_target, triples.off_target
+    axes.quiver(
+        origin, origin, *ends, color=colour, alpha=faint, width=0.008, rasterized=len(triples) > 100, **style
+    )
+    axes.quiver(
+        0,
+        0,
+        ends[0].mean(),
+        ends[1].mean(),
+        color="black",
+        edgecolor="white",
+        linewidth=0.4,
+        width=0.02,
+        **style,
+    )
+    axes.text(0.98, 1, f"n = {len(triples)}", transform=axes.transAxes, ha="right", va="top", size=6)
+
+
+def draw_arrows(catalogue: Catalogue, relation: str, cells: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
+    arrows, counts = (
+        arrows[arrows.relation == relation],
+        cells[cells.relation == relation].set_index("contrast").n_triples,
+    )
+    figure, panels = grid(len(catalogue.contrasts), (1.4, 1.25))
+    # All panels share their limits, with the same reach up and down, so that slopes compare.
+    low, high = min([0, *arrows.on_target]), max([1e-6, *arrows.on_target])
+    reach = max([(high - low) / 2.5, *arrows.off_target.abs()])
+    for axes, contrast in zip(panels, catalogue.contrasts, strict=True):
+        axes.set_title(catalogue.title(contrast).replace("→", "↔"), pad=2)
+        triples = arrows[arrows.contrast == contrast]
+        if triples.empty:
+            grey_out(
+                axes,
+                f"no direction:\ntoo few pairs\n(n = {counts[contrast]})"
+                if counts[contrast]
+                else "no triple\n(n = 0)",
+            )
+            continue
+        axes.set(xlim=(low - 0.05 * high, 1.05 * high), ylim=(-1.05 * reach, 1.25 * reach))
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        _arrows(axes, triples, catalogue.colour(contrast))
+    groups = catalogue.group_colours(catalogue.contrasts)
+    key = {f"one triple: {name}": Line2D([], [], color=colour, lw=1) for name, colour in groups.items()}
+    legend_above(figure, key | {"mean": Line2D([], [], color="black", lw=2)})
+    figure.supxlabel("On-target log-odds shift at α = 1: the translation against the word")
+    figure.supylabel(f"Off-target log-odds shift:\n{catalogue.label(relation)}", ha="center", x=0.02)
+    return figure
+
+
+def draw_steering(catalogue: Catalogue, steering: pd.DataFrame) -> Figure:
+    if steering.empty:
+        return notice("No concept has enough pairs to steer.")
+    concepts = [concept for concept in catalogue.concepts.index if concept in set(steering.concept)]
+    colours = catalogue.group_colours(concepts)
+    groups = {concept: catalogue.group(concept) for concept in concepts}
+    pushes = steering.assign(
+        group=steering.concept.map(groups), push=steering.concept + "/" + steering.source
+    )
+    figure = new_figure(PAGE_WIDTH, 2.6)
+    for axes, (measure, label) in zip(figure.subplots(1, 3), _SWEPT.items(), strict=True):
+        sns.lineplot(
+            pushes,
+            x="alpha",
+            y=measure,
+            hue="group",
+            hue_order=list(reversed(colours)),  # the many contrasts across families go behind
+            palette=colours,
+            units="push",
+            estimator=None,
+            linewidth=0.6,
+            alpha=0.8,
+            marker="o" if pushes.alpha.nunique() == 1 else None,
+            legend=False,
+            ax=axes,
+        )
+        axes.set(xlabel="Strength α", ylabel=label)
+    sizes = pushes.groupby("group").push.nunique()
+    legend_above(
+        figure, {f"{name} (n = {sizes[name]})": Line2D([], [], color=hue) for name, hue in colours.items()}
+    )
+    return figure

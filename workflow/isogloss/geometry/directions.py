@@ -1,0 +1,52 @@
+"""Concept directions from counterfactual pairs.
+
+`differences` is always (pairs, rank): g(target) − g(source) for each pair.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats, Mask, unit
+
+
+@dataclass(frozen=True)
+class Direction:
+    unembedding: Floats  # γ̄, (width,)
+    whitened: Floats  # ḡ, (rank,), of length 1
+
+
+def concept_direction(raw_differences: Floats, differences: Floats) -> Direction:
+    """The paper's equation 4: γ̄ = γ̃ / √⟨γ̃, γ̃⟩, with γ̃ the mean of `raw_differences` (pairs, width)."""
+    mean = differences.mean(axis=0, dtype=np.float64)
+    causal_norm = np.linalg.norm(mean)
+    return Direction(raw_differences.mean(axis=0, dtype=np.float64) / causal_norm, mean / causal_norm)
+
+
+def mean_direction(differences: Floats) -> Floats:
+    """ḡ alone."""
+    return unit(differences.sum(axis=0, dtype=np.float64))
+
+
+def leave_one_out(differences: Floats) -> Floats:
+    """Each pair's projection on the direction of all the others: the sum less that pair."""
+    others = unit(differences.sum(axis=0, dtype=np.float64) - differences)
+    projections: Floats = np.einsum("ij,ij->i", differences, others)
+    return projections
+
+
+def directions_without(differences: Floats, excluded: Mask) -> Floats:
+    """For each row of `excluded` (n, pairs), the direction of the pairs that it does not mark."""
+    return unit((~excluded).astype(np.float64) @ differences)
+
+
+def random_projections(random_tokens: Floats, direction: Floats) -> Floats:
+    """Projections of the differences between disjoint pairs of `random_tokens` (n, rank)."""
+    projected = random_tokens @ direction
+    half = len(projected) // 2
+    return projected[:half] - projected[half : 2 * half]
+
+
+def cosine_matrix(directions: Floats) -> Floats:
+    """The paper's equation 3 for whitened directions, and the Euclidean cosines for raw ones."""
+    return np.clip(unit(directions) @ unit(directions).T, -1, 1)

@@ -1,0 +1,61 @@
+"""Languages as vertices and families as simplices, with the token sets that noise would give."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats, Mask
+from isogloss.geometry.simplex import Simplex, measure_simplex
+from isogloss.geometry.vertices import nearest_vertex
+
+
+@dataclass(frozen=True)
+class TokenSet:
+    """Y(language): tokens that no other language has."""
+
+    tokens: Floats  # (n, rank)
+    held_out: Mask  # (n,)
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    simplices: dict[str, Simplex]  # from all tokens, for each family of two languages or more
+    hits: dict[str, Mask]  # for each language's held-out tokens: is its own training vertex the nearest?
+
+
+def measure_hierarchy(
+    sets: Mapping[str, TokenSet], families: Mapping[str, list[str]], vertex: Callable[[Floats], Floats]
+) -> Hierarchy:
+    if not sets:
+        return Hierarchy({}, {})
+    trained = np.stack([vertex(each.tokens[~each.held_out]) for each in sets.values()])
+    hits = {
+        language: nearest_vertex(each.tokens[each.held_out], trained) == index
+        for index, (language, each) in enumerate(sets.items())
+    }
+    simplices = {
+        family: measure_simplex(
+            np.stack([vertex(sets[language].tokens) for language in members]),
+            vertex(np.concatenate([sets[language].tokens for language in members])),
+        )
+        for family, members in families.items()
+        if len(members) > 1
+    }
+    return Hierarchy(simplices, hits)
+
+
+def deal(sets: Mapping[str, TokenSet], pool: Floats) -> dict[str, TokenSet]:
+    """Sets of the same sizes and folds as `sets`, filled with the rows of `pool` in turn."""
+    stops = np.cumsum([len(each.tokens) for each in sets.values()])
+    return {
+        language: TokenSet(pool[stop - len(each.tokens) : stop], each.held_out)
+        for (language, each), stop in zip(sets.items(), stops, strict=True)
+    }
+
+
+def permute_labels(sets: Mapping[str, TokenSet], rng: np.random.Generator) -> dict[str, TokenSet]:
+    """The same tokens, dealt to the languages at random."""
+    if not sets:
+        return {}
+    return deal(sets, rng.permutation(np.concatenate([each.tokens for each in sets.values()])))

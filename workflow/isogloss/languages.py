@@ -1,0 +1,42 @@
+"""Language codes and names."""
+
+from functools import cache
+
+import langcodes
+
+from isogloss.errors import UserError
+
+
+def standard_code(text: str) -> str:
+    """The BCP 47 code for `ca`, `cat`, `CA` or `Catalan`."""
+    text = text.strip()
+    if len(text.replace("_", "-").partition("-")[0]) <= 3 and langcodes.tag_is_valid(text):
+        code = langcodes.standardize_tag(text, macro=True)
+        if not code.startswith(("und", "x-")):
+            return code
+    try:
+        found = langcodes.Language.find(text)
+    except LookupError:
+        found = None
+    # The search also answers for a name that merely starts like a known one.
+    if found is None or not any(
+        text.casefold() == name.casefold() for name in (found.display_name(), found.autonym())
+    ):
+        hint = f" Did you mean {found.display_name()} (`{found}`)?" if found else ""
+        raise UserError(f"`{text}` names no language. Give a BCP 47 code, such as `ca` or `pt-BR`.{hint}")
+    return str(found)
+
+
+@cache
+def english_name(code: str) -> str:
+    name = langcodes.Language.get(code).display_name()
+    return code if name.startswith("Unknown") else name
+
+
+@cache
+def column_names(code: str) -> tuple[list[str], list[str]]:
+    """What the header of a lexicon might call its English column and its other one, case-folded."""
+    language = langcodes.Language.make(langcodes.Language.get(code).language)
+    english = {"english", "en", "eng", langcodes.Language.get("en").display_name(language)}
+    own = {code, str(language), language.to_alpha3(), language.display_name(), language.autonym()}
+    return sorted({name.casefold() for name in english}), sorted({name.casefold() for name in own})

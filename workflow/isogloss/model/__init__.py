@@ -1,0 +1,1 @@
+"""Checkpoints, tokenizers and forward passes. Only this package imports torch."""

@@ -1,0 +1,138 @@
+"""Forward passes: the state λ(x) of each context, and how the model turns a state into logits."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from isogloss.errors import UserError
+from isogloss.geometry.head import Head
+from isogloss.model.architecture import OFFLINE, model_class, read_config
+from isogloss.model.unembedding import project
+
+# A context's token ids, and the position at which the model is read.
+Encoded = tuple[list[int], int]
+
+BATCH_TOKENS = 1024
+_LONGEST_CONTEXT = 256
+_SATURATING = 1e9  # far beyond any soft cap
+
+
+@dataclass(frozen=True)
+class Pass:
+    states: torch.Tensor  # (contexts, width), float32
+    logits: torch.Tensor  # (contexts, rows), the model's own
+
+
+def load_model(folder: Path, precision: str, device: torch.device) -> Any:
+    config = read_config(folder)
+    model, report = model_class(config).from_pretrained(
+        folder,
+        dtype=getattr(torch, precision),
+        use_safetensors=True,
+        output_loading_info=True,
+        # Some fused attention kernels leave out the soft cap on attention logits, silently.
+        attn_implementation="eager",
+        **OFFLINE,
+    )
+    if missing := sorted(report["missing_keys"]):
+        raise UserError(
+            f"{folder} lacks {len(missing)} of the model's weights, such as {missing[0]}, which would be "
+            "random. Give a checkpoint that was saved with its language-model head."
+        )
+    model.config.get_text_config().use_cache = False
+    return model.to(device).eval().requires_grad_(False)
+
+
+def token_limit(model: Any) -> int:
+    """RoBERTa-like models spend two of their positions on padding."""
+    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
+    return min(_LONGEST_CONTEXT, positions - 2) if positions > 0 else _LONGEST_CONTEXT
+
+
+def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
+    """Indices, longest first, in batches of at most `batch_tokens` with at most a tenth of it padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batch:
+            computed = lengths[batch[0]] * (len(batch) + 1)
+            if computed > batch_tokens or sum(lengths[i] for i in [*batch, index]) < 0.9 * computed:
+                yield batch
+                batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def forward(model: Any, contexts: Sequence[Encoded]) -> Pass:
+    """One batch. A hook hands the unembedding one position of each context, and keeps that state."""
+    longest = max(len(ids) for ids, _ in contexts)
+    # Padding goes on the right, where it moves no position. It is masked, so any id will do.
+    ids = torch.tensor([ids + ids[-1:] * (longest - len(ids)) for ids, _ in contexts], device=model.device)
+    mask = torch.tensor([[i < len(ids) for i in range(longest)] for ids, _ in contexts], device=model.device)
+    kept = []
+
+    def select(_: Any, arguments: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
+        kept.append(arguments[0][range(len(contexts)), [position for _, position in contexts]])
+        return (kept[0][:, None],)
+
+    with model.get_output_embeddings().register_forward_pre_hook(select):
+        logits = model(input_ids=ids, attention_mask=mask.long()).logits
+    if len(kept) != 1:
+        raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
+    return Pass(kept[0].float(), logits[:, 0])
+
+
+def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int = BATCH_TOKENS) -> torch.Tensor:
+    """λ(x) for each context, in their order: (contexts, width), float32."""
+    head = model.get_output_embeddings()
+    states = torch.empty(len(contexts), head.weight.shape[1], device=model.device)
+    for batch in length_batches([len(ids) for ids, _ in contexts], batch_tokens):
+        states[batch] = forward(model, [contexts[index] for index in batch]).states
+    if not states.isfinite().all():
+        raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
+    return states
+
+
+def measure_head(model: Any, context: Encoded, size: int) -> Head:
+    """The scale, offset and soft cap, from the logits that the model returns for known products γλ."""
+    head = model.get_output_embeddings()
+    known = torch.tensor([0, 1, _SATURATING], dtype=torch.float64, device=model.device)
+
+    def substitute(_: Any, __: Any, output: torch.Tensor) -> torch.Tensor:
+        return known[:, None, None].expand(output.shape).clone()
+
+    with head.register_forward_hook(substitute):
+        at_zero, at_one, saturated = forward(model, [context] * len(known)).logits[:, :size].double()
+    ceiling = float(saturated.median())
+    cap = ceiling if ceiling < math.sqrt(_SATURATING) else math.inf
+    if math.isfinite(cap):
+        at_zero, at_one = cap * torch.atanh(at_zero / cap), cap * torch.atanh(at_one / cap)
+    scale = float((at_one - at_zero).median())
+    bias = 0 if getattr(head, "bias", None) is None else head.bias[:size].double()
+    return Head(scale, (at_zero + scale * bias).float().cpu().numpy(), cap)
+
+
+def uncapped_logits(head: Head, matrix: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    """scale · γλ + offset, without padding rows: (contexts, vocabulary)."""
+    offset = torch.from_numpy(head.offset).to(states.device)
+    return project(matrix[: len(offset)], states).mul_(head.scale).add_(offset)
+
+
+def verify_head(model: Any, head: Head, matrix: torch.Tensor, contexts: Sequence[Encoded]) -> float:
+    """Stops unless γλ, with the extracted γ, gives the model's own logits. Returns the relative error."""
+    result = forward(model, contexts)
+    ours = uncapped_logits(head, matrix, result.states)
+    theirs = result.logits[:, : ours.shape[1]].float()
+    if math.isfinite(head.cap):
+        ours = head.cap * torch.tanh(ours / head.cap)
+    error = float((ours - theirs).abs().max() / theirs.abs().max())
+    if not error <= max(1e-4, 4 * torch.finfo(model.dtype).eps):
+        raise UserError(
+            f"The unembedding times the last state misses this model's logits by {error:.2g} of their "
+            "size, so the method does not apply to its head. Give another model."
+        )
+    return error

@@ -1,0 +1,26 @@
+"""Which of a tokenizer's ids are ordinary tokens."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from isogloss.geometry.arrays import Ints
+
+
+@dataclass(frozen=True)
+class TokenIds:
+    size: int  # rows from here on are padding
+    reserved: list[int]  # added, special and unassigned ids
+    mask: int | None  # None for a causal model
+
+    @classmethod
+    def read(cls, path: Path) -> "TokenIds":
+        return cls(**json.loads(path.read_bytes()))
+
+    def write(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)))
+
+    def ordinary(self) -> Ints:
+        return np.setdiff1d(np.arange(self.size), np.array(self.reserved, dtype=np.int64))

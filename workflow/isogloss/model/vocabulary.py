@@ -1,0 +1,85 @@
+"""Words and contexts to token ids, with `tokenizers` alone, which imports in a fraction of a second."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from isogloss.data.scripts import is_unspaced
+from isogloss.data.words import NOT_SINGLE_TOKEN, UNKNOWN_TOKEN, Word
+from isogloss.model.token_ids import TokenIds
+
+# A word is encoded after one of these, as in running text: alone, it may be given a space it has not.
+_BEFORE_SPACED = ("a", "1")
+_BEFORE_UNSPACED = ("。", "1")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tokenizer: Tokenizer
+    ids: TokenIds
+
+    @classmethod
+    def read(cls, tokenizer: Path, ids: Path) -> "Vocabulary":
+        loaded = Tokenizer.from_file(str(tokenizer))
+        loaded.encode_special_tokens = True  # `<s>` in the user's text is text
+        return cls(loaded, TokenIds.read(ids))
+
+    def write(self, tokenizer: Path, ids: Path) -> None:
+        tokenizer.write_text(self.tokenizer.to_str(), encoding="utf-8")
+        self.ids.write(ids)
+
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
+        return ids
+
+    def _continuation(self, anchors: Sequence[str], text: str) -> list[int]:
+        """The ids of `text` after the first anchor that it leaves whole."""
+        for anchor in anchors:
+            before, both = self.encode(anchor), self.encode(anchor + text)
+            if both[: len(before)] == before:
+                return both[len(before) :]
+        return []
+
+    def word_ids(self, word: str) -> list[int]:
+        if is_unspaced(word):
+            return self._continuation(_BEFORE_UNSPACED, word)
+        return self._continuation(_BEFORE_SPACED, " " + word)
+
+    def tokenise(self, words: Sequence[Word]) -> list[Word]:
+        """Each word with its token, or with the reason that it has none."""
+        reserved = set(self.ids.reserved)
+        found = {text: self.word_ids(text) for text in {word.text for word in words}}
+
+        def resolve(word: Word) -> Word:
+            ids = found[word.text]
+            if len(ids) != 1:
+                return word._replace(loss=NOT_SINGLE_TOKEN)
+            if ids[0] in reserved or ids[0] >= self.ids.size:
+                return word._replace(loss=UNKNOWN_TOKEN)
+            return word._replace(token=ids[0])
+
+        return [resolve(word) for word in words]
+
+    def context_ids(self, text: str, limit: int) -> tuple[list[int], int]:
+        """At most `limit` ids for a context, and the position at which the model is read."""
+        framed = self.tokenizer.encode("a", add_special_tokens=True)
+        body = [index for index, added in enumerate(framed.special_tokens_mask) if not added]
+        start = framed.ids[: body[0]]
+        if self.ids.mask is None:
+            end = []  # a causal model must not see the end-of-text token that some tokenizers add
+        else:
+            # Without a full stop after the mask, masked models predict the end of the text there.
+            stop = self._continuation(("1", "a"), "。" if is_unspaced(text[-1]) else ".")
+            end = [self.ids.mask, *stop, *framed.ids[body[-1] + 1 :]]
+        before = start + self.encode(text)[-(limit - len(start) - len(end)) :]
+        return before + end, len(before) - (self.ids.mask is None)
+
+    def spell(self, token: int) -> str:
+        """The token as the vocabulary spells it, with control characters escaped."""
+        text = self.tokenizer.decode([token], skip_special_tokens=False)
+        if not text.strip() or "\ufffd" in text:
+            text = self.tokenizer.id_to_token(token) or ""
+        return text.strip() if text.isprintable() else json.dumps(text)[1:-1]

@@ -1,0 +1,1 @@
+"""What each job reads, and whether its outputs are current."""

@@ -1,0 +1,106 @@
+"""Decides by content, never by time, whether a job's outputs are current."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from isogloss import layout
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.plan import drawing, fetching, measuring, tabulating
+from isogloss.plan.jobs import Job, Recipe, job
+from isogloss.provenance.code import code_digest
+from isogloss.provenance.hashes import Hashes
+from isogloss.provenance.records import Record, canonical, job_key, read_record
+from isogloss.study import Study
+
+_RECIPES = {
+    step: getattr(module, step)
+    for step in layout.OUTPUTS
+    for module in (fetching, measuring, tabulating, drawing)
+    if hasattr(module, step)
+}
+
+
+class Reason(NamedTuple):
+    """Why a job must run."""
+
+    kind: str  # new, setting, input, code, altered or upstream
+    detail: str = ""
+
+
+class Plan:
+    """One look at a study's files. Make another after jobs have run."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.hashes = Hashes(layout.REMEMBERED_HASHES)
+        self._recipes: dict[Job, Recipe] = {}
+        self._reasons: dict[Job, Reason | None] = {}
+
+    def recipe(self, wanted: Job) -> Recipe:
+        if wanted not in self._recipes:
+            self._recipes[wanted] = _RECIPES[wanted.step](self.study, **wanted.wildcards)
+        return self._recipes[wanted]
+
+    def reason(self, wanted: Job) -> Reason | None:
+        """Why the job must run, or None where its outputs are current."""
+        if wanted not in self._reasons:
+            self._reasons[wanted] = self._find_reason(wanted)
+        return self._reasons[wanted]
+
+    def refetch(self, wanted: Job) -> Job | None:
+        """The download that a job must wait for, where a study was moved away from its Hub cache."""
+        needed = self.recipe(wanted).upstream.get("checkpoint")
+        if (
+            needed is None
+            or wanted.step == "refetch_model"
+            or self.reason(needed.job)
+            or not self.reason(wanted)
+        ):
+            return None
+        return (
+            None
+            if Checkpoint.read(needed.path).is_present()
+            else job("refetch_model", **needed.job.wildcards)
+        )
+
+    def closure(self, targets: Iterable[Job]) -> list[Job]:
+        """The targets and every job that they rest on."""
+        found = dict.fromkeys(targets)
+        waiting = list(found)
+        while waiting:
+            for needed in self.recipe(waiting.pop()).upstream.values():
+                if needed.job not in found:
+                    found[needed.job] = None
+                    waiting.append(needed.job)
+        return list(found)
+
+    def _find_reason(self, wanted: Job) -> Reason | None:
+        records = [read_record(path) for path in wanted.outputs.values() if path.is_file()]
+        record = records[0] if records else None
+        if record is None or wanted.step == "refetch_model":
+            return Reason("new")
+        try:
+            reason = self._compare(wanted, record)
+            for name, path in wanted.outputs.items():
+                if not reason and self.hashes.of(path) != record["outputs"][name]["sha256"]:
+                    reason = Reason("altered", str(path))
+        except (KeyError, TypeError, AttributeError):
+            return Reason("altered", str(layout.record(next(iter(wanted.outputs.values())))))
+        return reason or (Reason("new") if any(other != record for other in records) else None)
+
+    def _compare(self, wanted: Job, record: Record) -> Reason | None:
+        recipe, code = self.recipe(wanted), code_digest(wanted.step)
+        follows = any(self.reason(needed.job) for needed in recipe.upstream.values())
+        hashes = {role: self.hashes.of(path) for role, path in recipe.raw.items()}
+        if not follows:
+            hashes |= {role: self.hashes.of(needed.path) for role, needed in recipe.upstream.items()}
+            if record["key"] == job_key(wanted.step, wanted.wildcards, recipe.settings, code, hashes):
+                return None
+        # The rest only puts the difference into words.
+        for name in sorted({*recipe.settings, *record["settings"]}):
+            if canonical(recipe.settings.get(name)) != canonical(record["settings"].get(name)):
+                return Reason("setting", name)
+        for role, path in recipe.raw.items():
+            if hashes[role] != record["inputs"].get(role, {}).get("sha256"):
+                return Reason("input", str(path))
+        return Reason("code", wanted.step) if code != record["code"] else Reason("upstream")

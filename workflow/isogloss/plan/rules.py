@@ -1,0 +1,141 @@
+"""What the rules ask of the plan: their inputs, outputs, logs and commands.
+
+Snakemake compares times. So a current job gets `ancient()` inputs, which no time can trigger, and any
+other job gets plain inputs and a file that each launch rewrites, which always triggers.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from isogloss import bundle, layout
+from isogloss.config_file import load_study
+from isogloss.errors import UserError
+from isogloss.plan.freshness import Plan
+from isogloss.plan.jobs import Job, job
+from isogloss.plan.needs import Needs
+from isogloss.plan.outdated import remove_empty_folders, set_aside_outdated
+from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
+from isogloss.provenance.code import code_digest
+from isogloss.provenance.records import canonical
+
+
+class Rules:
+    def __init__(self, workflow: Any) -> None:
+        if workflow.config:
+            sys.exit(f"--config and --configfile are not read. Put settings in {layout.CONFIG}.")
+        try:
+            self.study = load_study()
+        except UserError as error:
+            sys.exit(str(error))
+        self.needs = Needs(self.study)
+        self._plan = Plan(self.study)
+        # On a cluster, each job reads the Snakefile again, only to run what it was told to.
+        self._is_launch = bool(workflow.is_main_process)
+        self._uses_conda = any(
+            each.name == "CONDA" for each in workflow.deployment_settings.deployment_method
+        )
+        if self._is_launch:
+            layout.SCRATCH.mkdir(parents=True, exist_ok=True)
+            layout.LAUNCH.write_text(uuid.uuid4().hex)
+            if self._uses_conda:
+                _link_package()
+
+    def constraints(self) -> dict[str, str]:
+        """Only the study's own names match a wildcard, so a file of another study is no target."""
+        values = wildcard_values(self.study)
+        return {name: "|".join(map(re.escape, each)) or "(?!)" for name, each in values.items()}
+
+    def target(self, name: str) -> Callable[[Any], list[str]]:
+        def files(_: Any) -> list[str]:
+            jobs = target_jobs(self.study, name)
+            if name == "fetch":
+                needed = self._plan.closure(target_jobs(self.study, "all"))
+                jobs += {refetch for each in needed if (refetch := self._plan.refetch(each))}
+            return [str(path) for each in jobs for path in each.outputs.values()]
+
+        return files
+
+    def inputs(self, step: str) -> Callable[[Any], list[Any]]:
+        def files(wildcards: Any) -> list[Any]:
+            wanted = job(step, **dict(wildcards.items()))
+            recipe = self._plan.recipe(wanted)
+            paths = [*(needed.path for needed in recipe.upstream.values()), *recipe.raw.values()]
+            if not self._is_launch:
+                return list(map(str, paths))
+            if not self._plan.reason(wanted):
+                return [ancient(str(path)) for path in paths]
+            if refetch := self._plan.refetch(wanted):
+                paths += refetch.outputs.values()
+            _predate_launch(wanted)
+            return list(map(str, [*paths, layout.LAUNCH]))
+
+        return files
+
+    @staticmethod
+    def outputs(step: str) -> list[str]:
+        return list(layout.OUTPUTS[step].values())
+
+    @staticmethod
+    def log(step: str) -> str:
+        return layout.log(step, wildcards_of(step))
+
+    def command(self, step: str) -> Callable[[Any], str]:
+        def line(wildcards: Any) -> str:
+            wanted = job(step, **dict(wildcards.items()))
+            recipe = self._plan.recipe(wanted)
+            python = (
+                ["env", f"PYTHONPATH={layout.IMPORT_ROOT}", "python"]
+                if self._uses_conda
+                else [sys.executable]
+            )
+            # -P keeps the study's own files off the import path.
+            words = [
+                *python,
+                "-P",
+                "-m",
+                f"isogloss.steps.{step}",
+                "--step",
+                step,
+                "--code",
+                code_digest(step),
+            ]
+            words += ["--wildcards", canonical(wanted.wildcards), "--settings", canonical(recipe.settings)]
+            words += ["--options", canonical(recipe.options)]
+            words += ["--raw", canonical({role: str(path) for role, path in recipe.raw.items()})]
+            words += [f"{role}={needed.path}" for role, needed in recipe.upstream.items()]
+            return shlex.join(words)
+
+        return line
+
+    def tidy(self) -> None:
+        """Run when a launch starts and when it ends, however it ends."""
+        set_aside_outdated(Plan(self.study))
+        remove_empty_folders()
+
+
+def _predate_launch(stale: Job) -> None:
+    """An output dated in the future, by a copy or a node's clock, would pass for newer than the launch."""
+    launched = layout.LAUNCH.stat().st_mtime
+    for path in stale.outputs.values():
+        if path.exists() and path.stat().st_mtime > launched - 2:
+            os.utime(path, (launched - 2, launched - 2))
+
+
+def _link_package() -> None:
+    """A folder that holds isogloss alone, so that a conda job imports none of the host's other packages."""
+    link: Path = layout.IMPORT_ROOT / "isogloss"
+    link.parent.mkdir(exist_ok=True)
+    if link.resolve() != bundle.PACKAGE:
+        if link.is_dir() and not link.is_symlink():  # a copy of the study may have followed the link
+            shutil.rmtree(link)
+        link.unlink(missing_ok=True)
+        link.symlink_to(bundle.PACKAGE)

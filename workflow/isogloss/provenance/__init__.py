@@ -1,0 +1,1 @@
+"""Content hashes, keys and the record beside each output."""

@@ -1,0 +1,24 @@
+"""Randomness that depends on the seed and a job's own labels, never on the rest of the study."""
+
+import hashlib
+import json
+
+import numpy as np
+
+TRAINING = "train"
+HELD_OUT = "heldout"
+TRAINING_SHARE = 0.7
+
+
+def stable_hash(*labels: str | int) -> int:
+    """64 bits that are the same in every process and on every machine."""
+    return int.from_bytes(hashlib.sha256(json.dumps(labels).encode()).digest()[:8])
+
+
+def generator(seed: int, *labels: str | int) -> np.random.Generator:
+    return np.random.default_rng(stable_hash(seed, *labels))
+
+
+def fold(seed: int, item: str | int) -> str:
+    """The fold of a meaning or a sentence number, the same in every language."""
+    return TRAINING if stable_hash(seed, "fold", item) / 2**64 < TRAINING_SHARE else HELD_OUT

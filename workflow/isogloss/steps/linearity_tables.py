@@ -1,0 +1,51 @@
+"""Gathers every concept's pairs and projections, and scores its linearity."""
+
+from isogloss.concepts import OK, TOO_FEW_PAIRS
+from isogloss.data.pairs import Pair, read_pairs
+from isogloss.data.selection import OUTCOMES, meanings_by_outcome
+from isogloss.geometry.auc import auc
+from isogloss.steps.runner import Step, run_step
+from isogloss.storage.estimates import read_estimate
+from isogloss.storage.tables import Row, read_table, write_table
+
+
+def run(step: Step) -> None:
+    pairs: list[Row] = []
+    linearity: list[Row] = []
+    projections: list[Row] = []
+    coverage: list[Row] = []
+    for concept, path in step.each("pairs").items():
+        own, estimate = read_pairs(path), read_estimate(step.inputs[f"direction/{concept}"])
+        label = {"concept": concept}
+        left_out = estimate.leave_one_out if estimate else [None] * len(own)
+        pairs += [
+            label | pair._asdict() | {"projection": value} for pair, value in zip(own, left_out, strict=True)
+        ]
+        score = auc(estimate.random, estimate.leave_one_out) if estimate else None
+        linearity.append(
+            {**label, "n_pairs": len(own), "status": OK if estimate else TOO_FEW_PAIRS, "auc": score}
+        )
+        if estimate:
+            for kind, values in (("pair", estimate.leave_one_out), ("random", estimate.random)):
+                projections += [{**label, "kind": kind, "projection": value} for value in values]
+        candidates = [
+            (row["meaning"], row["outcome"]) for row in read_table(step.inputs[f"candidates/{concept}"])
+        ]
+        outcomes, meanings = [outcome for _, outcome in candidates], meanings_by_outcome(candidates)
+        coverage += [
+            {
+                **label,
+                "outcome": outcome,
+                "n_candidates": outcomes.count(outcome),
+                "n_meanings": meanings[outcome],
+            }
+            for outcome in OUTCOMES
+        ]
+    write_table(step.outputs["pairs"], ["concept", *Pair._fields, "projection"], pairs)
+    write_table(step.outputs["linearity"], ["concept", "n_pairs", "status", "auc"], linearity)
+    write_table(step.outputs["projections"], ["concept", "kind", "projection"], projections)
+    write_table(step.outputs["coverage"], ["concept", "outcome", "n_candidates", "n_meanings"], coverage)
+
+
+if __name__ == "__main__":
+    run_step(run)

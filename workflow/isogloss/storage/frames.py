@@ -1,0 +1,20 @@
+"""Tables as DataFrames."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from isogloss.storage.tables import unescape
+
+# Columns that hold words or the user's names, where `null`, `true` and `1984` are text.
+_TEXT = frozenset(
+    {"model", "language", "name", "family", "concept", "concept_a", "concept_b", "contrast", "relation"}
+    | {"source", "target", "label", "group", "meaning", "word", "source_word", "target_word"}
+    | {"off_target_word", "token", "text", "view", "x_axis", "y_axis", "z_axis"}
+)
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    text = {column: unescape for column in pd.read_csv(path, sep="\t", nrows=0) if column in _TEXT}
+    frame = pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""], converters=text)
+    return frame.fillna(dict.fromkeys(text, ""))

@@ -1,0 +1,52 @@
+"""Tidy UTF-8 tables, tab-separated, with one header row. An empty cell is a missing value."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+Row = Mapping[str, object]
+
+# A spreadsheet runs text that starts so. One more apostrophe in front disarms it, reversibly.
+_FORMULA = re.compile(r"'*[=+\-@]")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
+
+
+def _needs_apostrophe(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
+
+
+def unescape(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float | np.floating):
+        if not math.isfinite(value):
+            raise ValueError(f"refusing to write {value} into a table")
+        return f"{value + 0.0:.7g}"  # adding zero turns -0 into 0
+    text = str(value)
+    return f"'{text}" if _needs_apostrophe(text) else text
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        reader = csv.reader(file, delimiter="\t")
+        columns = next(reader)
+        return [dict(zip(columns, map(unescape, row), strict=True)) for row in reader]
+
+
+def concatenate(path: Path, columns: Sequence[str], parts: Iterable[Path]) -> None:
+    write_table(path, columns, (row for part in parts for row in read_table(part)))

@@ -1,0 +1,62 @@
+"""Needs tokens and states. Makes each concept's direction and sweep, and each (contrast, relation) cell."""
+
+
+rule direction:
+    """One concept's pairs, direction and leave-one-out projections."""
+    input:
+        jobs.inputs("direction"),
+    output:
+        jobs.outputs("direction"),
+    log:
+        jobs.log("direction"),
+    conda:
+        "../../envs/numeric.yaml"
+    threads: 1
+    resources:
+        mem_mb=needs.memory("direction"),
+        runtime=needs.runtime("direction"),
+    params:
+        command=jobs.command("direction"),
+    shell:
+        "{params.command} > {log:q} 2>&1"
+
+
+rule cell:
+    """How one relation carries over between the languages of one contrast."""
+    input:
+        jobs.inputs("cell"),
+    output:
+        jobs.outputs("cell"),
+    log:
+        jobs.log("cell"),
+    conda:
+        "../../envs/numeric.yaml"
+    threads: 1
+    resources:
+        mem_mb=needs.memory("cell"),
+        runtime=needs.runtime("cell"),
+    params:
+        command=jobs.command("cell"),
+    shell:
+        "{params.command} > {log:q} 2>&1"
+
+
+rule sweep:
+    """One concept's intervention, over all strengths."""
+    input:
+        jobs.inputs("sweep"),
+    output:
+        jobs.outputs("sweep"),
+    log:
+        jobs.log("sweep"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: needs.threads("sweep")
+    resources:
+        mem_mb=needs.memory("sweep"),
+        runtime=needs.runtime("sweep"),
+        gpu=1,
+    params:
+        command=jobs.command("sweep"),
+    shell:
+        "{params.command} > {log:q} 2>&1"
