@@ -23,3 +23,11 @@ contexts_per_language: 1000
 min_pairs: 10
 homographs: keep
 seed: 0
+
+slurm:  # for `isogloss run --slurm`; changing these recomputes nothing
+  account: null
+  cpu_partition: null
+  gpu_partition: null
+  gpu_type: null  # such as a100; or `gres: gpu:a100:1` where the site wants --gres
+  qos: null
+  max_jobs: 20

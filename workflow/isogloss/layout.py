@@ -52,7 +52,9 @@ OUTPUTS: dict[str, dict[str, str]] = {
         _MODEL_LANGUAGE + "/{relation}", "first.tsv", "second.tsv", "pairs.tsv", "rows.safetensors"
     ),
     "states": _files(_MODEL_LANGUAGE, "states.safetensors", "logits.safetensors"),
-    "direction": _files(_CONCEPT, "pairs.tsv", "candidates.tsv", "direction.safetensors"),
+    "direction": _files(
+        _CONCEPT, "pairs.tsv", "candidates.tsv", "direction.safetensors", "differences.safetensors"
+    ),
     "cell": _files(_MODEL + "/cells/{contrast}/{relation}", "cell.tsv", "arrows.tsv"),
     "sweep": _files(_CONCEPT, "steering.tsv", "top_tokens.tsv", "normalisers.safetensors"),
     "catalogue_tables": _tables("languages", "concepts", "words", "contexts", "whitening"),

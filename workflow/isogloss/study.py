@@ -124,6 +124,29 @@ class Steering(Section):
     top_k: Count = Field(5, ge=1, le=100, description="Top tokens kept for each context and strength.")
 
 
+class Slurm(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # accounts and GPU types may be all digits
+
+    account: str | None = Field(None, description="The account to charge; by default the site's choice.")
+    cpu_partition: str | None = Field(None, description="For jobs without a GPU.")
+    gpu_partition: str | None = Field(None, description="For jobs with one.")
+    gpu_type: str | None = Field(None, pattern=r"^[\w.]+$", description="As in `--gpus=TYPE:1`.")
+    gres: str | None = Field(
+        None, pattern=r"^gpu(:[\w.]+)?:1$", description="Such as `gpu:a100:1`, for sites that want `--gres`."
+    )
+    use_gpus: bool = Field(True, description="With `false`, every job runs on the CPU partition.")
+    qos: str | None = Field(None, description="For all jobs.")
+    gpu_qos: str | None = Field(None, description="For GPU jobs, where theirs is another.")
+    threads: Count = Field(4, ge=1, description="CPUs for a heavy job on a model of over 10⁹ parameters.")
+    max_jobs: Count = Field(20, ge=1, description="The most submissions queued or running at once.")
+
+    @model_validator(mode="after")
+    def _one_way_to_ask(self) -> Self:
+        if self.gres and self.gpu_type:
+            raise ValueError("`gres` and `gpu_type` would each ask for a GPU. Keep one.")
+        return self
+
+
 class Study(Section):
     models: dict[Annotated[str, AfterValidator(_model_name)], Annotated[Model, _short_for("source")]] = Field(
         min_length=1, description="A name for each model, and where it is."
@@ -154,6 +177,7 @@ class Study(Section):
     probe_figures: list[Contrast] | None = Field(
         None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
     )
+    slurm: Slurm = Field(Slurm(), description="Your cluster: see below.")
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

@@ -9,12 +9,15 @@ rule direction:
         jobs.outputs("direction"),
     log:
         jobs.log("direction"),
+    group:
+        "directions-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("direction"),
         runtime=needs.runtime("direction"),
+        **needs.site(),
     params:
         command=jobs.command("direction"),
     shell:
@@ -29,12 +32,15 @@ rule cell:
         jobs.outputs("cell"),
     log:
         jobs.log("cell"),
+    group:
+        "cells-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("cell"),
         runtime=needs.runtime("cell"),
+        **needs.site(),
     params:
         command=jobs.command("cell"),
     shell:
@@ -49,13 +55,16 @@ rule sweep:
         jobs.outputs("sweep"),
     log:
         jobs.log("sweep"),
+    group:
+        "sweeps-{model}"
     conda:
         "../../envs/torch.yaml"
-    threads: needs.threads("sweep")
+    threads: needs.threads
     resources:
         mem_mb=needs.memory("sweep"),
         runtime=needs.runtime("sweep"),
-        gpu=1,
+        gpu=needs.gpus,
+        **needs.site(gpu=True),
     params:
         command=jobs.command("sweep"),
     shell:

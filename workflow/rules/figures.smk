@@ -9,12 +9,15 @@ rule coverage_figure:
         jobs.outputs("coverage_figure"),
     log:
         jobs.log("coverage_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("coverage_figure"),
         runtime=needs.runtime("coverage_figure"),
+        **needs.site(),
     params:
         command=jobs.command("coverage_figure"),
     shell:
@@ -29,12 +32,15 @@ rule linearity_figure:
         jobs.outputs("linearity_figure"),
     log:
         jobs.log("linearity_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("linearity_figure"),
         runtime=needs.runtime("linearity_figure"),
+        **needs.site(),
     params:
         command=jobs.command("linearity_figure"),
     shell:
@@ -49,12 +55,15 @@ rule separability_figure:
         jobs.outputs("separability_figure"),
     log:
         jobs.log("separability_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("separability_figure"),
         runtime=needs.runtime("separability_figure"),
+        **needs.site(),
     params:
         command=jobs.command("separability_figure"),
     shell:
@@ -69,12 +78,15 @@ rule probe_figure:
         jobs.outputs("probe_figure"),
     log:
         jobs.log("probe_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("probe_figure"),
         runtime=needs.runtime("probe_figure"),
+        **needs.site(),
     params:
         command=jobs.command("probe_figure"),
     shell:
@@ -89,12 +101,15 @@ rule probe_auc_figure:
         jobs.outputs("probe_auc_figure"),
     log:
         jobs.log("probe_auc_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("probe_auc_figure"),
         runtime=needs.runtime("probe_auc_figure"),
+        **needs.site(),
     params:
         command=jobs.command("probe_auc_figure"),
     shell:
@@ -109,12 +124,15 @@ rule simplex_figure:
         jobs.outputs("simplex_figure"),
     log:
         jobs.log("simplex_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("simplex_figure"),
         runtime=needs.runtime("simplex_figure"),
+        **needs.site(),
     params:
         command=jobs.command("simplex_figure"),
     shell:
@@ -129,12 +147,15 @@ rule projection_figure:
         jobs.outputs("projection_figure"),
     log:
         jobs.log("projection_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("projection_figure"),
         runtime=needs.runtime("projection_figure"),
+        **needs.site(),
     params:
         command=jobs.command("projection_figure"),
     shell:
@@ -149,12 +170,15 @@ rule arrow_figure:
         jobs.outputs("arrow_figure"),
     log:
         jobs.log("arrow_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("arrow_figure"),
         runtime=needs.runtime("arrow_figure"),
+        **needs.site(),
     params:
         command=jobs.command("arrow_figure"),
     shell:
@@ -169,12 +193,15 @@ rule steering_figure:
         jobs.outputs("steering_figure"),
     log:
         jobs.log("steering_figure"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/figures.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("steering_figure"),
         runtime=needs.runtime("steering_figure"),
+        **needs.site(),
     params:
         command=jobs.command("steering_figure"),
     shell:

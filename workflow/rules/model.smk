@@ -30,13 +30,16 @@ rule unembedding:
         jobs.outputs("unembedding"),
     log:
         jobs.log("unembedding"),
+    group:
+        "states-{model}"
     conda:
         "../../envs/torch.yaml"
-    threads: needs.threads("unembedding")
+    threads: needs.threads
     resources:
         mem_mb=needs.memory("unembedding"),
         runtime=needs.runtime("unembedding"),
-        gpu=1,
+        gpu=needs.gpus,
+        **needs.site(gpu=True),
     params:
         command=jobs.command("unembedding"),
     shell:
@@ -51,13 +54,16 @@ rule covariance:
         jobs.outputs("covariance"),
     log:
         jobs.log("covariance"),
+    group:
+        "states-{model}"
     conda:
         "../../envs/torch.yaml"
-    threads: needs.threads("covariance")
+    threads: needs.threads
     resources:
         mem_mb=needs.memory("covariance"),
         runtime=needs.runtime("covariance"),
-        gpu=1,
+        gpu=needs.gpus,
+        **needs.site(gpu=True),
     params:
         command=jobs.command("covariance"),
     shell:
@@ -72,13 +78,16 @@ rule states:
         jobs.outputs("states"),
     log:
         jobs.log("states"),
+    group:
+        "states-{model}"
     conda:
         "../../envs/torch.yaml"
-    threads: needs.threads("states")
+    threads: needs.threads
     resources:
         mem_mb=needs.memory("states"),
         runtime=needs.runtime("states"),
-        gpu=1,
+        gpu=needs.gpus,
+        **needs.site(gpu=True),
     params:
         command=jobs.command("states"),
     shell:
@@ -93,12 +102,15 @@ rule random_tokens:
         jobs.outputs("random_tokens"),
     log:
         jobs.log("random_tokens"),
+    group:
+        "tokens-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("random_tokens"),
         runtime=needs.runtime("random_tokens"),
+        **needs.site(),
     params:
         command=jobs.command("random_tokens"),
     shell:
@@ -113,12 +125,15 @@ rule tokens:
         jobs.outputs("tokens"),
     log:
         jobs.log("tokens"),
+    group:
+        "tokens-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("tokens"),
         runtime=needs.runtime("tokens"),
+        **needs.site(),
     params:
         command=jobs.command("tokens"),
     shell:
@@ -133,12 +148,15 @@ rule relation_tokens:
         jobs.outputs("relation_tokens"),
     log:
         jobs.log("relation_tokens"),
+    group:
+        "tokens-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("relation_tokens"),
         runtime=needs.runtime("relation_tokens"),
+        **needs.site(),
     params:
         command=jobs.command("relation_tokens"),
     shell:

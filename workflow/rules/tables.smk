@@ -9,12 +9,15 @@ rule catalogue_tables:
         jobs.outputs("catalogue_tables"),
     log:
         jobs.log("catalogue_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("catalogue_tables"),
         runtime=needs.runtime("catalogue_tables"),
+        **needs.site(),
     params:
         command=jobs.command("catalogue_tables"),
     shell:
@@ -29,12 +32,15 @@ rule linearity_tables:
         jobs.outputs("linearity_tables"),
     log:
         jobs.log("linearity_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("linearity_tables"),
         runtime=needs.runtime("linearity_tables"),
+        **needs.site(),
     params:
         command=jobs.command("linearity_tables"),
     shell:
@@ -49,12 +55,15 @@ rule separability_tables:
         jobs.outputs("separability_tables"),
     log:
         jobs.log("separability_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("separability_tables"),
         runtime=needs.runtime("separability_tables"),
+        **needs.site(),
     params:
         command=jobs.command("separability_tables"),
     shell:
@@ -69,12 +78,15 @@ rule probe_tables:
         jobs.outputs("probe_tables"),
     log:
         jobs.log("probe_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("probe_tables"),
         runtime=needs.runtime("probe_tables"),
+        **needs.site(),
     params:
         command=jobs.command("probe_tables"),
     shell:
@@ -89,12 +101,15 @@ rule hierarchy_tables:
         jobs.outputs("hierarchy_tables"),
     log:
         jobs.log("hierarchy_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
-    threads: needs.threads("hierarchy_tables")
+    threads: needs.threads
     resources:
         mem_mb=needs.memory("hierarchy_tables"),
         runtime=needs.runtime("hierarchy_tables"),
+        **needs.site(),
     params:
         command=jobs.command("hierarchy_tables"),
     shell:
@@ -109,12 +124,15 @@ rule view_tables:
         jobs.outputs("view_tables"),
     log:
         jobs.log("view_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("view_tables"),
         runtime=needs.runtime("view_tables"),
+        **needs.site(),
     params:
         command=jobs.command("view_tables"),
     shell:
@@ -129,12 +147,15 @@ rule relation_tables:
         jobs.outputs("relation_tables"),
     log:
         jobs.log("relation_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("relation_tables"),
         runtime=needs.runtime("relation_tables"),
+        **needs.site(),
     params:
         command=jobs.command("relation_tables"),
     shell:
@@ -149,12 +170,15 @@ rule steering_tables:
         jobs.outputs("steering_tables"),
     log:
         jobs.log("steering_tables"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("steering_tables"),
         runtime=needs.runtime("steering_tables"),
+        **needs.site(),
     params:
         command=jobs.command("steering_tables"),
     shell:
@@ -169,12 +193,15 @@ rule headline_table:
         jobs.outputs("headline_table"),
     log:
         jobs.log("headline_table"),
+    group:
+        "results-{model}"
     conda:
         "../../envs/numeric.yaml"
     threads: 1
     resources:
         mem_mb=needs.memory("headline_table"),
         runtime=needs.runtime("headline_table"),
+        **needs.site(),
     params:
         command=jobs.command("headline_table"),
     shell:

@@ -9,7 +9,18 @@ from logging import LogRecord
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 
 MARK = "\x1e"
-_FIELDS = ("jobid", "job_id", "rule_name", "wildcards", "log", "stats", "aux", "aux_logs")
+_FIELDS = (
+    "jobid",
+    "job_id",
+    "rule_name",
+    "wildcards",
+    "log",
+    "stats",
+    "aux_logs",
+    "job_error_info",
+    "indent",
+    "aux",
+)
 
 
 class LogHandler(LogHandlerBase):

@@ -12,7 +12,7 @@ from ruamel.yaml.comments import CommentedMap
 from isogloss import layout
 from isogloss.cli.data_review import review_data
 from isogloss.cli.preview import show_preview
-from isogloss.cli.run import Request, snakemake_command
+from isogloss.cli.launch import Request, snakemake_command
 from isogloss.cli.terminal import console
 from isogloss.config_file import read_document, validate, yaml
 from isogloss.data.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
@@ -131,5 +131,5 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     )
     for role in ROLES:
         console.print(f"  {role}: {_describe(study, role, code, role in given)}")
-    show_preview(Plan(study), snakemake_command(Request(["all"])))
+    show_preview(Plan(study), snakemake_command(study, Request(["all"])))
     console.print(f"Next: isogloss run -d {shlex.quote(str(Path.cwd()))}")

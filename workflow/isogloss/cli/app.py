@@ -78,7 +78,8 @@ def run(
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit jobs to SLURM.")] = False,
 ) -> None:
     """Compute whatever is missing or out of date. Arguments after `--` go to Snakemake."""
-    from isogloss.cli.run import Request, relative_target, run_study
+    from isogloss.cli.launch import Request
+    from isogloss.cli.run import relative_target, run_study
 
     wanted = [relative_target(target, study) for target in targets or ["all"]]
     os.chdir(study)

@@ -9,9 +9,8 @@ from isogloss.cli.snakemake import Event, follow
 from isogloss.cli.terminal import console, counted
 from isogloss.errors import UserError
 from isogloss.plan.freshness import Plan, Reason
-from isogloss.plan.jobs import Job, job
+from isogloss.plan.jobs import GPU_STEPS, Job, job
 
-_GPU_STEPS = ("unembedding", "covariance", "states", "sweep")
 _HEADINGS = {
     "new": "not computed yet",
     "setting": "changed setting: {}",
@@ -49,7 +48,7 @@ def show_preview(plan: Plan, words: Sequence[str]) -> None:
     if not jobs:
         console.print("Nothing would run: all results are current.")
         return
-    on_gpu = sum(each.step in _GPU_STEPS for each in jobs)
+    on_gpu = sum(each.step in GPU_STEPS for each in jobs)
     console.print(f"{counted(len(jobs), 'job')} would run, {on_gpu} of them on a GPU where there is one:")
     reasons = {each: plan.reason(each) or Reason("forced") for each in jobs}
     order = list(dict.fromkeys(map(_kind, layout.OUTPUTS)))

@@ -1,6 +1,5 @@
 """One progress display for a whole launch, with the time left."""
 
-import os
 import time
 from datetime import timedelta
 from typing import Self
@@ -33,13 +32,12 @@ def _cost(rule: str) -> int:
 
 
 class Display:
-    def __init__(self) -> None:
+    def __init__(self, reported: set[str]) -> None:
         self.finished = 0
         self.total = 0
-        self.failed: set[int] = set()
-        self.interrupted = False
+        self.interrupted = self.locked = self.ran_out = False
         self._jobs: dict[int, Event] = {}
-        self._causes: set[str] = set()
+        self._reported = reported
         self._work = self._work_done = 0
         self._started = self._last_line = time.monotonic()
         self._bar = Progress(
@@ -80,12 +78,11 @@ class Display:
                 self._jobs[event["jobid"]] = event
                 self._update(describe_job(event))
             case "job_finished" if event["job_id"] in self._jobs:
-                self.failed.discard(event["job_id"])
                 self.finished += 1
                 self._work_done += _cost(self._jobs[event["job_id"]]["rule_name"])
                 self._update(describe_job(self._jobs[event["job_id"]]))
-            case "job_error" if not self.interrupted:
-                self._report_failure(self._jobs.get(event["jobid"], {}) | event)
+            case "job_error" | "group_error" if not self.interrupted and not event.get("indent"):
+                self._report_failure(event)
             case "interrupted":
                 self.interrupted = True
             case "output":
@@ -95,19 +92,20 @@ class Display:
 
     def _pass_on(self, event: Event) -> None:
         message = event["message"].strip().removeprefix("WorkflowError:").strip()
-        if event["level"] in ("ERROR", "CRITICAL") and not message.startswith(_ECHOES):
+        if message.startswith("LockException"):
+            self.locked = True
+        elif event["level"] in ("ERROR", "CRITICAL") and not message.startswith(_ECHOES):
             errors.print(message)
         elif message.startswith("Creating conda environment"):
             console.print(message)
 
     def _report_failure(self, event: Event) -> None:
-        self.failed.add(event["jobid"])
-        cause = explain_failure(event)
-        if cause not in self._causes:  # one cause often fails a job for every language
-            self._causes.add(cause)
-            errors.print(f"Failed: {describe_job(event)}", style="red")
-            errors.print(f"  {cause}")
-            errors.print(f"  Log: {', '.join(map(os.path.abspath, event['log']))}")
+        failure = explain_failure(event, self._jobs)
+        self.ran_out |= failure.ran_out
+        if failure.cause not in self._reported:  # one cause often fails a job for every language
+            self._reported.add(failure.cause)
+            errors.print(f"Failed: {failure.job}", style="red")
+            errors.print(f"  {failure.cause}\n  Log: {failure.log.absolute()}")
 
     def _update(self, latest: str) -> None:
         now = time.monotonic()

@@ -1,25 +1,32 @@
 """`isogloss run`."""
 
 import os
+import shlex
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from isogloss import layout
 from isogloss.cli import snakemake
 from isogloss.cli.data_review import review_data
 from isogloss.cli.headlines import show_headlines
+from isogloss.cli.launch import Request, require_programs, snakemake_command
 from isogloss.cli.preview import show_preview
 from isogloss.cli.progress import Display
-from isogloss.cli.terminal import console, counted, errors
+from isogloss.cli.site_check import check_site
+from isogloss.cli.terminal import console, counted, errors, warn
 from isogloss.config_file import load_study
 from isogloss.errors import UserError
 from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import Job
+from isogloss.plan.jobs import GPU_STEPS, Job
 from isogloss.plan.targets import TARGETS, maker_of, target_jobs
+from isogloss.provenance.records import read_record
 from isogloss.study import Study
 
+_ATTEMPTS = 3
+_RESUME = "Finished jobs are kept: the same command resumes."
 # With these the user wants Snakemake's own output.
 _TALKATIVE = {
     "-n",
@@ -33,16 +40,6 @@ _TALKATIVE = {
     "--help",
 }
 _TALKATIVE |= {"--dag", "--rulegraph", "--filegraph", "--summary", "--report", "--list", "--list-rules"}
-
-
-@dataclass(frozen=True)
-class Request:
-    targets: list[str]
-    dry_run: bool = False
-    cores: int | None = None
-    conda: bool = False
-    slurm: bool = False
-    extra: list[str] = field(default_factory=list)
 
 
 def relative_target(target: str, study: Path) -> str:
@@ -70,42 +67,84 @@ def _wanted_jobs(study: Study, targets: list[str]) -> list[Job]:
     return jobs
 
 
-def snakemake_command(request: Request) -> list[str]:
-    arguments = ["--cores", str(request.cores or "all")]
-    if request.conda:
-        arguments += ["--software-deployment-method", "conda"]
-    return snakemake.command(arguments + request.extra, request.targets)
+def _launch(words: list[str], reported: set[str]) -> tuple[int, Display]:
+    with Display(reported) as display:
+        status = snakemake.follow(words, display.handle)
+    if display.interrupted:
+        errors.print(f"Interrupted. {_RESUME}")
+        sys.exit(130)
+    if display.locked:
+        raise UserError(
+            "Another run is using this study, or one was killed. Wait for it to end. If it was killed, wait for "
+            f"any of its jobs in the queue, then: isogloss run -d {shlex.quote(os.getcwd())} -- --unlock"
+        )
+    if status and not display.total:  # Snakemake did not get as far as a job, and has said why
+        sys.exit(status)
+    return status, display
+
+
+def _execute(study: Study, request: Request) -> tuple[int, int]:
+    """Returns the exit status and the number of jobs that finished."""
+    reported: set[str] = set()
+    finished = 0
+    if request.slurm and request.targets != ["fetch"]:
+        # First all that needs the network. That also gives the models' sizes, for the resource requests.
+        fetch = Request(["fetch"], cores=request.cores or 2, conda=request.conda)
+        finished += _launch(snakemake_command(study, fetch), reported)[1].finished
+    for attempt in range(1, _ATTEMPTS + 1):
+        # Snakemake's own `retries` would redo a group's finished members, and repeat hopeless jobs too.
+        again = ["--attempt", str(attempt)] if attempt > 1 else []
+        status, display = _launch(snakemake_command(study, request) + again, reported)
+        finished += display.finished
+        if not display.ran_out or attempt == _ATTEMPTS:
+            break
+        console.print(f"Launching what is left with {attempt + 1} times the memory and time.")
+    if request.conda and "fetch" in request.targets:
+        envs = replace(request, targets=["all"], extra=[*request.extra, "--conda-create-envs-only"])
+        _launch(snakemake_command(study, envs), reported)
+    return status, finished
+
+
+def _warn_of_idle_gpus(plan: Plan, wanted: list[Job], since: datetime) -> None:
+    jobs = (each for each in plan.closure(wanted) if each.step in GPU_STEPS)
+    records = filter(None, (read_record(next(iter(each.outputs.values()))) for each in jobs))
+    idle = [
+        r["gpu_fault"] for r in records if "gpu_fault" in r and datetime.fromisoformat(r["started"]) >= since
+    ]
+    if idle:
+        warn(f"{counted(len(idle), 'job')} ran on the CPU. {idle[0]}")
 
 
 def run_study(request: Request) -> None:
     study = load_study()
     wanted = _wanted_jobs(study, request.targets)
     review_data(Plan(study))
-    words = snakemake_command(request)
-    if _TALKATIVE & {word.partition("=")[0] for word in request.extra}:
-        sys.exit(subprocess.call(words + ["--dry-run"] * request.dry_run))
-    if request.dry_run:
-        show_preview(Plan(study), words)
+    if request.dry_run and not _is_talkative(request):
+        # The same jobs run wherever they run, and without groups Snakemake plans them much sooner.
+        show_preview(Plan(study), snakemake_command(study, replace(request, slurm=False, conda=False)))
         return
-    with Display() as display:
-        status = snakemake.follow(words, display.handle)
-    if display.interrupted:
-        errors.print("Interrupted. Finished jobs are kept: the same command resumes.")
-        sys.exit(130)
-    plan = Plan(study)
-    if status and not display.total:
-        sys.exit(status)
+    require_programs(request)
+    if _is_talkative(request):
+        sys.exit(subprocess.call(snakemake_command(study, request) + ["--dry-run"] * request.dry_run))
+    if request.slurm and request.targets != ["fetch"]:
+        check_site(study)
+    started = datetime.now(UTC).replace(microsecond=0)
+    status, finished = _execute(study, request)
+    plan, elapsed = Plan(study), datetime.now(UTC).replace(microsecond=0) - started
     if not status:
-        done = f"Finished {counted(display.finished, 'job')} in {display.elapsed}."
-        console.print(done if display.total else "Nothing to do: all results are current.")
+        done = f"Finished {counted(finished, 'job')} in {elapsed}."
+        console.print(done if finished else "Nothing to do: all results are current.")
+    _warn_of_idle_gpus(plan, wanted, started)
     show_headlines(plan)
     console.print(f"Results: {layout.RESULTS.absolute()}")
     if status:
-        errors.print(
-            f"{counted(len(display.failed), 'job')} failed. Finished jobs are kept: the same command resumes."
-        )
+        errors.print(f"Some jobs failed. {_RESUME}")
         sys.exit(status)
     if not request.extra and any(plan.reason(each) for each in wanted if each.step != "refetch_model"):
         raise UserError(
             "Some inputs changed during the run, so its results are not all current. Run it again."
         )
+
+
+def _is_talkative(request: Request) -> bool:
+    return any(word.partition("=")[0] in _TALKATIVE for word in request.extra)

@@ -3,29 +3,13 @@
 import json
 import signal
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from isogloss import bundle
 from snakemake_logger_plugin_isogloss import MARK
 
 Event = dict[str, Any]
-
-
-def command(arguments: Sequence[str], targets: Sequence[str]) -> list[str]:
-    profile = ["--workflow-profile", str(bundle.PROFILES / "default")]
-    return [
-        sys.executable,
-        "-P",
-        "-m",
-        "snakemake",
-        *targets,
-        "--snakefile",
-        str(bundle.SNAKEFILE),
-        *profile,
-        *arguments,
-    ]
+_GREETINGS = ("Using workflow specific profile", "Using profile")  # printed before any logger is set up
 
 
 def follow(words: Sequence[str], handle: Callable[[Event], None]) -> int:
@@ -43,7 +27,7 @@ def follow(words: Sequence[str], handle: Callable[[Event], None]) -> int:
         before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
         for line in child.stdout or ():
             text, _, event = line.rstrip("\n").partition(MARK)
-            if text:
+            if text and not text.startswith(_GREETINGS):
                 handle({"event": "output", "level": "INFO", "message": text})
             if event:
                 handle(json.loads(event))

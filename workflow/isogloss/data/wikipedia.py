@@ -34,18 +34,20 @@ def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
     return [partial(hub.open, name, "rb", cache_type="none") for name in sorted(names)]
 
 
+def _shard_row_groups(open_shard: Callable[[], Any], rng: np.random.Generator) -> Iterator[list[str]]:
+    with open_shard() as file:
+        parquet = pq.ParquetFile(file)
+        for group in rng.permutation(parquet.num_row_groups).tolist():
+            yield parquet.read_row_group(group, columns=["text"])["text"].to_pylist()
+
+
 def _row_groups(shards: list[Callable[[], Any]], rng: np.random.Generator) -> Iterator[list[str]]:
     """The articles of one random row group after another, none twice, going round the shards."""
-    unread: dict[int, list[int] | None] = dict.fromkeys(rng.permutation(len(shards)).tolist())
-    while unread:
-        for index, groups in list(unread.items()):
-            with shards[index]() as file:
-                parquet = pq.ParquetFile(file)
-                groups = unread[index] = groups or rng.permutation(parquet.num_row_groups).tolist()
-                if groups:
-                    yield parquet.read_row_group(groups.pop(), columns=["text"])["text"].to_pylist()
-            if not groups:
-                del unread[index]
+    readers = [_shard_row_groups(shards[index], rng) for index in rng.permutation(len(shards))]
+    while readers:
+        if (articles := next(reader := readers.pop(0), None)) is not None:
+            readers.append(reader)
+            yield articles
 
 
 def _sentence(article: str, rng: np.random.Generator) -> str | None:

@@ -77,5 +77,7 @@ def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
     scores = scores.reindex(index=catalogue.contrasts, columns=catalogue.concepts.index)
     measure = "AUC: the second language projects higher"
     figure, axes = heatmap(catalogue, scores, measure, vmin=0, vmax=1, cmap="PRGn")
-    axes.set(xlabel="Direction that the contexts are projected on", ylabel="Languages of the contexts")
+    own = [(scores.columns.get_loc(name), row) for row, name in enumerate(scores.index)]
+    axes.scatter(*(np.array(own).T + 0.5), s=6, color="white", edgecolor="black", linewidth=0.3)
+    axes.set(xlabel="Direction projected on (dot: their own)", ylabel="Languages of the contexts")
     return figure

@@ -53,11 +53,12 @@ def _key(
     def dot(colour: str, marker: str = "o", size: float = 4, alpha: float = 1) -> Line2D:
         return Line2D([], [], color=colour, marker=marker, ms=size, mew=0, lw=0, alpha=alpha)
 
+    hue = catalogue.family_colours[family]
     drawn = [code for code in catalogue.languages.index if code in set(points.language)]
     key: dict[str, Artist] = {
         catalogue.name(code): dot(catalogue.shade(code), catalogue.marker(code), 5) for code in drawn
     }
-    key |= {"held-out token": dot(INK, size=3), "training token": dot(INK, size=2, alpha=0.4)}
+    key |= {"held-out token": dot(hue, size=3), "training token": dot(hue, size=2, alpha=0.4)}
     key |= {"random token": dot(GREY, size=2), f"{family} vector": Line2D([], [], color="black", lw=1.2)}
     legend_above(figure, key, 4 if figure.get_figwidth() < 6 else 6)
     scores = hierarchy[(hierarchy.family == family) & (hierarchy.estimator == "lda")].set_index("tokens")
@@ -89,13 +90,13 @@ def draw_projections(
         shown = points[points.panel == view.panel]
         _scatter(axes, catalogue, shown, ["x", "y"])
         _family_arrow(axes, shown)
-        axes.set(xlabel=view.x_axis, ylabel=f"{view.y_axis}, orthogonal part")
+        axes.set(xlabel=view.x_axis, ylabel=f"{view.y_axis}\n(orthogonal part)")
         axes.set_aspect("equal", adjustable="datalim")
     _key(figure, catalogue, points, family, hierarchy)
     return figure
 
 
-def _viewpoint(corners: np.ndarray, elevations: tuple[int, ...]) -> tuple[int, int]:
+def _viewpoint(corners: np.ndarray) -> tuple[int, int]:
     """The elevation and azimuth from which the two closest vertices look farthest apart."""
 
     def least_gap(angles: tuple[int, int]) -> float:
@@ -107,7 +108,7 @@ def _viewpoint(corners: np.ndarray, elevations: tuple[int, ...]) -> tuple[int, i
         )
 
     azimuths = [quadrant + turn for quadrant in (-90, 0, 90, 180) for turn in (25, 35, 45, 55, 65)]
-    return max(((elevation, azimuth) for elevation in elevations for azimuth in azimuths), key=least_gap)
+    return max(((elevation, azimuth) for elevation in (15, 25) for azimuth in azimuths), key=least_gap)
 
 
 def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> None:
@@ -121,12 +122,11 @@ def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> No
     high = np.maximum(np.quantile(cloud, 0.99, axis=0), corners.max(axis=0)) + 0.5
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
     axes.set_box_aspect(high - low, zoom=0.92)
-    axes.view_init(
-        *_viewpoint(np.vstack([corners, [[0, 0, 0]] * (len(corners) == 3) or np.empty((0, 3))]), (15, 25))
-    )
+    # Under a triangle, the random tokens round the origin should hide no vertex either.
+    axes.view_init(*_viewpoint(np.vstack([corners, np.zeros(3)]) if len(corners) == 3 else corners))
     axes.tick_params(pad=-2)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-        axis.labelpad = -5
+        axis.labelpad = -2
         axis.set_pane_color("white")
     axes.grid(False)
 
@@ -138,7 +138,7 @@ def draw_simplex(
     if views.empty:
         return notice(f"{family} forms no simplex:\nfewer than two of its languages have enough tokens.")
     points = points[(points.family == family) & points.panel.isin(views.panel)]
-    figure, hue = new_figure(max(3.5 * len(views), 4.8), 4), catalogue.family_colours[family]
+    figure, hue = new_figure(max(3.5 * len(views), 4.8), 3.8), catalogue.family_colours[family]
     for place, view in enumerate(views.itertuples(), start=1):
         names, shown = _axis_names(view), points[points.panel == view.panel]
         depth = {"projection": "3d", "proj_type": "ortho", "computed_zorder": False} if view.z_axis else {}

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -19,15 +20,13 @@ def _two_histograms(
 ) -> None:
     """One filled and one outlined, so that they differ in more than colour."""
     both = np.concatenate([filled, outlined])
-    peak = 0.0
     for values, colour, solid in ((filled, colours[0], True), (outlined, colours[1], False)):
         edges = np.histogram_bin_edges(both, 30 if len(values) >= 50 else 15)
-        density = np.histogram(values, edges, density=True)[0]
-        axes.stairs(density, edges, fill=True, color=colour, alpha=0.6 if solid else 0.2, linewidth=0)
-        if not solid:
-            axes.stairs(density, edges, color=colour, linewidth=0.9)
-        peak = max(peak, density.max())
-    axes.set(yticks=[], ylim=(0, 1.3 * peak))
+        look = {"alpha": 0.6, "linewidth": 0} if solid else {"alpha": 0.2, "linewidth": 0.9}
+        sns.histplot(
+            x=values.to_numpy(), bins=edges, stat="density", element="step", color=colour, ax=axes, **look
+        )
+    axes.set(yticks=[], ylabel="", ylim=(0, 1.3 * axes.dataLim.ymax))
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.text(0.5, 1, note, transform=axes.transAxes, ha="center", va="top", size=6)

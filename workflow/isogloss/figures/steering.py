@@ -69,7 +69,7 @@ def draw_arrows(catalogue: Catalogue, relation: str, cells: pd.DataFrame, arrows
     key = {f"one triple: {name}": Line2D([], [], color=colour, lw=1) for name, colour in groups.items()}
     legend_above(figure, key | {"mean": Line2D([], [], color="black", lw=2)})
     figure.supxlabel("On-target log-odds shift at α = 1: the translation against the word")
-    figure.supylabel(f"Off-target log-odds shift:\n{catalogue.label(relation)}", ha="center", x=0.02)
+    figure.supylabel(f"Off-target log-odds shift: {catalogue.label(relation)}")
     return figure
 
 

@@ -22,18 +22,19 @@ class TokenSet:
 class Hierarchy:
     simplices: dict[str, Simplex]  # from all tokens, for each family of two languages or more
     hits: dict[str, Mask]  # for each language's held-out tokens: is its own training vertex the nearest?
+    pull: dict[str, float]  # the share of all held-out tokens that are nearest each vertex: a hit's chance
 
 
 def measure_hierarchy(
     sets: Mapping[str, TokenSet], families: Mapping[str, list[str]], vertex: Callable[[Floats], Floats]
 ) -> Hierarchy:
     if not sets:
-        return Hierarchy({}, {})
+        return Hierarchy({}, {}, {})
     trained = np.stack([vertex(each.tokens[~each.held_out]) for each in sets.values()])
-    hits = {
-        language: nearest_vertex(each.tokens[each.held_out], trained) == index
-        for index, (language, each) in enumerate(sets.items())
-    }
+    nearest = [nearest_vertex(each.tokens[each.held_out], trained) for each in sets.values()]
+    hits = {language: nearest[index] == index for index, language in enumerate(sets)}
+    drawn = np.bincount(np.concatenate(nearest), minlength=len(sets))
+    pull = dict(zip(sets, (drawn / max(drawn.sum(), 1)).tolist(), strict=True))
     simplices = {
         family: measure_simplex(
             np.stack([vertex(sets[language].tokens) for language in members]),
@@ -42,7 +43,7 @@ def measure_hierarchy(
         for family, members in families.items()
         if len(members) > 1
     }
-    return Hierarchy(simplices, hits)
+    return Hierarchy(simplices, hits, pull)
 
 
 def deal(sets: Mapping[str, TokenSet], pool: Floats) -> dict[str, TokenSet]:

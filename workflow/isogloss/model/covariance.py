@@ -7,7 +7,7 @@ import torch
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 1024
 _PANEL_COLUMNS = 256
 
 

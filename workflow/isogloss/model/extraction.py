@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
+from transformers.core_model_loading import revert_weight_conversion
 
 from isogloss.errors import UserError
 from isogloss.model.architecture import model_class, read_config
@@ -23,7 +24,9 @@ def _head_names(folder: Path) -> tuple[list[str], list[int]]:
         raise UserError(f"{folder} holds a model with no unembedding matrix. Give another model.")
     own = [f"{name}.weight" for name, module in model.named_modules() if module is head]
     tied = [name for name, value in model.named_parameters(remove_duplicate=False) if value is head.weight]
-    return own + tied, list(head.weight.shape)
+    # transformers renames some tensors as it loads them, and knows what their files call them.
+    saved = ([name, *revert_weight_conversion(model, {name: head.weight})] for name in own + tied)
+    return [name for names in saved for name in names], list(head.weight.shape)
 
 
 def extract_unembedding(folder: Path, files: Iterable[str]) -> torch.Tensor:

@@ -18,13 +18,14 @@ Encoded = tuple[list[int], int]
 
 BATCH_TOKENS = 1024
 _LONGEST_CONTEXT = 256
+_TOO_LARGE = "The model does not fit the GPU. Set its `precision` to bfloat16, or use a larger GPU."
 _SATURATING = 1e9  # far beyond any soft cap
 
 
 @dataclass(frozen=True)
 class Pass:
     states: torch.Tensor  # (contexts, width), float32
-    logits: torch.Tensor  # (contexts, rows), the model's own
+    logits: torch.Tensor  # (contexts, rows), the model's own, if asked for
 
 
 def load_model(folder: Path, precision: str, device: torch.device) -> Any:
@@ -44,7 +45,10 @@ def load_model(folder: Path, precision: str, device: torch.device) -> Any:
             "random. Give a checkpoint that was saved with its language-model head."
         )
     model.config.get_text_config().use_cache = False
-    return model.to(device).eval().requires_grad_(False)
+    try:
+        return model.to(device).eval().requires_grad_(False)
+    except torch.OutOfMemoryError:
+        raise UserError(_TOO_LARGE) from None
 
 
 def token_limit(model: Any) -> int:
@@ -67,8 +71,8 @@ def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[i
         yield batch
 
 
-def forward(model: Any, contexts: Sequence[Encoded]) -> Pass:
-    """One batch. A hook hands the unembedding one position of each context, and keeps that state."""
+def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -> Pass:
+    """One batch. A hook keeps one state of each context, and hands the unembedding only that, or nothing."""
     longest = max(len(ids) for ids, _ in contexts)
     # Padding goes on the right, where it moves no position. It is masked, so any id will do.
     ids = torch.tensor([ids + ids[-1:] * (longest - len(ids)) for ids, _ in contexts], device=model.device)
@@ -77,21 +81,32 @@ def forward(model: Any, contexts: Sequence[Encoded]) -> Pass:
 
     def select(_: Any, arguments: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
         kept.append(arguments[0][range(len(contexts)), [position for _, position in contexts]])
-        return (kept[0][:, None],)
+        return (kept[0][:, None] if with_logits else arguments[0][:, :0],)
 
     with model.get_output_embeddings().register_forward_pre_hook(select):
         logits = model(input_ids=ids, attention_mask=mask.long()).logits
     if len(kept) != 1:
         raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
-    return Pass(kept[0].float(), logits[:, 0])
+    return Pass(kept[0].float(), logits.flatten(1))
 
 
 def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int = BATCH_TOKENS) -> torch.Tensor:
-    """λ(x) for each context, in their order: (contexts, width), float32."""
+    """λ(x) for each context, in their order: (contexts, width), float32. Batches shrink to fit a GPU."""
     head = model.get_output_embeddings()
     states = torch.empty(len(contexts), head.weight.shape[1], device=model.device)
-    for batch in length_batches([len(ids) for ids, _ in contexts], batch_tokens):
-        states[batch] = forward(model, [contexts[index] for index in batch]).states
+    waiting = set(range(len(contexts)))
+    while waiting:
+        order = sorted(waiting)
+        for places in length_batches([len(contexts[index][0]) for index in order], batch_tokens):
+            batch = [order[place] for place in places]
+            try:
+                states[batch] = forward(model, [contexts[index] for index in batch], with_logits=False).states
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise UserError(_TOO_LARGE) from None
+                batch_tokens = sum(len(contexts[index][0]) for index in batch) // 2
+                break
+            waiting -= set(batch)
     if not states.isfinite().all():
         raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
     return states

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 
 from isogloss.geometry.arrays import Floats, Ints
+from isogloss.model.unembedding import rows_at_once
 
-_CONTEXTS_AT_ONCE = 32
+_MOST_BINS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,15 @@ def _capped(logits: torch.Tensor, cap: float) -> torch.Tensor:
     return logits if math.isinf(cap) else cap * torch.tanh(logits / cap)
 
 
-def _linear(base: torch.Tensor, changes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _linear(
+    base: torch.Tensor, changes: torch.Tensor, factors: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
     """Σ_y p(y) exp(α s(y)) for every α and context is one matrix product."""
-    base_peak, change_peak = base.amax(dim=1, keepdim=True), changes.amax(dim=1, keepdim=True)
-    weights = (base - base_peak).exp_()
+    peak = base.amax(dim=1)
+    weights = (base - peak[:, None]).exp_()
     total = weights.sum(dim=1)
-    log_ratio = ((changes - change_peak).exp_() @ weights.T / total).log() + change_peak
-    return log_ratio + total.log() + base_peak.T, log_ratio - changes @ weights.T / total
+    log_ratio = (factors @ weights.T / total).log() + changes.amax(dim=1, keepdim=True)
+    return log_ratio + total.log() + peak, log_ratio - changes @ weights.T / total
 
 
 def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch.Tensor, torch.Tensor]:
@@ -55,36 +58,57 @@ def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch
 def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float) -> Sweep:
     """`base` is (contexts, vocabulary), before any cap. `slope` is s, in float64, on the device to use."""
     changes = slope.new_tensor(alphas)[:, None] * slope
-    chunks = (chunk.to(slope.device).double() for chunk in base.split(_CONTEXTS_AT_ONCE))
-    parts = [_linear(chunk, changes) if math.isinf(cap) else _dense(chunk, changes, cap) for chunk in chunks]
+    chunks = (chunk.to(slope.device).double() for chunk in base.split(8 * rows_at_once(base, slope.device)))
+    if math.isinf(cap):
+        factors = (changes - changes.amax(dim=1, keepdim=True)).exp_()  # scaled, so that none overflows
+        parts = [_linear(chunk, changes, factors) for chunk in chunks]
+    else:
+        parts = [_dense(chunk, changes, cap) for chunk in chunks]
     normalisers, kl = (torch.cat(each, dim=1).cpu().numpy() for each in zip(*parts, strict=True))
     # Rounding leaves traces of either sign where the true value is zero.
     return Sweep(normalisers, np.where(kl > 1e-12, kl, 0))
 
 
-def _sort_rows(values: torch.Tensor) -> torch.Tensor:
-    if values.is_cuda:
-        return values.sort(dim=1).values
-    return torch.from_numpy(np.sort(values.numpy(), axis=1))  # vectorised, unlike torch's CPU sort
+def _ranks(values: torch.Tensor, targets: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """For each row, one more than the number of values above each target's, and the columns of the top k.
+
+    A histogram counts the values in higher bins, so only the few that share a bin with a target or
+    with the top k are sorted.
+    """
+    count, size = values.shape
+    row = torch.arange(count, device=values.device)[:, None]
+    low = values.amin(dim=1, keepdim=True)
+    span = (values.amax(dim=1, keepdim=True) - low).clamp_(min=1)
+    width = min(size, _MOST_BINS)
+    bins = (values - low).mul_((width - 1) / span).int().add_(row.int() * width)
+    filled, own = bins.flatten().bincount(minlength=count * width), bins[:, targets]
+    above = (row + 1) * size - filled.cumsum(0).view(count, width)
+    shared = (above < k).flatten().index_fill_(0, own.flatten().long(), True)
+    near = shared.index_select(0, bins.flatten()).nonzero()[:, 0]
+    # Lifting each row above the one before lets a single sort serve them all.
+    lift = row * 2 * span.max().double() - low
+    ordered, order = (values.flatten()[near] + lift[near // size, 0]).sort(stable=True)
+    not_above = torch.searchsorted(ordered, values[:, targets] + lift, right=True)
+    sorted_up_to = (filled * shared).cumsum(0)
+    top = sorted_up_to[(row + 1) * width - 1] - 1 - torch.arange(k, device=values.device)
+    return 1 + above.flatten()[own] + sorted_up_to[own] - not_above, near[order[top]] % size
 
 
 def rank(
     base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float, targets: Ints, k: int
 ) -> Ranking:
-    """One sort for each α, and a binary search for all targets. A cap keeps the order, so it comes last."""
+    """A cap keeps the order of the logits, so it is applied to the top ones alone."""
     wanted, step = torch.from_numpy(targets).to(slope.device), slope.float()
-    size = base.shape[1]
     ranks = np.empty((len(alphas), len(base), len(targets)), dtype=np.int64)
     top_tokens = np.empty((len(alphas), len(base), k), dtype=np.int64)
     top_logits = np.empty(top_tokens.shape)
-    for start in range(0, len(base), _CONTEXTS_AT_ONCE):
-        contexts = slice(start, start + _CONTEXTS_AT_ONCE)
+    at_once = rows_at_once(base, slope.device)
+    for start in range(0, len(base), at_once):
+        contexts = slice(start, start + at_once)
         chunk = base[contexts].to(slope.device)
         for index, alpha in enumerate(alphas):
             steered = chunk.add(step, alpha=alpha)
-            not_above = torch.searchsorted(_sort_rows(steered), steered[:, wanted], right=True)
-            ranks[index, contexts] = (size + 1 - not_above).cpu().numpy()
-            top = steered.topk(k, dim=1)
-            top_tokens[index, contexts] = top.indices.cpu().numpy()
-            top_logits[index, contexts] = _capped(top.values.double(), cap).cpu().numpy()
+            places, top = _ranks(steered, wanted, k)
+            ranks[index, contexts], top_tokens[index, contexts] = places.cpu().numpy(), top.cpu().numpy()
+            top_logits[index, contexts] = _capped(steered.gather(1, top).double(), cap).cpu().numpy()
     return Ranking(ranks, top_tokens, top_logits)

@@ -23,4 +23,4 @@ class TokenIds:
         path.write_text(json.dumps(asdict(self)))
 
     def ordinary(self) -> Ints:
-        return np.setdiff1d(np.arange(self.size), np.array(self.reserved, dtype=np.int64))
+        return np.delete(np.arange(self.size), self.reserved)

@@ -1,14 +1,11 @@
 """The unembedding as a tensor, used a block of rows at a time so that memory stays bounded."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 
 from isogloss.storage.arrays import BFLOAT16_BITS, MATRIX
-
-_BLOCK_VALUES = 1 << 22
 
 
 def write_unembedding(path: Path, matrix: torch.Tensor) -> None:
@@ -22,13 +19,20 @@ def read_unembedding(path: Path) -> torch.Tensor:
     return matrix.view(torch.bfloat16) if name == BFLOAT16_BITS else matrix
 
 
-def row_blocks(matrix: torch.Tensor, device: torch.device, dtype: torch.dtype) -> Iterator[torch.Tensor]:
-    for block in matrix.split(max(1, _BLOCK_VALUES // matrix.shape[1])):
-        yield block.to(device).to(dtype)
+def storage_epsilon(matrix: torch.Tensor) -> float:
+    return torch.finfo(matrix.dtype).eps
+
+
+def rows_at_once(matrix: torch.Tensor, device: torch.device) -> int:
+    """Few enough to stay in a CPU's cache, or enough to keep a GPU busy."""
+    return max(1, (1 << 24 if device.type == "cuda" else 1 << 18) // matrix.shape[1])
 
 
 def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
     """γ(y)·v for `vectors` (n, width) and every row: (n, rows), in their precision and on their device."""
-    return torch.cat(
-        [vectors @ block.T for block in row_blocks(matrix, vectors.device, vectors.dtype)], dim=1
-    )
+    products = vectors.new_empty(len(vectors), len(matrix))
+    step = rows_at_once(matrix, vectors.device)
+    for start in range(0, len(matrix), step):
+        rows = slice(start, start + step)
+        products[:, rows] = vectors @ matrix[rows].to(vectors.device).to(vectors.dtype).T
+    return products

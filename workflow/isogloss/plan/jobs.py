@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from isogloss import layout
 
+GPU_STEPS = ("unembedding", "covariance", "states", "sweep")
+
 
 class Job(NamedTuple):
     step: str

@@ -92,7 +92,7 @@ def direction(study: Study, model: str, concept: str) -> Recipe:
 
 def cell(study: Study, model: str, contrast: str, relation: str) -> Recipe:
     inputs = of_model(model, "random") | job("direction", model=model, concept=contrast).pick(
-        "direction", "pairs"
+        "direction", "pairs", "differences"
     )
     for language in ends(contrast):
         words = job("relation_tokens", model=model, language=language, relation=relation)
@@ -102,9 +102,8 @@ def cell(study: Study, model: str, contrast: str, relation: str) -> Recipe:
 
 
 def sweep(study: Study, model: str, concept: str) -> Recipe:
-    inputs = _for_tokenising(model) | job("direction", model=model, concept=concept).pick(
-        "direction", "pairs"
-    )
+    inputs = of_model(model, "vocabulary", "unembedding", "whitening")
+    inputs |= job("direction", model=model, concept=concept).pick("direction", "pairs", "differences")
     for language in ends(concept) if is_contrast(concept) else (ENGLISH,):
         passed = job("states", model=model, language=language)
         inputs |= {f"{name}/{language}": passed.output(name) for name in ("states", "logits")}

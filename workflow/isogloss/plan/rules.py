@@ -7,20 +7,19 @@ other job gets plain inputs and a file that each launch rewrites, which always t
 import os
 import re
 import shlex
-import shutil
 import sys
 import uuid
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
 
-from isogloss import bundle, layout
+from isogloss import layout
 from isogloss.config_file import load_study
 from isogloss.errors import UserError
+from isogloss.plan.conda import link_package, prefer_cuda_builds
 from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import Job, job
+from isogloss.plan.jobs import GPU_STEPS, Job, job
 from isogloss.plan.needs import Needs
 from isogloss.plan.outdated import remove_empty_folders, set_aside_outdated
 from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
@@ -36,7 +35,8 @@ class Rules:
             self.study = load_study()
         except UserError as error:
             sys.exit(str(error))
-        self.needs = Needs(self.study)
+        self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
+        self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
         # On a cluster, each job reads the Snakefile again, only to run what it was told to.
         self._is_launch = bool(workflow.is_main_process)
@@ -47,7 +47,9 @@ class Rules:
             layout.SCRATCH.mkdir(parents=True, exist_ok=True)
             layout.LAUNCH.write_text(uuid.uuid4().hex)
             if self._uses_conda:
-                _link_package()
+                link_package()
+            if self._uses_conda and self._on_cluster:
+                prefer_cuda_builds(self.study)
 
     def constraints(self) -> dict[str, str]:
         """Only the study's own names match a wildcard, so a file of another study is no target."""
@@ -109,12 +111,17 @@ class Rules:
                 code_digest(step),
             ]
             words += ["--wildcards", canonical(wanted.wildcards), "--settings", canonical(recipe.settings)]
-            words += ["--options", canonical(recipe.options)]
+            words += ["--options", canonical({**recipe.options, **self._placement(step, wildcards)})]
             words += ["--raw", canonical({role: str(path) for role, path in recipe.raw.items()})]
             words += [f"{role}={needed.path}" for role, needed in recipe.upstream.items()]
             return shlex.join(words)
 
         return line
+
+    def _placement(self, step: str, wildcards: Any) -> dict[str, bool]:
+        if step not in GPU_STEPS or not (self._on_cluster and self.study.slurm.use_gpus):
+            return {}
+        return {"given_gpu": True, "slow_on_cpu": self.needs.is_large(wildcards)}
 
     def tidy(self) -> None:
         """Run when a launch starts and when it ends, however it ends."""
@@ -128,14 +135,3 @@ def _predate_launch(stale: Job) -> None:
     for path in stale.outputs.values():
         if path.exists() and path.stat().st_mtime > launched - 2:
             os.utime(path, (launched - 2, launched - 2))
-
-
-def _link_package() -> None:
-    """A folder that holds isogloss alone, so that a conda job imports none of the host's other packages."""
-    link: Path = layout.IMPORT_ROOT / "isogloss"
-    link.parent.mkdir(exist_ok=True)
-    if link.resolve() != bundle.PACKAGE:
-        if link.is_dir() and not link.is_symlink():  # a copy of the study may have followed the link
-            shutil.rmtree(link)
-        link.unlink(missing_ok=True)
-        link.symlink_to(bundle.PACKAGE)

@@ -89,7 +89,8 @@ def relation_tables(study: Study, model: str) -> Recipe:
 
 
 def steering_tables(study: Study, model: str) -> Recipe:
-    return Recipe(_each("sweep", ["steering", "top_tokens"], "concept", study.concepts, model=model))
+    sweeps = _each("sweep", ["steering", "top_tokens"], "concept", study.concepts, model=model)
+    return Recipe(sweeps | of_model(model, "tokenizer", "vocabulary"))
 
 
 def headline_table(study: Study, model: str) -> Recipe:

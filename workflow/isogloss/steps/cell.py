@@ -18,7 +18,7 @@ from isogloss.seeds import TRAINING
 from isogloss.steps.runner import Step, run_step
 from isogloss.storage.arrays import read_array
 from isogloss.storage.cell_tables import ARROW, ARROW_COLUMNS, CELL_COLUMNS, TRANSFER
-from isogloss.storage.estimates import Estimate, read_estimate
+from isogloss.storage.estimates import read_estimate
 from isogloss.storage.states import States
 from isogloss.storage.tables import Row, write_table
 from isogloss.storage.token_rows import TokenRows
@@ -60,14 +60,12 @@ def _transfer(step: Step, rows: TokenRows, a: _Language, b: _Language) -> Row:
     return dict(zip(TRANSFER, values, strict=True))
 
 
-def _arrows(
-    step: Step, rows: TokenRows, general: Estimate, source: str, sign: int, triples: list[Triple]
-) -> Iterator[Row]:
+def _arrows(step: Step, rows: TokenRows, source: str, sign: int, triples: list[Triple]) -> Iterator[Row]:
     """Log-odds shifts at α = 1, along the training direction less the pairs that have seen the triple."""
     pairs = read_pairs(step.inputs["pairs"])
     excluded = seen_by(pairs, [(triple.meaning, triple.ids) for triple in triples])
     excluded |= np.array([pair.fold != TRAINING for pair in pairs])
-    directions = sign * directions_without(general.differences, excluded)
+    directions = sign * directions_without(read_array(step.inputs["differences"], "whitened"), excluded)
     states = States.read(step.inputs[f"states/{source}"])
     tokens = rows.of(token for triple in triples for token in triple.ids)
     base = states.head.uncapped_logits(
@@ -101,7 +99,7 @@ def run(step: Step) -> None:
         n_triples += len(triples)
         if general and triples:
             way = cell | {"source": source.code, "target": target.code}
-            arrows += [{**way, **arrow} for arrow in _arrows(step, rows, general, source.code, sign, triples)]
+            arrows += [{**way, **arrow} for arrow in _arrows(step, rows, source.code, sign, triples)]
     summary = {
         **cell,
         "n_pairs_a": len(a.pairs),

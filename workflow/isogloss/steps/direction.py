@@ -8,7 +8,7 @@ from isogloss.data.selection import select_pairs
 from isogloss.data.words import read_words, with_brought
 from isogloss.geometry.directions import concept_direction, leave_one_out, random_projections
 from isogloss.steps.runner import Step, run_step
-from isogloss.storage.arrays import read_array
+from isogloss.storage.arrays import read_array, write_arrays
 from isogloss.storage.estimates import Estimate, write_estimate
 from isogloss.storage.tables import write_table
 from isogloss.storage.token_rows import TokenRows
@@ -37,14 +37,14 @@ def run(step: Step) -> None:
             for (source, target), outcome in selection.outcomes
         ),
     )
+    raw, differences = TokenRows.read(*step.each("rows").values()).differences(selection.pairs)
+    write_arrays(step.outputs["differences"], whitened=differences.astype(np.float32))
     estimate = None
     if len(selection.pairs) >= settings["min_pairs"]:
-        raw, differences = TokenRows.read(*step.each("rows").values()).differences(selection.pairs)
         direction = concept_direction(raw, differences)
         estimate = Estimate(
             direction.unembedding,
             direction.whitened,
-            differences.astype(np.float32),
             leave_one_out(differences),
             random_projections(read_array(step.inputs["random"], "whitened"), direction.whitened),
         )

@@ -37,6 +37,12 @@ def _accuracy(draws: list[Hierarchy], languages: list[str]) -> float | None:
     return float(np.mean(hits)) if hits and len(draws[0].hits) > 1 else None
 
 
+def _chance(draws: list[Hierarchy], languages: list[str]) -> float | None:
+    """The accuracy if the same answers were shuffled among all held-out tokens. Large sets raise it."""
+    chances = [draw.pull[language] for draw in draws for language in languages for _ in draw.hits[language]]
+    return float(np.mean(chances)) if chances else None
+
+
 def _family_row(languages: LanguageSets, family: str, draws: list[Hierarchy]) -> Row:
     members = languages.families[family]
     simplices = [draw.simplices[family] for draw in draws if family in draw.simplices]
@@ -51,7 +57,7 @@ def _family_row(languages: LanguageSets, family: str, draws: list[Hierarchy]) ->
         if simplices
         else None,
         "heldout_accuracy": _accuracy(draws, members),
-        "chance": 1 / len(languages.sets) if members else None,
+        "chance": _chance(draws, members),
     }
 
 

@@ -1,6 +1,8 @@
 """Runs a step: gives it its arguments, moves its outputs into place, and writes their records."""
 
 import argparse
+import errno
+import gc
 import json
 import platform
 import resource
@@ -112,3 +114,8 @@ def run_step(work: Callable[[Step], None]) -> None:
         _execute(work, _arguments())
     except UserError as error:
         sys.exit(f"{CAUSE_PREFIX}{error}")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit(f"{CAUSE_PREFIX}{error.strerror}. Free some space.")
+    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out

@@ -15,7 +15,7 @@ from isogloss.storage.states import States
 
 def run(step: Step) -> None:
     folder = Checkpoint.read(step.inputs["checkpoint"]).folder()
-    model = forward.load_model(folder, step.settings["precision"], choose_device(step.facts))
+    model = forward.load_model(folder, step.settings["precision"], choose_device(step.options, step.facts))
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     contexts = read_contexts(step.inputs["contexts"])
     encoded = [vocabulary.context_ids(context.text, forward.token_limit(model)) for context in contexts]

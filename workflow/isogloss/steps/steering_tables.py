@@ -1,13 +1,19 @@
 """Gathers the sweeps."""
 
+from functools import cache
+
+from isogloss.model.vocabulary import Vocabulary
 from isogloss.steps.runner import Step, run_step
 from isogloss.storage.sweep_tables import STEERING_COLUMNS, TOP_TOKEN_COLUMNS
-from isogloss.storage.tables import concatenate
+from isogloss.storage.tables import concatenate, read_table, write_table
 
 
 def run(step: Step) -> None:
     concatenate(step.outputs["steering"], STEERING_COLUMNS, step.each("steering").values())
-    concatenate(step.outputs["top_tokens"], TOP_TOKEN_COLUMNS, step.each("top_tokens").values())
+    spell = cache(Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"]).spell)
+    rows = (row for path in step.each("top_tokens").values() for row in read_table(path))
+    spelt = (row | {"token": spell(int(row["token_id"]))} for row in rows)
+    write_table(step.outputs["top_tokens"], (*TOP_TOKEN_COLUMNS, "token"), spelt)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from isogloss.storage.arrays import read_arrays, write_arrays
 class Estimate:
     unembedding: Floats  # γ̄ from all pairs, (width,)
     whitened: Floats  # ḡ from all pairs, (rank,)
-    differences: Floats  # (pairs, rank), in the order of the pairs' table
     leave_one_out: Floats  # (pairs,)
     random: Floats  # projections of random differences
 

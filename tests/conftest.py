@@ -1,0 +1,50 @@
+import hypothesis
+import pytest
+
+from support.studies import StudyFolder
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis.settings.load_profile("seeded")
+pytest.register_assert_rewrite("support.reference")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    """A study that has not run, on a model with planted directions, and those directions."""
+    from isogloss import bundle
+    from support.tiny import save_planted_model
+
+    study = StudyFolder(tmp_path_factory.mktemp("planted") / "a study")
+    vectors = save_planted_model(study.path / "my model")
+    (study.path / "data").mkdir()
+    (study.path / "data" / "de {own}.tsv").write_bytes(bundle.lexicon("de").read_bytes())
+    languages = {
+        "en": {"family": "Germanic"},
+        "de": {"family": "Germanic", "lexicon": "data/de {own}.tsv"},
+        "fr": {"family": "Romance"},
+    }
+    study.configure(
+        models={"planted": {"source": "my model"}},
+        languages=languages,
+        relations=["male-female"],
+        contexts_per_language=40,
+    )
+    return study, vectors
+
+
+@pytest.fixture(scope="session")
+def finished(planted, tmp_path_factory):
+    """That study, run. Tests that change it work on a copy."""
+    study = planted[0].copy(tmp_path_factory.mktemp("finished") / "a study")
+    study.jobs = study.run()
+    study.first_output = study.output
+    return study

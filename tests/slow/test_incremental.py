@@ -1,0 +1,132 @@
+"""Each change reruns just the jobs that it must, and leaves the tables that a cold run gives."""
+
+import shutil
+
+import pytest
+
+from isogloss import bundle
+from support.studies import ROOT, narrow, steps
+from support.tiny import save_planted_model
+
+pytestmark = pytest.mark.slow
+CONCEPTS = ["de_en", "de_fr", "en_fr", "male-female"]
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    """A copy of the finished study, without .snakemake/."""
+    return finished.copy(tmp_path / "changed")
+
+
+def assert_as_if_cold(study):
+    cold = study.copy(study.path.with_name("cold"), results=False)
+    cold.run("tables")
+    assert len(cold.public_files("*.tsv")) > 10
+    assert study.public_files("*.tsv") == cold.public_files("*.tsv")
+
+
+def per_concept(concepts, relations=("male-female",)):
+    cells = {f"cell/planted/{each}/{relation}" for each in concepts if "_" in each for relation in relations}
+    return cells | {f"{step}/planted/{each}" for step in ("direction", "sweep") for each in concepts}
+
+
+def test_add_a_language_remove_it_and_add_it_back(study, finished):
+    without = study.config["languages"]
+    said = study.isogloss("add-language", "ru", "--family", "Slavic")
+    with_russian, jobs = study.config["languages"], study.run()
+    assert f"{len(jobs)} jobs would run" in said
+    own = {
+        "lexicon/ru",
+        "contexts/ru",
+        "tokens/planted/ru",
+        "states/planted/ru",
+        "relation_tokens/planted/ru/male-female",
+    }
+    assert narrow(jobs) == own | per_concept(["de_ru", "en_ru", "fr_ru"])
+    assert_as_if_cold(study)
+    grown = study.public_files("*.tsv")
+
+    assert narrow(study.configure(languages=without).run()) == set()
+    for pattern in ("*.tsv", "*.png", "*.pdf"):
+        assert study.public_files(pattern) == finished.public_files(pattern)
+    assert (study.path / "results/outdated/models/planted/figures/simplex/Slavic.png").exists()
+
+    assert narrow(study.configure(languages=with_russian).run("tables")) == set()
+    assert study.public_files("*.tsv") == grown
+    assert study.public_files("*.png") == {}
+
+
+def test_add_a_relation_and_a_model(study):
+    (study.path / "data/E01 [country - capital].txt").write_text("paris\tfrance\nberlin\tgermany")
+    study.configure(relations=["male-female", "lower-upper", "data/E01 [country - capital].txt"])
+    added = ["lower-upper", "E01-country-capital"]
+    assert narrow(study.run("tables")) == {"relation/E01-country-capital"} | per_concept(added) | {
+        *(f"relation_tokens/planted/{code}/{name}" for code in ("de", "en", "fr") for name in added),
+        *(f"cell/planted/{contrast}/{name}" for contrast in CONCEPTS[:3] for name in added),
+    }
+    save_planted_model(study.path / "capped", "gemma2")
+    jobs = study.configure(models=study.config["models"] | {"capped": "capped"}).run("tables")
+    assert {job for job in jobs if "/capped" not in job} == {"summary"}
+    assert_as_if_cold(study)
+
+
+def test_fix_one_word(study, finished):
+    lexicon = study.path / "data/de {own}.tsv"
+    lexicon.write_text(lexicon.read_text().replace("king\tKönig\n", "king\tKaiser\n"))
+    assert "changed file: data/de {own}.tsv" in study.isogloss("run", "tables", "--dry-run")
+    own = {"lexicon/de", "tokens/planted/de", "relation_tokens/planted/de/male-female"}
+    assert narrow(study.run("tables")) == own | per_concept(["de_en", "de_fr"])
+    assert study.public_files("pairs.tsv") != finished.public_files("pairs.tsv")
+    assert_as_if_cold(study)
+
+
+def test_change_the_strengths(study):
+    jobs = study.configure(steering={"alphas": [2, 0.5]}).run()
+    assert steps(jobs) == {"sweep", "steering_tables", "steering_figure", "headline_table", "summary"}
+    assert set(study.table("steering").alpha) == {0.5, 2}
+    assert_as_if_cold(study)
+
+
+def test_reinstall_then_change_plotting_code_then_an_estimator(study, finished, tmp_path):
+    copy = tmp_path / "elsewhere"
+    for name in ("workflow", "resources", "profiles", "envs"):
+        shutil.copytree(ROOT / name, copy / name, copy_function=shutil.copy)
+    shutil.copy(bundle.SNAKEFILE, copy)
+    study.env = {"PYTHONPATH": str(copy / "workflow")}
+
+    def edit(module, old, new):
+        path = copy / "workflow/isogloss" / module
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    edit("layout.py", "Every path", "Each path")
+    assert study.run() == set()
+    edit("figures/coverage.py", "5.5", "6.5")
+    assert study.run() == {"coverage_figure/planted"}
+    edit("geometry/vertices.py", "return float(mean @ axis) * axis", "return 2 * mean")
+    assert steps(study.run("tables")) == {"hierarchy_tables", "view_tables", "headline_table", "summary"}
+    assert study.public_files("edges.tsv") != finished.public_files("edges.tsv")
+    assert_as_if_cold(study)
+
+
+def test_change_a_setting_then_replace_the_weights(study, finished):
+    jobs = study.configure(covariance_rows="all").run("tables")
+    assert steps(narrow(jobs)) == {
+        "covariance",
+        "random_tokens",
+        "tokens",
+        "relation_tokens",
+        "direction",
+        "cell",
+        "sweep",
+    }
+    assert study.table("whitening").n_rows[0] == finished.table("whitening").n_rows[0] + 5
+    assert_as_if_cold(study)
+
+    before = study.public_files("linearity.tsv")
+    shutil.rmtree(study.path.with_name("cold"))
+    shutil.rmtree(study.path / ".snakemake")
+    save_planted_model(study.path / "my model", seed=1)
+    assert narrow(study.run("tables")) == {job for job in narrow(finished.jobs) if "/planted" in job}
+    assert study.public_files("linearity.tsv") != before
+    assert_as_if_cold(study)

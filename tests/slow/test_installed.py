@@ -1,0 +1,57 @@
+"""isogloss outside its checkout."""
+
+import shutil
+import site
+import subprocess
+import sys
+
+import pytest
+
+from support.studies import ROOT, StudyFolder, execute
+
+pytestmark = pytest.mark.slow
+
+
+def install(source, folder):
+    """Into a new environment that borrows this one's libraries, but not its link to the checkout."""
+    execute(sys.executable, "-m", "venv", folder)
+    execute(folder / "bin/python", "-m", "pip", "install", "--no-deps", source)
+    (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(site.getsitepackages()[0])
+    assert str(folder) in execute(folder / "bin/python", "-c", "import isogloss.bundle as b; print(b.ROOT)")
+    return folder / "bin/isogloss"
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """A repository with the working tree's files, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("sources")
+    names = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
+    for name in (name for name in names.splitlines() if (ROOT / name).exists()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    for words in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "."],
+    ):
+        execute("git", *words, cwd=folder)
+    return folder
+
+
+def test_from_a_wheel_with_spaces_in_every_path(sources, finished, tmp_path):
+    execute(sys.executable, "-m", "build", "--outdir", tmp_path, sources)
+    isogloss = install(next(tmp_path.glob("*.whl")), tmp_path / "an env")
+    execute(isogloss, "init", "my study", cwd=tmp_path)
+    study = StudyFolder(tmp_path / "my study").configure(**finished.config)
+    for name in ("my model", "data"):
+        shutil.copytree(finished.path / name, study.path / name)
+    execute(isogloss, "run", "-d", "my study", cwd=tmp_path)
+    assert study.public_files("*.tsv") == finished.public_files("*.tsv")
+    assert study.public_files("*.png") == finished.public_files("*.png")
+
+
+def test_from_a_git_url_a_finished_study_stays_finished(sources, finished, tmp_path):
+    isogloss = install(f"git+{sources.as_uri()}", tmp_path / "env")
+    study = finished.copy(tmp_path / "a study")
+    (study.path / "results/summary/headlines.tsv").unlink()
+    assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path)

@@ -1,0 +1,73 @@
+"""A small study on a real SLURM cluster, offline."""
+
+import subprocess
+import time
+
+import pytest
+
+from support.slurm import QUICK_POLLS, running_cluster
+from support.studies import BIN, narrow
+
+pytestmark = pytest.mark.slow
+SITE = {"account": "lab", "cpu_partition": "cpu", "gpu_partition": "gpu", "gpu_type": "a100"}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with running_cluster() as running:
+        yield running
+
+
+def test_only_gpu_rules_ask_for_one_gpu_and_the_tables_are_a_local_runs(cluster, finished, tmp_path):
+    study = finished.copy(tmp_path / "a study", results=False).configure(slurm=SITE)
+    study.prefix, before = [cluster.enter], cluster.jobs()
+    assert study.run("--slurm", *QUICK_POLLS) == finished.jobs
+    asked = [
+        (job["Comment"].split("_")[1], job["Partition"], job.get("TresPerJob"), job["Account"])
+        for number, job in cluster.jobs().items()
+        if number not in before
+    ]
+    on_gpu = [(f"{group}-planted", "gpu", "gres:gpu:a100:1", "lab") for group in ("states", "sweeps")]
+    on_cpu = [
+        (f"{group}-planted", "cpu", None, "lab") for group in ("tokens", "directions", "cells", "results")
+    ]
+    assert sorted(asked) == sorted(on_gpu + on_cpu)
+    assert study.public_files("*.tsv") == finished.public_files("*.tsv")
+    assert "was given a GPU" in study.output  # the cluster's GPUs are stand-ins
+    assert study.configure(slurm=SITE | {"gpu_type": None, "max_jobs": 2}).run("--slurm") == set()
+
+
+def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resumes(
+    cluster, finished, tmp_path
+):
+    study = finished.copy(tmp_path / "study")
+    study.configure(slurm={"gres": "gpu:a100:1", "gpu_partition": "gpu"}, steering={"top_k": 4})
+    study.prefix, before = [cluster.enter], cluster.jobs()
+    arguments = ["results/models/planted/tables/steering.tsv", "--slurm", *QUICK_POLLS]
+    words = [cluster.enter, BIN / "isogloss", "run", "-d", study.path, *arguments]
+
+    def swept():
+        records = (record for record in study.records() if record["step"] == "sweep")
+        return {f"sweep/planted/{r['wildcards']['concept']}" for r in records if r["settings"]["top_k"] == 4}
+
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as launch:
+        while not swept() and launch.poll() is None:
+            time.sleep(0.2)
+        time.sleep(0.5)
+        ((number, job),) = [item for item in cluster.jobs().items() if item[0] not in before]
+        subprocess.check_call([cluster.enter, "scancel", number])
+        output = launch.communicate(timeout=300)[0]
+    assert (job["TresPerNode"], job.get("TresPerJob")) == ("gres:gpu:a100:1", None)
+    assert launch.returncode == 1
+    assert "It was cancelled" in output
+    kept = swept()
+    assert 0 < len(kept) < 4
+    assert narrow(study.run(*arguments)) == swept() - kept
+    assert study.public_files("steering.tsv") == finished.public_files("steering.tsv")
+
+
+def test_a_wrong_partition_is_named_before_anything_runs(cluster, finished, tmp_path):
+    study = finished.copy(tmp_path / "study", results=False).configure(slurm=SITE | {"gpu_partition": "gup"})
+    study.prefix = [cluster.enter]
+    assert study.run("--slurm", ok=False) == set()
+    assert "invalid partition specified: gup" in study.output

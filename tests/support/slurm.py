@@ -1,0 +1,47 @@
+"""The one-node SLURM cluster of ../shared/slurm, whose nodes have no network."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from support.studies import ROOT, execute
+
+SCRIPTS = ROOT.parent / "shared" / "slurm"
+QUICK_POLLS = ["--", "--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.enter = folder / "in"
+
+    def jobs(self):
+        """What `scontrol` says of every job so far, by id."""
+        lines = execute(self.enter, "scontrol", "-o", "show", "job").splitlines()
+        described = (dict(re.findall(r"(\w+)=(\S*)", line)) for line in lines if line.startswith("JobId"))
+        return {job["JobId"]: job for job in described}
+
+
+@contextmanager
+def running_cluster():
+    if (
+        not SCRIPTS.is_dir()
+        or os.geteuid()
+        or not all(map(shutil.which, ("slurmctld", "slurmd", "munged", "ip")))
+    ):
+        pytest.skip("needs root, SLURM's daemons, munge, iproute2, and the scripts in ../shared/slurm")
+    # munge wants every folder above its socket to be readable by all, which pytest's are not.
+    with tempfile.TemporaryDirectory(prefix="slurm") as name:
+        env = os.environ | {"NS": Path(name).name}
+        try:
+            with open(log := Path(name, "up.log"), "w") as output:
+                if subprocess.call(["bash", SCRIPTS / "up.sh", name], env=env, stdout=output, stderr=output):
+                    pytest.skip(f"SLURM cannot start here: {log.read_text()}")
+            yield Cluster(Path(name))
+        finally:
+            subprocess.call(["bash", SCRIPTS / "down.sh", name], env=env)

@@ -1,0 +1,98 @@
+"""A study on disk, driven through the real command."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from isogloss import layout
+from isogloss.storage.frames import read_frame
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(sys.executable).parent
+PUBLIC_DATA = ROOT.parent / "shared" / "data"
+needs_public_data = pytest.mark.skipif(
+    not PUBLIC_DATA.is_dir(), reason="needs a mirror of Wiktionary and NTREX in ../shared/data"
+)
+
+
+def execute(*words, cwd=None, env=None, ok=True):
+    environment = os.environ | (env or {})
+    done = subprocess.run(
+        list(map(str, words)),
+        cwd=cwd,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=1800,
+    )
+    assert (done.returncode == 0) == ok, done.stdout
+    assert "Traceback" not in done.stdout, done.stdout
+    return done.stdout
+
+
+class StudyFolder:
+    def __init__(self, path, env=None):
+        self.path, self.env, self.prefix = Path(path), env, []
+
+    @property
+    def config(self):
+        return YAML(typ="safe", pure=True).load(self.path / layout.CONFIG)
+
+    def configure(self, **changes):
+        config = self.config if (self.path / layout.CONFIG).exists() else {}
+        (self.path / layout.CONFIG).parent.mkdir(parents=True, exist_ok=True)
+        YAML().dump(config | changes, self.path / layout.CONFIG)
+        return self
+
+    def isogloss(self, command, *arguments, ok=True):
+        return execute(
+            *self.prefix, BIN / "isogloss", command, "-d", self.path, *arguments, env=self.env, ok=ok
+        )
+
+    def _logs(self):
+        folder = self.path / layout.LOGS
+        logs = (log for log in folder.rglob("*.log") if not log.is_relative_to(folder / "slurm"))
+        return {str(log.relative_to(folder))[:-4]: log.stat().st_mtime_ns for log in logs}
+
+    def run(self, *arguments, ok=True):
+        """The jobs that really ran, as `step/wildcard/...`: each one rewrites its log."""
+        before = self._logs()
+        self.output = self.isogloss("run", *arguments, ok=ok)
+        return {job for job, written in self._logs().items() if before.get(job) != written}
+
+    def copy(self, destination, results=True):
+        """As `cp -r` does: with new times, and here without Snakemake's own folder."""
+        ignored = shutil.ignore_patterns(".snakemake", *([] if results else ["results"]))
+        shutil.copytree(self.path, destination, ignore=ignored, copy_function=shutil.copy)
+        return StudyFolder(destination, self.env)
+
+    def table(self, name, model="planted"):
+        return read_frame(self.path / f"results/models/{model}/tables/{name}.tsv")
+
+    def public_files(self, pattern):
+        found = (path for folder in layout.PUBLIC for path in (self.path / folder).rglob(pattern))
+        return {str(path.relative_to(self.path)): path.read_bytes() for path in found}
+
+    def records(self):
+        return [
+            json.loads(path.read_bytes())
+            for path in (self.path / "results").rglob(f"[!.]*{layout.RECORD_SUFFIX}")
+        ]
+
+
+def steps(jobs):
+    return {job.partition("/")[0] for job in jobs}
+
+
+def narrow(jobs):
+    """Without the tables and figures, which need the whole study."""
+    return {
+        job for job in jobs if not job.partition("/")[0].endswith(("_table", "_tables", "_figure", "summary"))
+    }

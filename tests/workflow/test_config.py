@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+from isogloss import bundle, layout
+from isogloss.config_file import load_study
+from isogloss.errors import UserError
+from isogloss.languages import standard_code
+from isogloss.study import Language, Model, Relation, Slurm, Steering, Study
+from support.studies import BIN, ROOT, execute
+
+LEAST = "models:\n  m: {source: org/model}\nlanguages:\n  en: {family: Germanic}\n  no: {family: Germanic}\n"
+
+
+def load(content):
+    layout.CONFIG.parent.mkdir(exist_ok=True)
+    layout.CONFIG.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_study()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
+    study = load(LEAST.replace("\n", "\r\n").encode(encoding))
+    assert list(study.models) == ["m"]
+    assert study.concepts == ["en_no", "country-capital", "lower-upper", "male-female"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LEAST + "min_pair: 3\n", "line 6: unknown key `min_pair`. Did you mean `min_pairs`?"),
+        (
+            LEAST + "  fr: {famly: Romance}\n",
+            "line 6: unknown key `languages.fr.famly`. Did you mean `family`?",
+        ),
+        (LEAST + "steering:\n  alpha: [1]\n", "line 7: unknown key `steering.alpha`. Did you mean `alphas`?"),
+        (LEAST + "  FR: {family: Romance}\n", "line 6: `languages.FR`: write this language as `fr`."),
+        (LEAST + "  qq: {family: X}\n", "line 6: `languages.qq`: `qq` names no language"),
+        (
+            LEAST + "  haw: {family: X}\n",
+            "line 6: `haw` has no lexicon in bundled or wiktionary. Give it `lexicon: FILE`.",
+        ),
+        (LEAST + "  fr: {family: X, lexicon: fr.tsv}\n", "line 6: there is no file fr.tsv"),
+        (LEAST + "  fr: {family: X, encoding: morse}\n", "no known encoding"),
+        (LEAST + "  fr: {family: germanic}\n", "two families are called `germanic`"),
+        (LEAST + "  en: {family: X}\n", "line 6: found duplicate key"),
+        (LEAST + "\tfr: x\n", "line 6:"),
+        (LEAST + "relations:\n  - male-female\n  - male_female\n", "two relations"),
+        (LEAST + "relations:\n  - male-female\n  - plural\n", "line 8: there is no file plural"),
+        (LEAST + "homographs: no\n", "line 6: `homographs`: Input should be 'keep' or 'drop'"),
+        (LEAST + "seed: true\n", "line 6: `seed`: give a number"),
+        (LEAST + "steering: {alphas: [.nan]}\n", "line 6: `steering.alphas.0`"),
+        (LEAST + "probe_figures: [fr_en]\n", "en_fr, which is no contrast"),
+        (LEAST.replace("org/model", "./weights"), "line 2: there is no folder ./weights"),
+        (LEAST.replace("  m:", "  a/b:"), "line 2: `models.a/b`: this names a folder"),
+        (LEAST.replace("Germanic", "Germänic").encode("cp1252"), "not UTF-8"),
+        (LEAST.partition("languages")[0], "`languages` is missing"),
+        ("", "needs the keys"),
+    ],
+)
+def test_a_fault_is_named_with_its_line_and_remedy(here, content, message):
+    with pytest.raises(UserError, match=re.escape(message)):
+        load(content)
+
+
+@pytest.mark.parametrize(
+    ("typed", "code"),
+    [
+        *((text, "ca") for text in ("ca", "cat", "CA", "Catalan", "català")),
+        ("no", "no"),
+        ("Norwegian", "no"),
+        ("pt_br", "pt-BR"),
+        ("cmn", "zh"),
+        ("ger", "de"),
+        ("Ewe", "ee"),
+    ],
+)
+def test_language_codes(typed, code):
+    assert standard_code(typed) == code
+
+
+@pytest.mark.parametrize("typed", ["", "xx", "und", "Catalna", "../ca", "Catalan food"])
+def test_what_is_no_language(typed):
+    with pytest.raises(UserError, match="names no language"):
+        standard_code(typed)
+
+
+def test_the_reference_is_that_of_the_code():
+    documented = (ROOT / "docs/config.md").read_text()
+    for section in (Study, Model, Language, Relation, Slurm, Steering):
+        for name, field in section.model_fields.items():
+            default = f"`{str(field.default).lower()}`" if isinstance(field.default, int | str) else ".*"
+            assert re.search(
+                rf"^\| `{name}` \| {default} \| {re.escape(field.description)} \|$", documented, re.M
+            ), name
+
+
+@pytest.mark.parametrize(("template", "models"), [("default", 2), ("paper", 3)])
+def test_init_makes_a_study_and_overwrites_none(here, monkeypatch, template, models):
+    execute(BIN / "isogloss", "init", "my study", "--from", template)
+    assert "a study already" in execute(BIN / "isogloss", "init", "my study", ok=False)
+    assert "isogloss init" in execute(BIN / "isogloss", "run", ok=False)
+    monkeypatch.chdir("my study")
+    assert (len(load_study().models), len(load_study().concepts)) == (models, 31)
+    assert layout.CONFIG.read_bytes() == bundle.TEMPLATES[template].read_bytes()

@@ -1,0 +1,77 @@
+import json
+import shutil
+
+import pytest
+
+from support.hub import serve_hub
+from support.studies import StudyFolder
+from support.tiny import save_random_model
+
+OLD, NEW = "a" * 40, "b" * 40
+CHECKPOINT = "results/cache/models/m/checkpoint.json"
+TOKEN = "hf_notARealToken"
+
+
+@pytest.fixture
+def hub(tmp_path):
+    folder = save_random_model(tmp_path / "old", "mistral", tied=False, sharded=True)
+    (folder / "original").mkdir()
+    for unwanted in ("consolidated.safetensors", "pytorch_model.bin", "original/params.json"):
+        (folder / unwanted).write_text("{}")
+    with serve_hub({OLD: folder}) as served:
+        yield served
+
+
+@pytest.fixture
+def study(hub, tmp_path):
+    env = {
+        "HF_ENDPOINT": hub.url,
+        "HF_HOME": str(tmp_path / "hf"),
+        "HF_TOKEN": TOKEN,
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+    }
+    return StudyFolder(tmp_path / "study", env).configure(
+        models={"m": "org/model"}, languages={"en": "G", "de": "G"}
+    )
+
+
+def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp_path):
+    study.isogloss("check")
+    assert not [path for _, path in hub.requests if path.endswith(".safetensors")]
+    study.run("fetch")
+    assert not [
+        path for _, path in hub.requests if any(part in path for part in ("consolidated", ".bin", "original"))
+    ]
+
+    # The Hub moves on, and the study moves to a machine with an empty cache.
+    hub.commits[NEW] = save_random_model(tmp_path / "new", "llama")
+    shutil.rmtree(tmp_path / "hf")
+    assert study.run("fetch") == {"refetch_model/m"}
+    hub.requests.clear()
+    assert study.run("whitening") == {"vocabulary/m", "unembedding/m", "covariance/m"}
+    assert hub.requests == []
+    assert json.loads((study.path / CHECKPOINT).read_text())["commit"] == OLD
+
+    study.configure(models={"m": {"source": "org/model", "revision": NEW}}).run("fetch")
+    assert json.loads((study.path / CHECKPOINT).read_text())["commit"] == NEW
+    assert "covariance 1" in study.isogloss("run", "whitening", "--dry-run")
+
+
+def test_gated_and_missing_models_say_what_to_do_and_the_rest_finish(study):
+    models = {
+        "m": "org/model",
+        "g": "org/gated",
+        "x": "org/absent",
+        "r": {"source": "org/model", "revision": "v9"},
+    }
+    study.configure(models=models).run("fetch", ok=False)
+    for remedy in ("gated (403)", "accepted the terms", "neither a folder nor a model", "no such revision"):
+        assert remedy in study.output
+    assert (study.path / CHECKPOINT).exists()
+    assert TOKEN not in study.output
+    assert not [
+        path for path in study.path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()
+    ]
+    study.env["HF_TOKEN"] = ""
+    study.run("fetch", ok=False)
+    assert "gated (401). Set HF_TOKEN" in study.output

@@ -1,0 +1,194 @@
+"""One small study, run once through the real command, on a model with planted directions."""
+
+import hashlib
+import os
+import time
+
+import numpy as np
+import pytest
+
+from isogloss import layout
+from isogloss.geometry.arrays import cosine
+from isogloss.storage.estimates import read_estimate
+from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
+from support.studies import BIN, ROOT, execute, narrow, steps
+
+pytestmark = pytest.mark.xdist_group("finished")
+CONTRASTS = ["de_en", "de_fr", "en_fr"]
+PROMISED_COLUMNS = {
+    "pairs": "concept meaning fold source_word target_word source_id target_id homograph",
+    "linearity": "concept n_pairs status auc",
+    "inner_products": "concept_a concept_b metric cosine",
+    "probes": "contrast concept auc",
+    "hierarchy": "family tokens estimator edge_family_cosine heldout_accuracy",
+    "relations": "contrast relation n_pairs_a n_pairs_b n_triples status transfer_cosine",
+    "steering": "concept source target alpha log_odds_shift rank_change kl",
+}
+
+
+@pytest.fixture(scope="module")
+def reference(finished):
+    return Reference(finished.path / "my model")
+
+
+def test_each_level_of_the_dag_is_real_jobs(finished):
+    assert steps(finished.jobs) == set(layout.OUTPUTS) - {"refetch_model", "fetch_wikipedia"}
+    assert {f"cell/planted/{contrast}/male-female" for contrast in CONTRASTS} <= finished.jobs
+    assert f"Finished {len(finished.jobs)} jobs" in finished.first_output
+    assert "3 of 3" in finished.first_output
+
+
+def test_the_tables_have_the_promised_columns_and_the_docs_name_them_all(finished):
+    for name, columns in PROMISED_COLUMNS.items():
+        assert set(columns.split()) <= set(finished.table(name))
+    documented = (ROOT / "docs/outputs.md").read_text().splitlines()
+    for path in (finished.path / "results/models/planted/tables").glob("*.tsv"):
+        (line,) = [line for line in documented if line.startswith(f"| `{path.stem}` |")]
+        assert [column for column in finished.table(path.stem) if f"`{column}`" not in line] == [], path.stem
+
+
+def test_planted_directions_come_back(finished, planted):
+    for contrast in CONTRASTS:
+        source, target = contrast.split("_")
+        found = read_estimate(
+            finished.path / f"results/cache/models/planted/concepts/{contrast}/direction.safetensors"
+        )
+        assert cosine(found.unembedding, planted[1][target] - planted[1][source]) > 0.98
+    assert finished.table("linearity").set_index("concept").auc[CONTRASTS].min() > 0.95
+    assert finished.table("probes").query("contrast == concept").auc.min() > 0.95
+    cosines = (
+        finished.table("inner_products")
+        .query("metric == 'causal'")
+        .set_index(["concept_a", "concept_b"])
+        .cosine
+    )
+    assert [cosines["de_en", "de_fr"], cosines["de_en", "en_fr"]] == pytest.approx([0.5, -0.5], abs=0.15)
+    vertices = finished.table("vertices").groupby("tokens").heldout_accuracy.mean()
+    assert vertices["real"] > 0.95
+    assert [vertices["permuted"], vertices["random"]] == pytest.approx([1 / 3, 1 / 3], abs=0.06)
+
+
+def test_a_relation_that_is_noise_has_no_direction_although_its_words_translate(finished):
+    assert finished.table("linearity").set_index("concept").auc["male-female"] == pytest.approx(0.5, abs=0.15)
+    cells = finished.table("relations")
+    assert cells.transfer_cosine.min() > 0.3  # the same meanings in both languages
+    assert cells[["transfer_auc_a_to_b", "transfer_auc_b_to_a"]].to_numpy().mean() == pytest.approx(
+        0.5, abs=0.15
+    )
+    assert cells.contrast_cosine.min() > 0.95
+
+
+def test_cosines_and_leave_one_out_equal_plain_float64(finished, reference):
+    assert_geometry_agrees(finished, "planted", reference, [*CONTRASTS, "male-female"])
+
+
+@pytest.mark.parametrize("source", ["de", "fr"])
+def test_the_sweep_equals_a_hooked_forward_pass(finished, reference, source):
+    assert_sweep_agrees(finished, "planted", reference, "de_fr", source, alpha=0.6)
+
+
+@pytest.mark.parametrize(("source", "sign"), [("en", 1), ("fr", -1)])
+def test_an_arrow_equals_a_hooked_pass_along_a_direction_that_has_not_seen_its_words(
+    finished, reference, source, sign
+):
+    training = finished.table("pairs").query("concept == 'en_fr' and fold == 'train'")
+    arrows = finished.table("arrows").query("contrast == 'en_fr' and source == @source")
+    assert len(arrows) > 20
+    for arrow in arrows[:5].itertuples():
+        ids = reference.tokenizer.convert_tokens_to_ids(
+            [arrow.source_word, arrow.target_word, arrow.off_target_word]
+        )
+        unseen = training[~training.source_id.isin(ids) & ~training.target_id.isin(ids)]
+        push = sign * reference.inverse @ reference.direction(reference.differences(unseen))
+        word, *others = (reference.pushed("The", push)[1] - reference.pushed("The", 0 * push)[1])[ids]
+        np.testing.assert_allclose([arrow.on_target, arrow.off_target], np.array(others) - word, atol=1e-3)
+
+
+def test_every_output_has_a_record_that_holds_its_hash(finished):
+    outputs = [
+        path for path in (finished.path / "results").rglob("*") if path.is_file() and path.suffix != ".log"
+    ]
+    hashes = {
+        entry["path"]: entry["sha256"]
+        for record in finished.records()
+        for entry in record["outputs"].values()
+    }
+    for path in (path for path in outputs if not path.name.endswith(layout.RECORD_SUFFIX)):
+        assert hashes[str(path.relative_to(finished.path))] == hashlib.sha256(path.read_bytes()).hexdigest()
+        assert str(finished.path) not in layout.record(path).read_text()
+    assert {record["format_version"] for record in finished.records()} == {1}
+
+
+def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
+    assert finished.run() == set()
+    assert "Nothing to do" in finished.output
+    plain = [BIN / "snakemake", "--cores", "2", "--snakefile", ROOT / "Snakefile"]
+    assert "Nothing to be done" in execute(*plain, cwd=finished.path)
+
+
+def test_a_copy_that_is_touched_and_reordered_does_no_job(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    study.configure(languages=dict(reversed(study.config["languages"].items())), seed=0)
+    for path in [*(study.path / "data").iterdir(), *(study.path / "my model").iterdir()]:
+        os.utime(path, (time.time() + 60,) * 2)
+    assert study.run() == set()
+
+
+def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy").configure(min_pairs=1000)
+    for path in (study.path / "results").rglob("*"):
+        os.utime(path, (time.time() + 3600,) * 2)
+    preview = study.isogloss("run", "--dry-run")
+    assert "changed setting: min_pairs" in preview
+    assert len(preview.splitlines()) < 10
+    jobs = study.run()
+    assert f"{len(jobs)} jobs would run" in preview
+    assert steps(narrow(jobs)) == {"direction", "cell", "sweep"}
+    # Nothing has enough pairs now, and that stops nothing.
+    assert set(study.table("linearity").status) == {"too_few_pairs"}
+    assert study.table("linearity").auc.isna().all()
+    assert study.table("inner_products").empty
+    assert study.table("steering").empty
+    assert set(study.table("relations").status) == {"ok"}
+    assert study.public_files("*.png").keys() == finished.public_files("*.png").keys()
+
+
+def test_an_altered_table_is_made_again_and_the_edit_is_kept_aside(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    table = "results/models/planted/tables/probes.tsv"
+    (study.path / table).write_text("edited")
+    assert steps(study.run(table)) == {"probe_tables"}
+    assert (study.path / table).read_bytes() == (finished.path / table).read_bytes()
+    assert (study.path / "results/outdated/models/planted/tables/probes.tsv").read_text() == "edited"
+
+
+def test_any_probe_figure_is_drawn_on_request_and_figures_repeat_byte_for_byte(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    figures = study.path / "results/models/planted/figures"
+    assert sorted(path.name for path in (figures / "probes").glob("*.pdf")) == ["de_fr.pdf", "en_fr.pdf"]
+    (figures / "linearity.pdf").unlink()
+    jobs = study.run(figures / "probes/de_en.png", "results/models/planted/figures/linearity.pdf")
+    assert jobs == {"probe_figure/planted/de_en", "linearity_figure/planted"}
+    assert study.public_files("linearity.p??") == finished.public_files("linearity.p??")
+    assert "alphabetical order" in study.isogloss("run", figures / "probes/en_de.png", ok=False)
+
+
+def test_a_failed_model_shows_its_cause_and_log_and_the_other_finishes(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    (study.path / "broken").mkdir()
+    (study.path / "broken/config.json").write_text("{}")
+    (study.path / "results/models/planted/tables/headlines.tsv").unlink()
+    study.configure(models={"broken": {"source": "broken"}, **study.config["models"]})
+    assert study.run(ok=False) == {"fetch_model/broken", "headline_table/planted"}
+    assert "broken has no model.safetensors" in study.output
+    assert str(study.path / "results/logs/fetch_model/broken.log") in study.output
+    assert "3 of 3" in study.output
+    assert not (study.path / "results/summary/headlines.tsv").exists()
+
+
+def test_check_counts_the_pairs_of_a_run_without_weights(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy", results=False)
+    (study.path / "my model/model.safetensors").unlink()
+    rows = {cells[0]: cells for line in study.isogloss("check").splitlines() if (cells := line.split())}
+    for concept in finished.table("linearity").itertuples():
+        assert int(rows[concept.concept][7]) == concept.n_pairs

@@ -1,0 +1,62 @@
+"""The Snakemake command for a request."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+
+import psutil
+
+from isogloss import bundle
+from isogloss.errors import UserError
+from isogloss.study import Study
+
+
+@dataclass(frozen=True)
+class Request:
+    targets: list[str]
+    dry_run: bool = False
+    cores: int | None = None
+    conda: bool = False
+    slurm: bool = False
+    extra: list[str] = field(default_factory=list)
+
+
+def require_programs(request: Request) -> None:
+    if request.conda and not shutil.which("conda"):
+        raise UserError(
+            "--conda needs `conda` on the PATH. Load or install it (Miniforge has it), or drop --conda."
+        )
+    if request.slurm and not shutil.which("sbatch"):
+        raise UserError("--slurm needs `sbatch` on the PATH. Run this on a login node, or drop --slurm.")
+
+
+def visible_gpus() -> int:
+    """Without importing torch, which takes seconds and may be another build than the jobs'."""
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        return sum(name.strip() not in ("", "-1") for name in os.environ["CUDA_VISIBLE_DEVICES"].split(","))
+    if not shutil.which("nvidia-smi"):
+        return 0
+    listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True, check=False)
+    return sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+
+
+def _local_limits(request: Request) -> list[str]:
+    """Snakemake ignores a rule's GPU and memory unless it is told how much there is."""
+    limits = [f"mem_mb={psutil.virtual_memory().available >> 20}"]
+    if gpus := visible_gpus():
+        limits.append(f"gpu={gpus}")
+    return ["--cores", str(request.cores or "all"), "--resources", *limits]
+
+
+def snakemake_command(study: Study, request: Request) -> list[str]:
+    words = [sys.executable, "-P", "-m", "snakemake", *request.targets]
+    if request.slurm:
+        words += ["--profile", str(bundle.PROFILES / "slurm"), "--jobs", str(study.slurm.max_jobs)]
+        words += ["--local-cores", str(request.cores)] if request.cores else []
+    else:
+        words += _local_limits(request)
+    words += ["--software-deployment-method", "conda"] if request.conda else []
+    words += ["--workflow-profile", str(bundle.PROFILES / "default"), "--snakefile", str(bundle.SNAKEFILE)]
+    return words + request.extra
