@@ -98,7 +98,9 @@ def shard(number):
 
     def article(index):
         filler = "".join(rng.choice(list("abcdefgh"), 12))
-        return f"Title\n\nShard {number} has article {index} about {filler} things. It was written by Dr. Who in shard {number} as {index} here.\n\nSee also"
+        return f"Title\n\nShard {number} has article {index} about {filler} things. " + (
+            f"It was written by Dr. Who in shard {number} as {index} here.\n\nSee also"
+        )
 
     columns = {name: [str(index) for index in range(4000)] for name in ("id", "url", "title")}
     pq.write_table(

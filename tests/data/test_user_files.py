@@ -94,7 +94,8 @@ def test_a_workbook_reads_alike(tmp_path):
 
 
 def test_cells_with_alternatives_articles_and_phrases(tmp_path):
-    content = "cow/heifer\tdie Kuh (f.)\nto eat\tessen, speisen\na dog\tein Hund\na lot\tviel\nword\tWort\nice cream\tkaltes Eis\n"
+    content = "cow/heifer\tdie Kuh (f.)\nto eat\tessen, speisen\na dog\tein Hund\n"
+    content += "a lot\tviel\nword\tWort\nice cream\tkaltes Eis\n"
     assert read(tmp_path / "de.tsv", content) == [
         *[("cow", "Kuh"), ("heifer", "Kuh"), ("eat", "essen"), ("eat", "speisen"), ("dog", "Hund")],
         *[("a lot", "viel"), ("word", "Wort"), ("ice cream", "kaltes Eis")],
@@ -109,19 +110,19 @@ def test_cells_with_alternatives_articles_and_phrases(tmp_path):
         (lines() + "cat\tKatze\tanimal\n", "line 9: it has more than two columns"),
         (lines() + "cat Katze\n", "line 9: .*Put a tab between"),
         (lines(between=" ") + "cat die Katze\n", "line 9: it has more than two columns"),
-        ("cat die Katze\n" + lines(between=" "), None),
         ("dog\ncat\n", "no row of two words"),
         ("", "no row of two words"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, content, message):
-    if message is None:  # this one cannot be told from a title, so the user is told where reading began
-        (path := tmp_path / "de.tsv").write_text(content)
-        settings = {"encoding": None, "column_names": column_names("de")}
-        assert "read from line 2" in read_user_list(path, "de", settings, MEANINGS).notes[0]
-        return
     with pytest.raises(UserError, match=message):
         read(tmp_path / "de.tsv", content)
+
+
+def test_a_first_row_that_could_be_a_title_is_passed_over_with_a_note(tmp_path):
+    (path := tmp_path / "de.tsv").write_text("cat die Katze\n" + lines(between=" "))
+    settings = {"encoding": None, "column_names": column_names("de")}
+    assert "read from line 2" in read_user_list(path, "de", settings, MEANINGS).notes[0]
 
 
 def test_a_legacy_encoding_is_read_when_named(tmp_path):

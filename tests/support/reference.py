@@ -1,4 +1,4 @@
-"""The method as the paper writes it, in plain float64 from the whole model, to check a study's tables with."""
+"""The method as the paper writes it, in plain float64 from the whole model, to check tables with."""
 
 import numpy as np
 import torch

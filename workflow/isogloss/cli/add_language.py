@@ -11,8 +11,8 @@ from ruamel.yaml.comments import CommentedMap
 
 from isogloss import layout
 from isogloss.cli.data_review import review_data
-from isogloss.cli.preview import show_preview
 from isogloss.cli.launch import Request, snakemake_command
+from isogloss.cli.preview import show_preview
 from isogloss.cli.terminal import console
 from isogloss.config_file import read_document, validate, yaml
 from isogloss.data.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
@@ -61,8 +61,8 @@ def _complete(study: Study, code: str, entry: dict[str, str]) -> dict[str, str]:
     found = {role: find_origin(_with_language(study, code, entry), role, code) for role in ROLES}
     if lacking := [role for role, each in found.items() if each is None]:
         raise UserError(
-            f"No source has {' or '.join(lacking)} for {english_name(code)} ({code}). Nothing was changed. Bring:\n  "
-            + "\n  ".join(_TO_BRING[role] for role in lacking)
+            f"No source has {' or '.join(lacking)} for {english_name(code)} ({code}). "
+            "Nothing was changed. Bring:\n  " + "\n  ".join(_TO_BRING[role] for role in lacking)
         )
     fallen_back = {
         role: each.source for role, each in found.items() if each and each.source != getattr(study, role)
@@ -126,9 +126,8 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     shutil.copymode(config, layout.partial(config))
     layout.partial(config).replace(config)
     family = study.languages[code].family
-    console.print(
-        f"Added {english_name(code)} ({code}) to {'' if family in before.families.values() else 'a new family, '}{family}."
-    )
+    joined = family if family in before.families.values() else f"a new family, {family}"
+    console.print(f"Added {english_name(code)} ({code}) to {joined}.")
     for role in ROLES:
         console.print(f"  {role}: {_describe(study, role, code, role in given)}")
     show_preview(Plan(study), snakemake_command(study, Request(["all"])))

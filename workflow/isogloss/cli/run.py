@@ -62,7 +62,8 @@ def _wanted_jobs(study: Study, targets: list[str]) -> list[Job]:
         else:
             raise UserError(
                 f"This study makes no `{target}`. Give one of {', '.join(TARGETS)}, or a file such as "
-                f"{target_jobs(study, 'figures')[0].outputs['png']}. A contrast's codes go in alphabetical order."
+                f"{target_jobs(study, 'figures')[0].outputs['png']}. "
+                "A contrast's codes go in alphabetical order."
             )
     return jobs
 
@@ -75,8 +76,9 @@ def _launch(words: list[str], reported: set[str]) -> tuple[int, Display]:
         sys.exit(130)
     if display.locked:
         raise UserError(
-            "Another run is using this study, or one was killed. Wait for it to end. If it was killed, wait for "
-            f"any of its jobs in the queue, then: isogloss run -d {shlex.quote(os.getcwd())} -- --unlock"
+            "Another run is using this study, or one was killed. Wait for it to end. If it was killed, "
+            "wait for any of its jobs in the queue, then:\n"
+            f"  isogloss run -d {shlex.quote(os.getcwd())} -- --unlock"
         )
     if status and not display.total:  # Snakemake did not get as far as a job, and has said why
         sys.exit(status)

@@ -1,4 +1,4 @@
-"""Asks SLURM whether it would take the study's jobs, because Snakemake drops sbatch's reason for a refusal."""
+"""Asks SLURM whether it would take the study's jobs. Snakemake drops sbatch's reason for a refusal."""
 
 import subprocess
 
@@ -21,6 +21,7 @@ def check_site(study: Study) -> None:
         answer = subprocess.run(trial, capture_output=True, text=True, check=False)
         if answer.returncode:
             raise UserError(
-                f"SLURM refuses a {'GPU' if gpu else 'CPU'} job with `{' '.join(words)}`:\n{answer.stderr.strip()}\n"
+                f"SLURM refuses a {'GPU' if gpu else 'CPU'} job with `{' '.join(words)}`:\n"
+                f"{answer.stderr.strip()}\n"
                 f"Mend the `slurm:` keys in {layout.CONFIG}. `sinfo` lists the partitions."
             )

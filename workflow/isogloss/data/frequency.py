@@ -4,6 +4,7 @@ import math
 from functools import cache
 
 import wordfreq
+from langcodes import Language
 from wordfreq.preprocess import preprocess_text
 
 from isogloss.concepts import ENGLISH
@@ -28,7 +29,7 @@ def _frequencies(listed: str, size: str) -> dict[str, float]:
 
 def zipf(word: str, listed: str, size: str = "best") -> float:
     """The Zipf value of a whole word. A plain look-up needs no word segmenter for Chinese or Japanese."""
-    frequency = _frequencies(listed, size).get(preprocess_text(word, listed))
+    frequency = _frequencies(listed, size).get(preprocess_text(word, Language.get(listed)))
     return round(math.log10(frequency) + 9, 2) if frequency else 0.0
 
 

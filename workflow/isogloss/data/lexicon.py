@@ -32,7 +32,7 @@ class Lexicon:
 
 
 def ranked(synonyms: Iterable[tuple[str, str]], language: str) -> list[Word]:
-    """Words with their places and homograph flags, without repeats, in an order that the file's leaves alone."""
+    """Words with their places and homograph flags, without repeats, sorted by meaning."""
     places: dict[str, dict[str, int]] = {}
     for meaning, text in synonyms:
         known = places.setdefault(meaning, {})

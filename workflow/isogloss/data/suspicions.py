@@ -60,8 +60,9 @@ def lexicon_suspicions(
         yield problem
     if matched < _LEAST_MATCHED:
         yield (
-            f"only {matched:.0%} of its English words match a known meaning; the rest pair only with English and "
-            "with your other lists. Translate the bundled English words, or set `lexicon: wiktionary`."
+            f"only {matched:.0%} of its English words match a known meaning; the rest pair only with "
+            "English and with your other lists. Translate the bundled English words, or set "
+            "`lexicon: wiktionary`."
         )
 
 

@@ -1,4 +1,4 @@
-"""The words of a (contrast, relation) cell: triples such as king, roi, queen, and what leaks between pairs."""
+"""The words of a (contrast, relation) cell: triples such as king, roi, queen, and which pairs saw them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,5 +42,6 @@ def seen_by(pairs: Sequence[Pair], tested: Sequence[tuple[str, Sequence[int]]]) 
             holders.setdefault(claim, []).append(index)
     seen = np.zeros((len(tested), len(pairs)), dtype=bool)
     for row, (meaning, tokens) in enumerate(tested):
-        seen[row, [index for claim in (meaning, *tokens) for index in holders.get(claim, [])]] = True
+        claims: list[str | int] = [meaning, *tokens]
+        seen[row, [index for claim in claims for index in holders.get(claim, [])]] = True
     return seen

@@ -70,8 +70,9 @@ def sample_sentences(edition: str, count: int, rng: np.random.Generator, mirror:
             f"A parquet file of the {edition} Wikipedia is damaged ({error}). Get it again."
         ) from error
     except Exception as error:  # the Hub client's transport errors have no common base across its versions
+        cause = str(error).partition("\n")[0]
         raise UserError(
-            f"Could not read {WIKIPEDIA_DATASET} ({type(error).__name__}: {str(error).partition(chr(10))[0]}). "
+            f"Could not read {WIKIPEDIA_DATASET} ({type(error).__name__}: {cause}). "
             "Try again where the Hub can be reached, or set `contexts: ntrex`."
         ) from error
     if not pool:

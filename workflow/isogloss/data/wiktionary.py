@@ -11,7 +11,7 @@ _STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
 
 
 def read_wiktionary(path: Path, language: str) -> dict[str, list[str]]:
-    """Each synset's words, the most frequent first, or in the file's order where wordfreq lacks the language."""
+    """Each synset's words, the most frequent first, or as filed where wordfreq lacks the language."""
     synsets: dict[str, dict[str, None]] = {}
     for line in path.read_text(encoding="utf-8").split("\n"):
         fields = line.split("\t")

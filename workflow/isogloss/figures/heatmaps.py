@@ -25,7 +25,7 @@ def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: lis
             label.set_color(catalogue.colour(concept))
         groups = catalogue.concepts.group[concepts].to_numpy()
         for border in np.flatnonzero(groups[1:] != groups[:-1]):
-            rule(border + 1, color="#222222", linewidth=0.6)
+            rule(int(border) + 1, color="#222222", linewidth=0.6)
 
 
 def heatmap(
@@ -77,7 +77,7 @@ def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
     scores = scores.reindex(index=catalogue.contrasts, columns=catalogue.concepts.index)
     measure = "AUC: the second language projects higher"
     figure, axes = heatmap(catalogue, scores, measure, vmin=0, vmax=1, cmap="PRGn")
-    own = [(scores.columns.get_loc(name), row) for row, name in enumerate(scores.index)]
-    axes.scatter(*(np.array(own).T + 0.5), s=6, color="white", edgecolor="black", linewidth=0.3)
+    own = scores.columns.get_indexer(scores.index) + 0.5
+    axes.scatter(own, np.arange(len(own)) + 0.5, s=6, color="white", edgecolor="black", linewidth=0.3)
     axes.set(xlabel="Direction projected on (dot: their own)", ylabel="Languages of the contexts")
     return figure

@@ -1,5 +1,7 @@
 """What a push moves: the arrows of the paper's Figure 8, and the sweep over strengths."""
 
+from typing import Any
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -19,7 +21,7 @@ _SWEPT = {
 
 def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
     origin = [0] * len(triples)
-    style = {"angles": "xy", "scale_units": "xy", "scale": 1}
+    style: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1}
     faint = min(0.8, max(0.05, 12 / len(triples)))
     axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
     axes.axvline(0, color=GREY, linewidth=0.5, zorder=0)

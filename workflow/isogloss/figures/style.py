@@ -63,7 +63,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def grid(count: int, panel: tuple[float, float], columns: int | None = None) -> tuple[Figure, list[Axes]]:
-    """`count` panels of about `panel` inches: a page wide while they fit on one, and growing both ways after."""
+    """`count` panels of about `panel` inches: a page wide while they fit one, then growing both ways."""
     if columns is None:
         columns = max(round(PAGE_WIDTH / panel[0]), math.ceil(math.sqrt(count * 0.8 * panel[1] / panel[0])))
     columns = min(columns, count)

@@ -14,7 +14,8 @@ def unit(vectors: Floats) -> Floats:
     """Each vector along the last axis scaled to length 1, in float64. A zero vector stays zero."""
     vectors = np.asarray(vectors, dtype=np.float64)
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
+    scaled: Floats = np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
+    return scaled
 
 
 def cosine(one: Floats, other: Floats) -> float:

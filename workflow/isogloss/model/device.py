@@ -33,8 +33,8 @@ def claim_card(cards: Sequence[str]) -> int:
 def _gpu_fault() -> str:
     cause = "the driver does not serve this torch" if torch.version.cuda else "this is a CPU build of torch"
     return (
-        f"The job was given a GPU but cannot use it: {cause} ({torch.__version__}). Install a CUDA build that "
-        "suits the driver (with --conda: delete .snakemake/conda and run with --slurm), or set "
+        f"The job was given a GPU but cannot use it: {cause} ({torch.__version__}). Install a CUDA build "
+        "that suits the driver (with --conda: delete .snakemake/conda and run with --slurm), or set "
         "`slurm: {use_gpus: false}`."
     )
 

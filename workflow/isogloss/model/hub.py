@@ -44,8 +44,9 @@ def _explained(source: str) -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:  # the client's transport errors have no common base across its versions
+        cause = str(error).partition("\n")[0]
         raise UserError(
-            f"Could not download {source} ({type(error).__name__}: {str(error).partition(chr(10))[0]}). "
+            f"Could not download {source} ({type(error).__name__}: {cause}). "
             "Run `isogloss run fetch` where the Hub can be reached and the disk has room, or give a folder."
         ) from None
 

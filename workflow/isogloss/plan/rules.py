@@ -70,7 +70,9 @@ class Rules:
         def files(wildcards: Any) -> list[Any]:
             wanted = job(step, **dict(wildcards.items()))
             recipe = self._plan.recipe(wanted)
-            paths = [*(needed.path for needed in recipe.upstream.values()), *recipe.raw.values()]
+            paths = [needed.path for needed in recipe.upstream.values()]
+            # Snakemake would read a brace in the user's file name as a wildcard. The key covers that file.
+            paths += [path for path in recipe.raw.values() if "{" not in str(path)]
             if not self._is_launch:
                 return list(map(str, paths))
             if not self._plan.reason(wanted):

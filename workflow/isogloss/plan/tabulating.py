@@ -1,4 +1,4 @@
-"""What the jobs that need all of a study's languages or models read. Each function has the name of its rule."""
+"""What the jobs that need the whole study read. Each function has the name of its rule."""
 
 from collections.abc import Iterable
 

@@ -2,5 +2,5 @@
 
 import gc
 
-# Importing torch or seaborn makes a million objects and no garbage. Looking for it so often costs a second a job.
+# Importing torch or seaborn makes a million objects and no garbage, and hunting for it slows each job.
 gc.set_threshold(500_000)

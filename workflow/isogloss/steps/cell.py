@@ -74,7 +74,7 @@ def _arrows(step: Step, rows: TokenRows, source: str, sign: int, triples: list[T
     slope = np.einsum("ij,ij->i", tokens.uncentred(), directions.repeat(3, axis=0))
     shifts = logit_shift(base, states.head.scale * slope, states.head.cap).reshape(-1, 3)
     for triple, (word, on_target, off_target), unusable in zip(
-        triples, shifts, excluded.all(axis=1), strict=True
+        triples, shifts, np.atleast_1d(excluded.all(axis=1)), strict=True
     ):
         if not unusable:
             yield dict(
