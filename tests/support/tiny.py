@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import Counter
 
 import numpy as np
 import torch
@@ -106,15 +107,20 @@ def save_planted_model(folder, kind="llama", seed=0):
     wanted = {word for word, _ in _lexicon("en")[::8]} | set(
         bundle.relation("male-female").read_text().split()
     )
-    meanings = {word: 0.6 * rng.normal(size=width) for word in sorted(wanted)}
+    meanings = {word: 0.6 * rng.normal(size=width) for word, _ in _lexicon("en")}
     rows, spoken = {}, {}
     for language in PLANTED_LANGUAGES:
-        for english, word in _lexicon(language):
-            if english in wanted:
-                rows.setdefault(word, meanings[english] + planted[language] + 0.4 * rng.normal(size=width))
         for word in re.findall(r"\w+|[^\w\s]", bundle.contexts(language).read_text()):
             spoken.setdefault(word, []).append(planted[language])
-    words = [*SPECIAL.values(), *sorted({*rows, *spoken, "a", "1"}), "##x"]
+    spelt = Counter(
+        word for language in PLANTED_LANGUAGES for word in {word for _, word in _lexicon(language)}
+    )
+    for language in PLANTED_LANGUAGES:
+        for english, word in _lexicon(language):
+            if spelt[word] == 1 and (english in wanted or word in spoken):
+                rows.setdefault(word, meanings[english] + planted[language] + 0.4 * rng.normal(size=width))
+    spoken = {word: vectors for word, vectors in spoken.items() if spelt[word] < 2}
+    words = [*SPECIAL.values(), *sorted({*rows, *spoken, "a", "1", "."}), "##x"]
     backend = Tokenizer(
         models.WordPiece({word: index for index, word in enumerate(words)}, unk_token="<unk>")
     )

@@ -41,7 +41,7 @@ def test_each_level_of_the_dag_is_real_jobs(finished):
 def test_the_tables_have_the_promised_columns_and_the_docs_name_them_all(finished):
     for name, columns in PROMISED_COLUMNS.items():
         assert set(columns.split()) <= set(finished.table(name))
-    documented = (ROOT / "docs/outputs.md").read_text().splitlines()
+    documented = (ROOT / "docs/outputs.md").read_text().partition("## Figures")[0].splitlines()
     for path in (finished.path / "results/models/planted/tables").glob("*.tsv"):
         (line,) = [line for line in documented if line.startswith(f"| `{path.stem}` |")]
         assert [column for column in finished.table(path.stem) if f"`{column}`" not in line] == [], path.stem

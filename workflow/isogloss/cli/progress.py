@@ -85,7 +85,7 @@ class Display:
                 self._report_failure(event)
             case "interrupted":
                 self.interrupted = True
-            case "output":
+            case "output" if not self.interrupted:
                 console.print(event["message"])
             case None | "error" if not self.interrupted:
                 self._pass_on(event)

@@ -1,7 +1,7 @@
 """What the rules ask of the plan: their inputs, outputs, logs and commands.
 
-Snakemake compares times. So a current job gets `ancient()` inputs, which no time can trigger, and any
-other job gets plain inputs and a file that each launch rewrites, which always triggers.
+Snakemake compares times. So every input that is current is `ancient()`, which triggers nothing, and a job
+that must run also gets a file that each launch rewrites, which always triggers.
 """
 
 import os
@@ -10,6 +10,7 @@ import shlex
 import sys
 import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
@@ -19,7 +20,7 @@ from isogloss.config_file import load_study
 from isogloss.errors import UserError
 from isogloss.plan.conda import link_package, prefer_cuda_builds
 from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import GPU_STEPS, Job, job
+from isogloss.plan.jobs import GPU_STEPS, job
 from isogloss.plan.needs import Needs
 from isogloss.plan.outdated import remove_empty_folders, set_aside_outdated
 from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
@@ -35,6 +36,10 @@ class Rules:
             self.study = load_study()
         except UserError as error:
             sys.exit(str(error))
+        if workflow.remote_exec:
+            # Snakemake does not hand the profile's limit on to a submitted job, whose members would then
+            # ask for a GPU each.
+            workflow.register_resource("slot", 1)
         self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
         self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
@@ -69,18 +74,16 @@ class Rules:
     def inputs(self, step: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
             wanted = job(step, **dict(wildcards.items()))
-            recipe = self._plan.recipe(wanted)
-            paths = [needed.path for needed in recipe.upstream.values()]
-            # Snakemake would read a brace in the user's file name as a wildcard. The key covers that file.
-            paths += [path for path in recipe.raw.values() if "{" not in str(path)]
-            if not self._is_launch:
-                return list(map(str, paths))
-            if not self._plan.reason(wanted):
-                return [ancient(str(path)) for path in paths]
-            if refetch := self._plan.refetch(wanted):
-                paths += refetch.outputs.values()
-            _predate_launch(wanted)
-            return list(map(str, [*paths, layout.LAUNCH]))
+            # Raw files are left to the key: Snakemake would trip on a brace in a name, or a future date.
+            upstream = self._plan.recipe(wanted).upstream.values()
+            if not (self._is_launch and self._plan.reason(wanted)):
+                return [ancient(str(needed.path)) for needed in upstream]
+            _predate_launch([*wanted.outputs.values(), *(needed.path for needed in upstream)])
+            paths = [
+                str(path) if self._plan.reason(maker) else ancient(str(path)) for maker, path in upstream
+            ]
+            refetch = self._plan.refetch(wanted)
+            return [*paths, str(layout.LAUNCH), *map(str, refetch.outputs.values() if refetch else ())]
 
         return files
 
@@ -131,9 +134,9 @@ class Rules:
         remove_empty_folders()
 
 
-def _predate_launch(stale: Job) -> None:
-    """An output dated in the future, by a copy or a node's clock, would pass for newer than the launch."""
+def _predate_launch(paths: list[Path]) -> None:
+    """A result dated in the future, by a copy or a node's clock, would seem newer than the launch."""
     launched = layout.LAUNCH.stat().st_mtime
-    for path in stale.outputs.values():
+    for path in paths:
         if path.exists() and path.stat().st_mtime > launched - 2:
             os.utime(path, (launched - 2, launched - 2))

@@ -15,6 +15,7 @@ _TEXT = frozenset(
 
 
 def read_frame(path: Path) -> pd.DataFrame:
-    text = {column: unescape for column in pd.read_csv(path, sep="\t", nrows=0) if column in _TEXT}
-    frame = pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""], converters=text)
-    return frame.fillna(dict.fromkeys(text, ""))
+    columns = list(pd.read_csv(path, sep="\t", nrows=0))
+    text = {column: unescape for column in columns if column in _TEXT}
+    missing = {column: [""] for column in columns if column not in _TEXT}
+    return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=missing, converters=text)
