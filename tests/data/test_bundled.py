@@ -54,6 +54,7 @@ def test_lists_that_are_not_what_they_claim():
         columns("it")[1][:700] + columns("es")[1][700:1000], "it"
     )
     assert "swapped" in next(lexicon_suspicions(dutch, english, 0.1, "nl"))
+    assert "capitalised" in next(lexicon_suspicions(english, list(map(str.capitalize, dutch)), 1, "nl"))
     assert "only 10%" in next(lexicon_suspicions(english, dutch, 0.1, "nl"))
 
 
@@ -62,7 +63,7 @@ def test_homographs():
     assert [homograph_flag(word, "sv") for word in ("and", "bad", "gift")] == ["true", "true", "true"]
     assert homograph_flag("gift", "en") == "false"
     assert homograph_flag("ci", "cy") == "unknown"
-    assert homograph_flag("中国", "zh") == "false"
+    assert homograph_flag("中国", "zh") == homograph_flag("學校", "zh") == "false"
     assert [frequency_list(code) for code in ("cy", "no", "pt-BR", "nn")] == [None, "nb", "pt", None]
 
 

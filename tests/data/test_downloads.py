@@ -11,12 +11,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from isogloss import layout
+from isogloss.data.contexts import read_contexts
 from isogloss.data.downloads import obtain
 from isogloss.data.sources import WIKIPEDIA_REVISION, find_pin
 from isogloss.data.wikipedia import sample_sentences
 from isogloss.errors import UserError
 from support.server import serve
-from support.studies import PUBLIC_DATA, execute, needs_public_data
+from support.studies import PUBLIC_DATA, StudyFolder, execute, needs_public_data
 
 CONTENT = b"1-n\tcat:lemma\tgos\n" * 500
 
@@ -140,6 +141,18 @@ def test_wikipedia_gives_whole_sentences_from_all_over_the_dump(dump, tmp_path):
     mirror_of({name: content[:-9] for name, content in dump.items()}, tmp_path)
     with pytest.raises(UserError, match="damaged"):
         sample_sentences("ca", 10, np.random.default_rng(0), mirror)
+
+
+def test_a_study_keeps_its_wikipedia_sample_until_the_mirror_changes(dump, tmp_path):
+    languages = {"en": "G", "de": "G", "ca": {"family": "R", "contexts": "wikipedia"}}
+    study = StudyFolder(tmp_path / "study")
+    study.configure(models={"m": "org/model"}, languages=languages, mirror=mirror_of(dump, tmp_path))
+    target = "results/cache/languages/ca/contexts.tsv"
+    assert study.run(target) == {"fetch_wikipedia/ca", "contexts/ca"}
+    assert len(read_contexts(study.path / target)) == 100
+    assert study.run(target) == set()
+    next((tmp_path / "wikipedia").rglob("*.parquet")).unlink()
+    assert study.run(target) == {"fetch_wikipedia/ca", "contexts/ca"}
 
 
 def test_wikipedia_is_read_from_the_hub_by_ranges_at_the_pinned_revision(dump, tmp_path):

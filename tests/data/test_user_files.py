@@ -42,6 +42,8 @@ FORMS = {
     "commas": lines(between=","),
     "commas and spaces": lines(between=", "),
     "semicolons": lines(between=";"),
+    "colons": lines(between=": "),
+    "dashes": lines(between=" - "),
     "spaces": lines(between=" "),
     "aligned": lines(between="     "),
     "tabs twice": lines(between="\t\t"),
@@ -65,7 +67,7 @@ FORMS = {
     "title and header": "sep=;\nMy words;\nExported:;today\n\nword;translation\n" + lines(between=";"),
     "header names the order": "German\tEnglish\n" + lines([row[::-1] for row in ROWS]),
     "header names two of four": "\tenglish\tnotes\tde\n" + lines([("1", a, "x", b) for a, b in ROWS]),
-    "untranslated": lines() + "cat\t\nhorse\n",
+    "untranslated": lines() + "cat\t\nhorse\ncow\t#N/A\npig\tn/a\nhen\t?\nox\t#VALUE!\n",
 }
 
 
@@ -123,6 +125,27 @@ def test_a_first_row_that_could_be_a_title_is_passed_over_with_a_note(tmp_path):
     (path := tmp_path / "de.tsv").write_text("cat die Katze\n" + lines(between=" "))
     settings = {"encoding": None, "column_names": column_names("de")}
     assert "read from line 2" in read_user_list(path, "de", settings, MEANINGS).notes[0]
+
+
+def test_grammar_is_no_synonym(tmp_path):
+    content = "house\tHaus, das\nman\tMann, m.\nteacher\tLehrer/in\nfriend\tFreund, -e\n"
+    assert [word for _, word in read(tmp_path / "de.tsv", content)] == ["Haus", "Mann", "Lehrer", "Freund"]
+
+
+@pytest.mark.parametrize("row", ["dog,Hund;Köter", "dog;Hund,Köter"])
+def test_the_first_mark_parts_the_columns_and_the_other_the_synonyms(tmp_path, row):
+    assert read(tmp_path / "de.csv", row) == [("dog", "Hund"), ("dog", "Köter")]
+
+
+def test_a_lower_case_list_does_not_turn_words_into_names(tmp_path):
+    content = "may\tdürfen\n" + "".join(f"{english}\t{word.lower()}\n" for english, word in ROWS[:5])
+    assert read(tmp_path / "de.tsv", content)[0] == ("may", "dürfen")
+
+
+@pytest.mark.parametrize("first", [("right", "left"), ("to", "from")])
+def test_a_first_pair_of_words_does_not_reverse_a_relation(tmp_path, first):
+    (path := tmp_path / "opposites.tsv").write_text(lines([first, ("good", "bad")]))
+    assert relation(path) == {first, ("good", "bad")}
 
 
 def test_a_legacy_encoding_is_read_when_named(tmp_path):

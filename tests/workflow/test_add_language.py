@@ -55,6 +55,13 @@ def test_a_config_on_one_line_keeps_its_comments(study):
     assert "# two" in text(study)
 
 
+def test_two_languages_that_share_a_wiktionary_file_are_warned_of(study):
+    study.configure(lexicon="wiktionary", languages={"en": "G", "pt": "R"})
+    said = study.isogloss("add-language", "pt-BR", "--family", "R")
+    assert "pt and pt-BR share one Wiktionary file" in said
+    assert "newstest2019-ref.por-BR.txt" in said
+
+
 def test_nothing_changes_where_data_is_lacking_or_bad(study):
     said = study.isogloss("add-language", "haw", "--family", "Polynesian", ok=False)
     assert "--lexicon FILE" in said

@@ -153,6 +153,12 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     assert study.public_files("*.png").keys() == finished.public_files("*.png").keys()
 
 
+def test_stale_results_are_set_aside_even_by_a_run_that_needs_no_job(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy").configure(homographs="drop")
+    assert study.run("whitening") == set()
+    assert study.public_files("linearity.*") == {}
+
+
 def test_an_altered_table_is_made_again_and_the_edit_is_kept_aside(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     table = "results/models/planted/tables/probes.tsv"

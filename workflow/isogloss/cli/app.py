@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its work when called, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from enum import StrEnum
@@ -107,6 +108,8 @@ def add_language(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # login nodes often have an ASCII locale
     arguments = sys.argv[1:]
     split = arguments.index("--") if "--" in arguments else len(arguments)
     try:

@@ -1,6 +1,7 @@
 """Reads the user's own files before any job does, so that a fault stops nothing half-way."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from isogloss.cli.terminal import console, warn
 from isogloss.data.sources import FILE
@@ -49,6 +50,13 @@ def review_data(plan: Plan) -> None:
                 notes.append(
                     f"{code}: the {getattr(study, role)} source has no {role}, so {found.source} is used."
                 )
+    for one, other in combinations(study.codes, 2):
+        pin = origin(study, "lexicon", one).pin
+        if pin and pin == origin(study, "lexicon", other).pin:
+            warn(
+                f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
+                "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
+            )
     for name, relation in study.named_relations.items():
         if not relation.is_bundled:
             from isogloss.data.relation_files import load_relation

@@ -46,7 +46,7 @@ def _few(names: set[str]) -> str:
 def show_preview(plan: Plan, words: Sequence[str]) -> None:
     jobs = _planned_jobs(words)
     if not jobs:
-        console.print("Nothing would run: all results are current.")
+        console.print("Nothing would run: the targets are current.")
         return
     on_gpu = sum(each.step in GPU_STEPS for each in jobs)
     console.print(f"{counted(len(jobs), 'job')} would run, {on_gpu} of them on a GPU where there is one:")

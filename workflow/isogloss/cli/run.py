@@ -21,6 +21,7 @@ from isogloss.config_file import load_study
 from isogloss.errors import UserError
 from isogloss.plan.freshness import Plan
 from isogloss.plan.jobs import GPU_STEPS, Job
+from isogloss.plan.outdated import set_aside_outdated
 from isogloss.plan.targets import TARGETS, maker_of, target_jobs
 from isogloss.provenance.records import read_record
 from isogloss.study import Study
@@ -133,9 +134,10 @@ def run_study(request: Request) -> None:
     started = datetime.now(UTC).replace(microsecond=0)
     status, finished = _execute(study, request)
     plan, elapsed = Plan(study), datetime.now(UTC).replace(microsecond=0) - started
+    set_aside_outdated(plan)  # Snakemake calls no hook when the targets need no job
     if not status:
         done = f"Finished {counted(finished, 'job')} in {elapsed}."
-        console.print(done if finished else "Nothing to do: all results are current.")
+        console.print(done if finished else f"Nothing to do for {', '.join(request.targets)}.")
     _warn_of_idle_gpus(plan, wanted, started)
     show_headlines(plan)
     console.print(f"Results: {layout.RESULTS.absolute()}")

@@ -25,14 +25,29 @@ _BETWEEN_ALTERNATIVES = re.compile(r"[/,;|，；、،]")
 _LEADING_WORD = re.compile(r"(\w+(?: |['’] ?))(\S+)")
 
 
-def alternatives(cell: str) -> list[str]:
+def _articles(language: str) -> list[str]:
+    return _ARTICLES.get(language.partition("-")[0], "").split()
+
+
+def has_remark(cell: str) -> bool:
+    return bool(_REMARK.search(cell))
+
+
+def _is_grammar(part: str, language: str) -> bool:
+    """What follows a word in `amic/a`, `Haus, das` or `Mann, m.`: a token, but no synonym."""
+    is_letter = len(part) == 1 and part.lower() != part.upper()
+    return is_letter or part[0] == "-" or part[-1] == "." or part in ("in", "pl", "sg", *_articles(language))
+
+
+def alternatives(cell: str, language: str) -> list[str]:
     """`cow/heifer (f.)` holds cow and heifer. A cell of punctuation alone is a word as it stands."""
     parts = [" ".join(part.split()) for part in _BETWEEN_ALTERNATIVES.split(_REMARK.sub(" ", cell))]
-    return [part for part in parts if part] or [cell]
+    first, *others = [part for part in parts if part] or [cell]
+    return [first, *(part for part in others if not _is_grammar(part, language))]
 
 
 def without_article(text: str, language: str, indefinite_english: bool = False) -> str:
     """`der Hund` is Hund. English `a` goes only on request, for `a lot` is not lot."""
-    articles = _ARTICLES.get(language.partition("-")[0], "").split() + ["a", "an"] * indefinite_english
+    articles = _articles(language) + ["a", "an"] * indefinite_english
     match = _LEADING_WORD.fullmatch(text)
     return match[2] if match and match[1].strip().lower().replace("’", "'") in articles else text

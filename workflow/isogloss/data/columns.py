@@ -15,6 +15,9 @@ _SEPARATORS = {
     ";": "a semicolon",
     ",": "a comma",
     "|": "a bar",
+    ":": "a colon",
+    " = ": "an equals sign",
+    " - ": "a dash",
     "  ": "spaces",
     " ": "a space",
 }
@@ -22,8 +25,12 @@ _NOT_DATA = re.compile(r"""\s*("?#|"?sep=.?"?\s*$|[-=|:+\s]*$)""")  # comments, 
 _SAMPLED_LINES = 2000
 _HEADER_WITHIN = 10
 _NEUTRAL_LABELS = {"word", "words", "term", "lemma", "column", "col", "field"}
-_FIRST_LABELS = {"source", "src", "from", "first", "left", "a", "original"}
-_SECOND_LABELS = {"target", "tgt", "trg", "to", "second", "right", "b", "translation", "translations"}
+_FIRST_LABELS = {"source", "src", "original"}
+_SECOND_LABELS = {"target", "tgt", "trg", "translation", "translations"}
+_HEADERS_IN_THIS_ORDER = (["a", "b"], ["from", "to"], ["first", "second"])  # the other way, they are words
+_NO_WORD = re.compile(
+    r"[-–—?.…]*|#?n/a|#[a-z/0]+[!?]|loading\.\.\.", re.IGNORECASE
+)  # left by people or formulas
 
 Cells = list[str]
 
@@ -45,7 +52,7 @@ def _split(line: str, separator: str) -> Cells:
         cells = re.split(rf"\s{{{len(separator)},}}", line.strip())
     else:
         cells = line.split(separator)
-        if '"' in line:
+        if '"' in line and len(separator) == 1:
             try:
                 quoted = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
             except csv.Error:  # a lone quotation mark is a word
@@ -59,11 +66,15 @@ def _filled(cells: Cells) -> Cells:
 
 
 def _choose_separator(lines: list[str]) -> str:
-    """The first that splits most lines, or else the one that splits the most."""
+    """Tabs before punctuation before spaces. `dog,gos;ca` is split at the mark that comes first."""
     sample = lines[:_SAMPLED_LINES]
     split = {mark: sum(len(_filled(_split(line, mark))) > 1 for line in sample) for mark in _SEPARATORS}
     most = max(split.values())
-    return next(mark for mark, count in split.items() if count > 0.7 * most or count == most)
+    likely = [mark for mark, count in split.items() if count > 0.7 * most or count == most]
+    if likely[0].isspace():
+        return likely[0]
+    marks = (mark for mark in likely if not mark.isspace())
+    return max(marks, key=lambda mark: (split[mark], -sum(line.find(mark) for line in sample)))
 
 
 def _rows(path: Path, encoding: str | None, role: str) -> tuple[list[tuple[int, Cells]], str | None]:
@@ -99,10 +110,12 @@ def _find_header(
 ) -> tuple[int, int, int] | None:
     """The header's place among the rows, and the two columns that it names."""
     tests = _label_test({*names[0], *_FIRST_LABELS}), _label_test({*names[1], *_SECOND_LABELS})
+    if rows and [cell.casefold() for cell in rows[0][1]] in _HEADERS_IN_THIS_ORDER:
+        return 0, 0, 1
     for place, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
         firsts, seconds = ([index for index, cell in enumerate(cells) if test(cell)] for test in tests)
         for first, second in ((first, second) for first in firsts for second in seconds if first != second):
-            # Below rows that could be data, `left, right` is data too; `English, Catalan` is still a header.
+            # Below rows that could be data, `male, female` is data too; `English, Catalan` is still a header.
             by_language = names[0] != names[1] and cells[first].casefold() in names[0]
             if by_language or all(_is_title(above, cells) for _, above in rows[:place]):
                 return place, first, second
@@ -143,13 +156,15 @@ def read_columns(
                 "columns and `/` between alternatives, or name the columns to read in a header.",
             )
         padded = cells + [""] * max(first, second)
-        if padded[first] and padded[second]:
+        if not (_NO_WORD.fullmatch(padded[first]) or _NO_WORD.fullmatch(padded[second])):
             entries.append(Entry(number, padded[first], padded[second]))
         else:
             incomplete.append(number)
     if not entries:
         raise file_error(path, None, "it has no row of two words. Fill in both columns.")
     notes = [f"{path}: read from line {rows[start][0]}; what is above is a title or header."] if start else []
+    if first > second:
+        notes.append(f"{path}: its header puts the first column after the second, and it is read so.")
     if incomplete:
         notes.append(
             f"{path}: {len(incomplete)} rows lack a word and are left out (first: line {incomplete[0]})."

@@ -1,6 +1,7 @@
 """Word frequencies from wordfreq, and the homograph flag."""
 
 import math
+import unicodedata
 from functools import cache
 
 import wordfreq
@@ -38,6 +39,10 @@ def homograph_flag(word: str, language: str) -> str:
     listed = frequency_list(language)
     if listed is None:
         return UNKNOWN
+    # Traditional Chinese is in no list, since wordfreq's is simplified, but is plainly not English.
+    other_script = not any(unicodedata.name(letter, "").startswith("LATIN") for letter in word)
+    if other_script and word.isalpha() and not zipf(word, ENGLISH):
+        return CLEAR
     if listed == ENGLISH or round(zipf(word, listed) - zipf(word, ENGLISH), 2) >= _HOMOGRAPH_MARGIN:
         return CLEAR
     return FLAGGED

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.cells import alternatives, without_article
+from isogloss.data.cells import alternatives, has_remark, without_article
 from isogloss.data.columns import read_columns
 from isogloss.data.downloads import obtain
 from isogloss.data.frequency import homograph_flag
-from isogloss.data.meanings import Meanings, Sense, bundled_rows, is_uncased
+from isogloss.data.meanings import Meanings, Sense, bundled_rows
 from isogloss.data.sources import BUNDLED, WIKTIONARY
 from isogloss.data.wiktionary import read_wiktionary
 from isogloss.data.words import Word
@@ -51,15 +51,19 @@ def load_meanings(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirro
 
 def read_user_list(path: Path, language: str, settings: Mapping[str, Any], meanings: Meanings) -> UserList:
     columns = read_columns(path, settings["encoding"], "lexicon", settings["column_names"])
-    uncased = is_uncased(entry.first + entry.second for entry in columns.entries)
+    uncased = meanings.has_lost_capitals([entry.first for entry in columns.entries])
     rows = []
     for entry in columns.entries:
-        typed = alternatives(entry.second)
+        typed = alternatives(entry.second, language)
         words = [without_article(text, language) for text in typed]
-        for english in alternatives(entry.first):
+        for english in alternatives(entry.first, ENGLISH):
             sense = meanings.sense(without_article(english, ENGLISH, words != typed), uncased)
             rows += [(sense, word) for word in words]
-    return UserList(rows, columns.notes)
+    remarks = [entry.line for entry in columns.entries if has_remark(entry.first)]
+    ignored = (
+        f"{path}: remarks on English words (first: line {min(remarks, default=0)}) do not choose a sense."
+    )
+    return UserList(rows, columns.notes + [ignored] * bool(remarks))
 
 
 def _bundled(language: str, inputs: Mapping[str, Path], meanings: Meanings) -> Synonyms:

@@ -1,6 +1,6 @@
 """The keys that join lexicons: a WordNet 3.0 synset id, or else an English word."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +38,7 @@ class Meanings:
     def sense(self, english: str, uncased: bool = False) -> Sense:
         """The one sense that an English word of a list takes. Never all: `queen` is a playing card too.
 
-        Lower-case `turkey` is the country only where `uncased` says that the list has no capitals at all.
+        Lower-case `turkey` is the country only with `uncased`, for a list that has lost its capitals.
         """
         is_verb = english.lower().startswith("to ") and english.count(" ") == 1
         word = english[3:] if is_verb else english
@@ -54,6 +54,7 @@ class Meanings:
             return Sense(word, synset)
         return Sense(word, word, known=False)
 
-
-def is_uncased(words: Iterable[str]) -> bool:
-    return all(word == word.lower() for word in words)
+    def has_lost_capitals(self, words: Sequence[str]) -> bool:
+        """Whether a list is much about names and has no capital at all, as BATS's files of countries are."""
+        names = sum(self.sense(word, uncased=True).english != word for word in words if word in self.bundled)
+        return names >= len(words) / 4 and all(word == word.lower() for word in words)

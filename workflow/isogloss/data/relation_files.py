@@ -9,7 +9,6 @@ from isogloss.concepts import ENGLISH
 from isogloss.data.cells import alternatives, without_article
 from isogloss.data.columns import read_columns
 from isogloss.data.lexicon import load_meanings
-from isogloss.data.meanings import is_uncased
 from isogloss.data.relations import RelationWord
 
 _USUAL_LABELS = frozenset(
@@ -26,10 +25,12 @@ def load_relation(
     labels = _USUAL_LABELS | set(re.findall(r"[a-z]+", name.lower()))
     columns = read_columns(inputs["file"], settings["encoding"], "relation", (labels, labels))
     meanings = load_meanings(settings, inputs, mirror)
-    uncased = is_uncased(entry.first + entry.second for entry in columns.entries)
+    uncased = meanings.has_lost_capitals([cell for entry in columns.entries for cell in entry[1:]])
     words: dict[RelationWord, None] = {}
     for entry in columns.entries:
-        sides = [[without_article(text, ENGLISH) for text in alternatives(cell)] for cell in entry[1:]]
+        sides = [
+            [without_article(text, ENGLISH) for text in alternatives(cell, ENGLISH)] for cell in entry[1:]
+        ]
         senses = [[meanings.sense(text, uncased) for text in side] for side in sides]
         item = ":".join(side[0].meaning for side in senses)
         for side, (texts, found) in enumerate(zip(sides, senses, strict=True)):

@@ -1,6 +1,7 @@
 """The registry of public data: which pinned file serves which language."""
 
 from functools import cache
+from pathlib import Path
 from typing import TypedDict
 
 from isogloss import bundle
@@ -52,6 +53,13 @@ def find_pin(source: str, language: str) -> Pin | None:
         if code and (source, code) in _pins():
             return _pins()[source, code]
     return None
+
+
+def mirrored_shards(edition: str, mirror: str | None) -> list[Path] | None:
+    """The edition's parquet files, or None where there is no mirror of Wikipedia."""
+    if not (mirror and Path(mirror, WIKIPEDIA).is_dir()):
+        return None
+    return sorted(Path(mirror, WIKIPEDIA, f"{WIKIPEDIA_DUMP}.{edition}").glob("*.parquet"))
 
 
 def wikipedia_edition(language: str) -> str:

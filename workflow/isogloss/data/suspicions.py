@@ -58,6 +58,12 @@ def lexicon_suspicions(
         return
     if problem := other_language(words, language):
         yield problem
+    # German capitalises its nouns, which are about half of a list.
+    if sum(word[0].isupper() for word in words) > 0.9 * len(words) >= _LEAST_WORDS:
+        yield (
+            "nearly all its words are capitalised, so its contrasts would measure case as well as language. "
+            "Unless they are names or German nouns, write them as they stand inside a sentence."
+        )
     if matched < _LEAST_MATCHED:
         yield (
             f"only {matched:.0%} of its English words match a known meaning; the rest pair only with "

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow.parquet as pq
 from huggingface_hub import HfFileSystem
 
 from isogloss.data.contexts import cut_points
-from isogloss.data.sources import WIKIPEDIA, WIKIPEDIA_DATASET, WIKIPEDIA_DUMP, WIKIPEDIA_REVISION
+from isogloss.data.sources import WIKIPEDIA_DATASET, WIKIPEDIA_DUMP, WIKIPEDIA_REVISION, mirrored_shards
 from isogloss.data.text import clean
 from isogloss.errors import UserError
 
@@ -25,10 +24,8 @@ _SENTENCE_LENGTHS = range(20, 400)
 def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
     """For each parquet file, in name order, a function that opens it."""
     subset = f"{WIKIPEDIA_DUMP}.{edition}"
-    if mirror and Path(mirror, WIKIPEDIA).is_dir():
-        return [
-            partial(path.open, "rb") for path in sorted(Path(mirror, WIKIPEDIA, subset).glob("*.parquet"))
-        ]
+    if (paths := mirrored_shards(edition, mirror)) is not None:
+        return [partial(path.open, "rb") for path in paths]
     hub = HfFileSystem()
     names = hub.glob(f"datasets/{WIKIPEDIA_DATASET}@{WIKIPEDIA_REVISION}/{subset}/train-*.parquet")
     return [partial(hub.open, name, "rb", cache_type="none") for name in sorted(names)]

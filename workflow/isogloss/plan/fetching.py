@@ -5,7 +5,7 @@ from typing import Any
 
 from isogloss import bundle
 from isogloss.concepts import ENGLISH
-from isogloss.data.sources import FILE, WIKIPEDIA, WIKTIONARY, find_pin, wikipedia_edition
+from isogloss.data.sources import FILE, WIKIPEDIA, WIKTIONARY, find_pin, mirrored_shards, wikipedia_edition
 from isogloss.errors import UserError
 from isogloss.languages import column_names
 from isogloss.model.checkpoint import local_files
@@ -40,12 +40,11 @@ def refetch_model(study: Study, model: str) -> Recipe:
 
 
 def fetch_wikipedia(study: Study, language: str) -> Recipe:
-    settings = {
-        "edition": wikipedia_edition(language),
-        "count": study.contexts_per_language,
-        "seed": study.seed,
-    }
-    return Recipe(settings=settings, options=_mirror(study))
+    edition, options = wikipedia_edition(language), _mirror(study)
+    settings = {"edition": edition, "count": study.contexts_per_language, "seed": study.seed}
+    # No checksum is pinned for these, so a mirror's files count as inputs.
+    shards = mirrored_shards(edition, options["mirror"]) or []
+    return Recipe(settings=settings, raw={path.name: path for path in shards}, options=options)
 
 
 def lexicon(study: Study, language: str) -> Recipe:

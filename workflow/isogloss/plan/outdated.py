@@ -23,8 +23,8 @@ def _is_current(plan: Plan, output: Path) -> bool:
     return belongs(plan.study, maker) and not plan.reason(maker)
 
 
-def set_aside_outdated(plan: Plan) -> list[Path]:
-    """Moves them under results/outdated/, and returns where they were."""
+def set_aside_outdated(plan: Plan) -> None:
+    """Moves them under results/outdated/."""
     outdated = [output for output in published() if not _is_current(plan, output)]
     for output in outdated:
         for path in (output, layout.record(output)):
@@ -32,10 +32,10 @@ def set_aside_outdated(plan: Plan) -> list[Path]:
                 destination = layout.OUTDATED / path.relative_to(layout.RESULTS)
                 destination.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(destination)
-    return outdated
+    _remove_empty_folders()
 
 
-def remove_empty_folders() -> None:
+def _remove_empty_folders() -> None:
     for folder in sorted((path for top in layout.PUBLIC for path in top.rglob("*")), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

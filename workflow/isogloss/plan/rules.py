@@ -22,7 +22,7 @@ from isogloss.plan.conda import link_package, prefer_cuda_builds
 from isogloss.plan.freshness import Plan
 from isogloss.plan.jobs import GPU_STEPS, job
 from isogloss.plan.needs import Needs
-from isogloss.plan.outdated import remove_empty_folders, set_aside_outdated
+from isogloss.plan.outdated import set_aside_outdated
 from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.records import canonical
@@ -131,7 +131,6 @@ class Rules:
     def tidy(self) -> None:
         """Run when a launch starts and when it ends, however it ends."""
         set_aside_outdated(Plan(self.study))
-        remove_empty_folders()
 
 
 def _predate_launch(paths: list[Path]) -> None:
