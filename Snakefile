@@ -14,6 +14,13 @@ wildcard_constraints:
     **jobs.constraints(),
 
 
+# Here, because Snakemake takes no default target from an included file.
+rule all:
+    """Every table and figure."""
+    input:
+        jobs.target("all"),
+
+
 include: "workflow/rules/targets.smk"
 include: "workflow/rules/fetch.smk"
 include: "workflow/rules/model.smk"

@@ -126,6 +126,13 @@ def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
     assert "Nothing to be done" in execute(*plain, cwd=finished.path)
 
 
+def test_plain_snakemake_makes_what_is_missing(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    (study.path / "results/summary/headlines.tsv").unlink()
+    execute(BIN / "snakemake", "--cores", "2", "--snakefile", ROOT / "Snakefile", cwd=study.path)
+    assert study.public_files("*.tsv") == finished.public_files("*.tsv")
+
+
 def test_a_copy_that_is_touched_and_reordered_does_no_job(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     study.configure(languages=dict(reversed(study.config["languages"].items())), seed=0)

@@ -1,11 +1,4 @@
-"""The named targets."""
-
-
-rule all:
-    """Every table and figure."""
-    input:
-        jobs.target("all"),
-    default_target: True
+"""The named targets, besides `all`."""
 
 
 rule fetch:
