@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint setup
+.PHONY: run test test-slow lint bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
@@ -17,6 +17,9 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python benchmarks/steps.py $(ARGS)
 
 setup: $(READY)
 

@@ -10,13 +10,16 @@ jobs = Rules(workflow)
 needs = jobs.needs
 
 
+report: "workflow/report/workflow.rst"
+
+
 wildcard_constraints:
     **jobs.constraints(),
 
 
 # Here, because Snakemake takes no default target from an included file.
 rule all:
-    """Every table and figure."""
+    """Every table and figure, and the report."""
     input:
         jobs.target("all"),
 
@@ -26,7 +29,10 @@ include: "workflow/rules/fetch.smk"
 include: "workflow/rules/model.smk"
 include: "workflow/rules/concepts.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/controls.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/control_figures.smk"
+include: "workflow/rules/summary.smk"
 
 
 onstart:
@@ -39,3 +45,4 @@ onsuccess:
 
 onerror:
     jobs.tidy()
+    jobs.report_failure()

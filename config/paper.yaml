@@ -24,6 +24,8 @@ min_pairs: 10
 homographs: keep
 seed: 0
 
+generation: {contrasts: [all], prompts: 32, new_tokens: 32}
+
 slurm:  # for `isogloss run --slurm`; changing these recomputes nothing
   account: null
   cpu_partition: null

@@ -8,6 +8,7 @@ dependencies:
   - openpyxl=3.1.5
   - pooch=1.9.0
   - pyarrow-core=25.0.0
+  - rapidfuzz=3.14.6
   - safetensors=0.8.0
   - webencodings=0.5.1
   - wordfreq=3.1.1

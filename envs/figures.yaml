@@ -1,8 +1,9 @@
-# Figures from tables.
+# Figures from tables, and the report.
 channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - numpy=2.4.6
   - pandas=3.0.5

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - langdetect=1.0.9
   - numpy=2.4.6
   - pulp=3.3.2
   - safetensors=0.8.0

@@ -93,7 +93,7 @@ def save_checkpoint(model: PaperModel, folder: Path, layers: int) -> Path:
     """With no layers, only the config and the tokenizer. Returns the makers' vocabulary file."""
     vocabulary = fetch_vocabulary(model, folder / "original")
     _tokenizer(model, vocabulary).save_pretrained(folder)
-    heads = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
+    heads: dict[str, Any] = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
     config = transformers.AutoConfig.for_model(**model.config, **heads, num_hidden_layers=max(layers, 1))
     config.save_pretrained(folder)
     if layers:

@@ -10,6 +10,8 @@ PROFILES = ROOT / "profiles"
 TEMPLATES = {"default": ROOT / "config" / "config.yaml", "paper": ROOT / "config" / "paper.yaml"}
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"
+COGNATES = RESOURCES / "cognates.tsv"
+REPORT = ROOT / "workflow" / "report"
 
 
 def lexicon(language: str) -> Path:

@@ -3,9 +3,11 @@
 ENGLISH = "en"
 LOWER_UPPER = "lower-upper"
 BUNDLED_RELATIONS = ("male-female", LOWER_UPPER, "country-capital")
+COGNATES, EDIT = BUNDLED_REFERENCES = ("cognates", "edit")
 
 OK = "ok"
 TOO_FEW_PAIRS = "too_few_pairs"
+TOO_FEW_LANGUAGES = "too_few_languages"
 
 
 def contrast_name(one: str, other: str) -> str:

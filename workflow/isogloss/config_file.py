@@ -83,11 +83,11 @@ def _explain(fault: Any) -> str:
     return (f"`{key}`: {problem}" if key else problem) + ("" if problem.endswith("?") else ".")
 
 
-def validate(document: Any) -> Study:
-    """The study, if its keys are sound and every file and source that it names is there."""
+def validate(document: Any, with_files: bool = True) -> Study:
+    """The study, if its keys are sound and, `with_files`, every file and source that it names is there."""
     try:
         study = Study.model_validate(document)
-        faults = list(origin_faults(study))
+        faults = list(origin_faults(study)) if with_files else []
     except ValidationError as error:
         faults = [(fault["loc"], _explain(fault)) for fault in error.errors()]
     if faults:
@@ -99,3 +99,8 @@ def validate(document: Any) -> Study:
 def load_study() -> Study:
     """The study in the working folder."""
     return validate(read_document())
+
+
+def load_settings() -> Study:
+    """For reading results, which needs none of the files that the config names."""
+    return validate(read_document(), with_files=False)

@@ -40,3 +40,23 @@ def column_names(code: str) -> tuple[list[str], list[str]]:
     english = {"english", "en", "eng", langcodes.Language.get("en").display_name(language)}
     own = {code, str(language), language.to_alpha3(), language.display_name(), language.autonym()}
     return sorted({name.casefold() for name in english}), sorted({name.casefold() for name in own})
+
+
+@cache
+def table_names(code: str) -> list[str]:
+    """What a table might call the language or, failing that, its wider one.
+
+    Case-folded, the closest first.
+    """
+    language = langcodes.Language.get(code)
+    wider = langcodes.Language.make(language.language)
+    names = [
+        code,
+        language.display_name(),
+        language.autonym(),
+        str(wider),
+        wider.display_name(),
+        wider.autonym(),
+    ]
+    names += [wider.to_alpha3(), wider.to_alpha3("B"), *(["nb", "nob"] if code == "no" else [])]
+    return list(dict.fromkeys(name.casefold() for name in names))

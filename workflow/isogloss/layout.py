@@ -5,10 +5,14 @@ from pathlib import Path
 CONFIG = Path("config/config.yaml")
 RESULTS = Path("results")
 PUBLIC = (RESULTS / "models", RESULTS / "summary")
+REPORT = RESULTS / "report.html"
+CACHE = RESULTS / "cache"
 OUTDATED = RESULTS / "outdated"
 LOGS = RESULTS / "logs"
+BENCHMARKS = RESULTS / "benchmarks"
 DOWNLOADS = RESULTS / "cache/downloads"
 COMMITS = RESULTS / "cache/commits"
+EXPORT_NOTE = Path("export.json")
 RECORD_SUFFIX = ".provenance.json"
 
 # Safe to delete at any time between runs.
@@ -20,6 +24,7 @@ IMPORT_ROOT = SCRATCH / "python"
 _LANGUAGE = "results/cache/languages/{language}"
 _MODEL = "results/cache/models/{model}"
 _MODEL_LANGUAGE = _MODEL + "/languages/{language}"
+_SUMMARY = "results/summary"
 _CONCEPT = _MODEL + "/concepts/{concept}"
 
 
@@ -51,20 +56,28 @@ OUTPUTS: dict[str, dict[str, str]] = {
     "relation_tokens": _files(
         _MODEL_LANGUAGE + "/{relation}", "first.tsv", "second.tsv", "pairs.tsv", "rows.safetensors"
     ),
-    "states": _files(_MODEL_LANGUAGE, "states.safetensors", "logits.safetensors"),
+    "states": _files(_MODEL_LANGUAGE, "states.safetensors", "logits.safetensors", "layers.safetensors"),
     "direction": _files(
         _CONCEPT, "pairs.tsv", "candidates.tsv", "direction.safetensors", "differences.safetensors"
     ),
     "cell": _files(_MODEL + "/cells/{contrast}/{relation}", "cell.tsv", "arrows.tsv"),
     "sweep": _files(_CONCEPT, "steering.tsv", "top_tokens.tsv", "normalisers.safetensors"),
+    "generation": _files(_MODEL + "/generation/{contrast}", "texts.tsv"),
+    "reference_table": _files(_SUMMARY, "references.tsv"),
     "catalogue_tables": _tables("languages", "concepts", "words", "contexts", "whitening"),
     "linearity_tables": _tables("pairs", "linearity", "projections", "coverage"),
-    "separability_tables": _tables("inner_products"),
+    "separability_tables": _tables("inner_products", "overlap"),
     "probe_tables": _tables("probes", "probe_projections"),
     "hierarchy_tables": _tables("hierarchy", "vertices", "edges"),
     "view_tables": _tables("views", "view_points"),
+    "family_tables": _tables("families", "tree"),
+    "similarity_tables": _tables("similarity", "similarity_points"),
     "relation_tables": _tables("relations", "arrows"),
     "steering_tables": _tables("steering", "top_tokens"),
+    "leakage_tables": _tables("leakage", "leakage_fit"),
+    "transfer_tables": _tables("transfer", "transfer_similarity"),
+    "layer_tables": _tables("layers", "layer_similarity"),
+    "generation_tables": _tables("generation", "generated_texts"),
     "headline_table": _tables("headlines"),
     "coverage_figure": _figure("coverage"),
     "linearity_figure": _figure("linearity"),
@@ -75,7 +88,17 @@ OUTPUTS: dict[str, dict[str, str]] = {
     "projection_figure": _figure("projections/{family}"),
     "arrow_figure": _figure("arrows/{relation}"),
     "steering_figure": _figure("steering"),
-    "summary": _files("results/summary", "headlines.tsv"),
+    "stability_figure": _figure("stability"),
+    "control_figure": _figure("controls"),
+    "similarity_figure": _figure("similarity"),
+    "tree_figure": _figure("tree"),
+    "leakage_figure": _figure("leakage"),
+    "transfer_figure": _figure("transfer"),
+    "layer_figure": _figure("layers"),
+    "generation_figure": _figure("generation"),
+    "summary": _files(_SUMMARY, "headlines.tsv", "agreement.tsv"),
+    "comparison_figure": _figure("comparison", _SUMMARY),
+    "report": {"report": str(REPORT)},
 }
 
 
@@ -88,6 +111,17 @@ def partial(output: Path) -> Path:
     return output.with_name(f".partial.{output.name}")
 
 
+def set_aside(output: Path) -> Path:
+    return OUTDATED / output.relative_to(RESULTS)
+
+
+def _job_name(step: str, wildcards: list[str]) -> str:
+    return "/".join([step, *(f"{{{wildcard}}}" for wildcard in wildcards)])
+
+
 def log(step: str, wildcards: list[str]) -> str:
-    name = "/".join(f"{{{wildcard}}}" for wildcard in wildcards)
-    return f"{LOGS}/{step}/{name}.log" if name else f"{LOGS}/{step}.log"
+    return f"{LOGS}/{_job_name(step, wildcards)}.log"
+
+
+def benchmark(step: str, wildcards: list[str]) -> str:
+    return f"{BENCHMARKS}/{_job_name(step, wildcards)}.tsv"

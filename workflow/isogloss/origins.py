@@ -89,6 +89,9 @@ def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
             else:
                 tried = own or " or ".join(dict.fromkeys([getattr(study, role), _FALLBACK[role]]))
                 yield ("languages", code), f"`{code}` has no {role} in {tried}. Give it `{role}: FILE`."
+    for index, table in enumerate(study.similarity):
+        if not user_path(table.file).is_file():
+            yield ("similarity", index), _missing_file(table.file)
     for index, relation in enumerate(study.relations):
         if not relation.is_bundled and not user_path(relation.file).is_file():
             yield (

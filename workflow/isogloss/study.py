@@ -8,13 +8,23 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import webencodings
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
-from isogloss.concepts import BUNDLED_RELATIONS, ENGLISH, contrast_name
+from isogloss.concepts import BUNDLED_REFERENCES, BUNDLED_RELATIONS, ENGLISH, contrast_name, ends
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
+_DEFAULT_PUSHES = ("en_es", "en_fr")
+_EVERY_PUSH = "all"
 
 
 def slug(text: str) -> str:
@@ -36,6 +46,12 @@ def _contrast(text: str) -> str:
     if text.count("_") != 1:
         raise ValueError("write a contrast as two language codes, such as `en_fr`.")
     return contrast_name(*text.split("_"))
+
+
+def _push(text: str) -> str:
+    if text != _EVERY_PUSH:
+        _contrast(text)
+    return text
 
 
 def _encoding(label: str) -> str:
@@ -71,6 +87,7 @@ def _not_boolean(value: Any) -> Any:
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Label = Annotated[str, AfterValidator(_label)]
 Contrast = Annotated[str, AfterValidator(_contrast)]
+Push = Annotated[str, AfterValidator(_push)]
 Count = Annotated[int, BeforeValidator(_not_boolean)]
 Strength = Annotated[float, Field(ge=0, le=100)]
 
@@ -110,6 +127,32 @@ class Relation(Section):
     @property
     def is_bundled(self) -> bool:
         return self.file in BUNDLED_RELATIONS
+
+
+class Similarity(Section):
+    file: str = Field(description="Two languages and a number on each line, or a square table.")
+    name: Label | None = Field(None, description="The name in results, in place of the file's.")
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+
+class Generation(Section):
+    contrasts: list[Push] | None = Field(
+        None,
+        description="Such as `en_fr`, from English to French, or `[all]` for every contrast both ways. "
+        "By default English to French and to Spanish.",
+    )
+    prompts: Count = Field(12, ge=1, description="The most prompts from each fold.")
+    new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
+    final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")
+    residual_alphas: list[Strength] = Field([1, 2], description="Multiples of the difference of means.")
+    depths: list[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0.25, 0.5, 0.75], description="Where to add it, as shares of the model's layers."
+    )
+
+    @field_validator("contrasts", mode="before")
+    @classmethod
+    def _one_for_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
 
 class Steering(Section):
@@ -173,6 +216,17 @@ class Study(Section):
         "ordinary", description="`ordinary` tokens, or `all` rows with special tokens and padding."
     )
     seed: Count = Field(0, description="Decides folds, contexts, cuts and random tokens.")
+    resamples: Count = Field(999, ge=19, le=99_999, description="Draws for permutation tests and intervals.")
+    shuffles: Count = Field(
+        99, ge=19, le=9999, description="Draws for the costly ones: shuffled rows, overlap intervals, trees."
+    )
+    similarity: list[Annotated[Similarity, _short_for("file")]] = Field(
+        [], description="Your own tables of similarity between languages, beside `cognates` and `edit`."
+    )
+    layer_contexts: Count = Field(
+        1000, ge=4, description="The most contexts of a language read at every layer."
+    )
+    generation: Generation = Field(Generation(), description="See below.")
     steering: Steering = Field(Steering(), description="See below.")
     probe_figures: list[Contrast] | None = Field(
         None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
@@ -184,8 +238,9 @@ class Study(Section):
         families = {language.family for language in self.languages.values()}
         for what, names in (
             ("families", [slug(family) for family in families]),
-            ("relations", [_relation_name(relation) for relation in self.relations]),
+            ("relations", [_file_name(relation) for relation in self.relations]),
             ("models", list(self.models)),
+            ("similarity tables", [*BUNDLED_REFERENCES, *map(_file_name, self.similarity)]),
         ):
             folded = sorted(name.casefold() for name in names)
             if twice := [name for name in folded if folded.count(name) > 1 or not name]:
@@ -201,6 +256,11 @@ class Study(Section):
             raise ValueError(
                 f"`probe_figures` lists {min(absent)}, which is no contrast of this study. Remove it."
             )
+        listed = {_contrast(push) for push in self.generation.contrasts or () if push != _EVERY_PUSH}
+        if absent := listed - set(self.contrasts):
+            raise ValueError(
+                f"`generation` lists {min(absent)}, which is no contrast of this study. Remove it."
+            )
         return self
 
     # Everything below is sorted, so that reordering the config changes nothing.
@@ -215,7 +275,7 @@ class Study(Section):
 
     @cached_property
     def named_relations(self) -> dict[str, Relation]:
-        return {_relation_name(relation): relation for relation in sorted(self.relations, key=_relation_name)}
+        return {_file_name(relation): relation for relation in sorted(self.relations, key=_file_name)}
 
     @cached_property
     def concepts(self) -> list[str]:
@@ -232,6 +292,24 @@ class Study(Section):
             return sorted(set(self.probe_figures))
         return [contrast for contrast in _PAPER_PROBES if contrast in self.contrasts] or self.contrasts[:1]
 
+    @cached_property
+    def named_similarities(self) -> dict[str, Similarity]:
+        return {_file_name(table): table for table in sorted(self.similarity, key=_file_name)}
+
+    @cached_property
+    def generated(self) -> dict[str, list[str]]:
+        """The contrasts that text is generated for, each with the languages of its prompts."""
+        listed = _DEFAULT_PUSHES if self.generation.contrasts is None else self.generation.contrasts
+        sources = {
+            contrast: [
+                source
+                for source, target in (ends(contrast), ends(contrast)[::-1])
+                if _EVERY_PUSH in listed or f"{source}_{target}" in listed
+            ]
+            for contrast in self.contrasts
+        }
+        return {contrast: each for contrast, each in sources.items() if each}
+
     def language(self, code: str) -> Language:
         """English is at hand even where it is not studied, because relations are estimated in it."""
         return (
@@ -241,5 +319,5 @@ class Study(Section):
         )
 
 
-def _relation_name(relation: Relation) -> str:
-    return slug(relation.name or Path(relation.file).stem)
+def _file_name(entry: Relation | Similarity) -> str:
+    return slug(entry.name or Path(entry.file).stem)

@@ -1,4 +1,4 @@
-"""Needs tokens and states. Makes each concept's direction and sweep, and each (contrast, relation) cell."""
+"""Needs tokens and states. Makes each concept's direction, sweep and generated text, and each cell."""
 
 
 rule direction:
@@ -9,6 +9,8 @@ rule direction:
         jobs.outputs("direction"),
     log:
         jobs.log("direction"),
+    benchmark:
+        jobs.benchmark("direction")
     group:
         "directions-{model}"
     conda:
@@ -32,6 +34,8 @@ rule cell:
         jobs.outputs("cell"),
     log:
         jobs.log("cell"),
+    benchmark:
+        jobs.benchmark("cell")
     group:
         "cells-{model}"
     conda:
@@ -55,6 +59,8 @@ rule sweep:
         jobs.outputs("sweep"),
     log:
         jobs.log("sweep"),
+    benchmark:
+        jobs.benchmark("sweep")
     group:
         "sweeps-{model}"
     conda:
@@ -67,5 +73,31 @@ rule sweep:
         **needs.site(gpu=True),
     params:
         command=jobs.command("sweep"),
+    shell:
+        "{params.command} > {log:q} 2>&1"
+
+
+rule generation:
+    """One contrast's continuations, by each method."""
+    input:
+        jobs.inputs("generation"),
+    output:
+        jobs.outputs("generation"),
+    log:
+        jobs.log("generation"),
+    benchmark:
+        jobs.benchmark("generation")
+    group:
+        "sweeps-{model}"
+    conda:
+        "../../envs/torch.yaml"
+    threads: needs.threads
+    resources:
+        mem_mb=needs.memory("generation"),
+        runtime=needs.runtime("generation"),
+        gpu=needs.gpus,
+        **needs.site(gpu=True),
+    params:
+        command=jobs.command("generation"),
     shell:
         "{params.command} > {log:q} 2>&1"

@@ -12,6 +12,8 @@ rule fetch_model:
         jobs.outputs("fetch_model"),
     log:
         jobs.log("fetch_model"),
+    benchmark:
+        jobs.benchmark("fetch_model")
     localrule: True
     conda:
         "../../envs/fetch.yaml"
@@ -33,6 +35,8 @@ rule refetch_model:
         jobs.outputs("refetch_model"),
     log:
         jobs.log("refetch_model"),
+    benchmark:
+        jobs.benchmark("refetch_model")
     localrule: True
     conda:
         "../../envs/fetch.yaml"
@@ -54,6 +58,8 @@ rule fetch_wikipedia:
         jobs.outputs("fetch_wikipedia"),
     log:
         jobs.log("fetch_wikipedia"),
+    benchmark:
+        jobs.benchmark("fetch_wikipedia")
     localrule: True
     conda:
         "../../envs/fetch.yaml"
@@ -75,6 +81,8 @@ rule lexicon:
         jobs.outputs("lexicon"),
     log:
         jobs.log("lexicon"),
+    benchmark:
+        jobs.benchmark("lexicon")
     localrule: True
     conda:
         "../../envs/fetch.yaml"
@@ -96,6 +104,8 @@ rule contexts:
         jobs.outputs("contexts"),
     log:
         jobs.log("contexts"),
+    benchmark:
+        jobs.benchmark("contexts")
     localrule: True
     conda:
         "../../envs/fetch.yaml"
@@ -117,6 +127,8 @@ rule relation:
         jobs.outputs("relation"),
     log:
         jobs.log("relation"),
+    benchmark:
+        jobs.benchmark("relation")
     localrule: True
     conda:
         "../../envs/fetch.yaml"

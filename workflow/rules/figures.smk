@@ -1,4 +1,4 @@
-"""Needs public tables, and nothing else. Makes each figure as a PDF and a PNG."""
+"""Needs public tables, and nothing else. Makes the paper's figures, each as a PDF and a PNG."""
 
 
 rule coverage_figure:
@@ -6,9 +6,12 @@ rule coverage_figure:
     input:
         jobs.inputs("coverage_figure"),
     output:
-        jobs.outputs("coverage_figure"),
+        report(jobs.output("coverage_figure", "png"), **jobs.labels("coverage_figure")),
+        jobs.output("coverage_figure", "pdf"),
     log:
         jobs.log("coverage_figure"),
+    benchmark:
+        jobs.benchmark("coverage_figure")
     group:
         "results-{model}"
     conda:
@@ -29,9 +32,12 @@ rule linearity_figure:
     input:
         jobs.inputs("linearity_figure"),
     output:
-        jobs.outputs("linearity_figure"),
+        report(jobs.output("linearity_figure", "png"), **jobs.labels("linearity_figure")),
+        jobs.output("linearity_figure", "pdf"),
     log:
         jobs.log("linearity_figure"),
+    benchmark:
+        jobs.benchmark("linearity_figure")
     group:
         "results-{model}"
     conda:
@@ -52,9 +58,12 @@ rule separability_figure:
     input:
         jobs.inputs("separability_figure"),
     output:
-        jobs.outputs("separability_figure"),
+        report(jobs.output("separability_figure", "png"), **jobs.labels("separability_figure")),
+        jobs.output("separability_figure", "pdf"),
     log:
         jobs.log("separability_figure"),
+    benchmark:
+        jobs.benchmark("separability_figure")
     group:
         "results-{model}"
     conda:
@@ -75,9 +84,12 @@ rule probe_figure:
     input:
         jobs.inputs("probe_figure"),
     output:
-        jobs.outputs("probe_figure"),
+        report(jobs.output("probe_figure", "png"), **jobs.labels("probe_figure")),
+        jobs.output("probe_figure", "pdf"),
     log:
         jobs.log("probe_figure"),
+    benchmark:
+        jobs.benchmark("probe_figure")
     group:
         "results-{model}"
     conda:
@@ -98,9 +110,12 @@ rule probe_auc_figure:
     input:
         jobs.inputs("probe_auc_figure"),
     output:
-        jobs.outputs("probe_auc_figure"),
+        report(jobs.output("probe_auc_figure", "png"), **jobs.labels("probe_auc_figure")),
+        jobs.output("probe_auc_figure", "pdf"),
     log:
         jobs.log("probe_auc_figure"),
+    benchmark:
+        jobs.benchmark("probe_auc_figure")
     group:
         "results-{model}"
     conda:
@@ -121,9 +136,12 @@ rule simplex_figure:
     input:
         jobs.inputs("simplex_figure"),
     output:
-        jobs.outputs("simplex_figure"),
+        report(jobs.output("simplex_figure", "png"), **jobs.labels("simplex_figure")),
+        jobs.output("simplex_figure", "pdf"),
     log:
         jobs.log("simplex_figure"),
+    benchmark:
+        jobs.benchmark("simplex_figure")
     group:
         "results-{model}"
     conda:
@@ -144,9 +162,12 @@ rule projection_figure:
     input:
         jobs.inputs("projection_figure"),
     output:
-        jobs.outputs("projection_figure"),
+        report(jobs.output("projection_figure", "png"), **jobs.labels("projection_figure")),
+        jobs.output("projection_figure", "pdf"),
     log:
         jobs.log("projection_figure"),
+    benchmark:
+        jobs.benchmark("projection_figure")
     group:
         "results-{model}"
     conda:
@@ -167,9 +188,12 @@ rule arrow_figure:
     input:
         jobs.inputs("arrow_figure"),
     output:
-        jobs.outputs("arrow_figure"),
+        report(jobs.output("arrow_figure", "png"), **jobs.labels("arrow_figure")),
+        jobs.output("arrow_figure", "pdf"),
     log:
         jobs.log("arrow_figure"),
+    benchmark:
+        jobs.benchmark("arrow_figure")
     group:
         "results-{model}"
     conda:
@@ -190,9 +214,12 @@ rule steering_figure:
     input:
         jobs.inputs("steering_figure"),
     output:
-        jobs.outputs("steering_figure"),
+        report(jobs.output("steering_figure", "png"), **jobs.labels("steering_figure")),
+        jobs.output("steering_figure", "pdf"),
     log:
         jobs.log("steering_figure"),
+    benchmark:
+        jobs.benchmark("steering_figure")
     group:
         "results-{model}"
     conda:

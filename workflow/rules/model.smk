@@ -9,6 +9,8 @@ rule vocabulary:
         jobs.outputs("vocabulary"),
     log:
         jobs.log("vocabulary"),
+    benchmark:
+        jobs.benchmark("vocabulary")
     localrule: True
     conda:
         "../../envs/torch.yaml"
@@ -30,6 +32,8 @@ rule unembedding:
         jobs.outputs("unembedding"),
     log:
         jobs.log("unembedding"),
+    benchmark:
+        jobs.benchmark("unembedding")
     group:
         "states-{model}"
     conda:
@@ -54,6 +58,8 @@ rule covariance:
         jobs.outputs("covariance"),
     log:
         jobs.log("covariance"),
+    benchmark:
+        jobs.benchmark("covariance")
     group:
         "states-{model}"
     conda:
@@ -78,6 +84,8 @@ rule states:
         jobs.outputs("states"),
     log:
         jobs.log("states"),
+    benchmark:
+        jobs.benchmark("states")
     group:
         "states-{model}"
     conda:
@@ -102,6 +110,8 @@ rule random_tokens:
         jobs.outputs("random_tokens"),
     log:
         jobs.log("random_tokens"),
+    benchmark:
+        jobs.benchmark("random_tokens")
     group:
         "tokens-{model}"
     conda:
@@ -125,6 +135,8 @@ rule tokens:
         jobs.outputs("tokens"),
     log:
         jobs.log("tokens"),
+    benchmark:
+        jobs.benchmark("tokens")
     group:
         "tokens-{model}"
     conda:
@@ -148,6 +160,8 @@ rule relation_tokens:
         jobs.outputs("relation_tokens"),
     log:
         jobs.log("relation_tokens"),
+    benchmark:
+        jobs.benchmark("relation_tokens")
     group:
         "tokens-{model}"
     conda:

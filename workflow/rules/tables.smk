@@ -1,4 +1,4 @@
-"""Needs the jobs of all languages and concepts. Makes the public tables."""
+"""Needs the jobs of all languages and concepts. Makes the tables of the paper's analyses."""
 
 
 rule catalogue_tables:
@@ -9,6 +9,8 @@ rule catalogue_tables:
         jobs.outputs("catalogue_tables"),
     log:
         jobs.log("catalogue_tables"),
+    benchmark:
+        jobs.benchmark("catalogue_tables")
     group:
         "results-{model}"
     conda:
@@ -32,6 +34,8 @@ rule linearity_tables:
         jobs.outputs("linearity_tables"),
     log:
         jobs.log("linearity_tables"),
+    benchmark:
+        jobs.benchmark("linearity_tables")
     group:
         "results-{model}"
     conda:
@@ -55,6 +59,8 @@ rule separability_tables:
         jobs.outputs("separability_tables"),
     log:
         jobs.log("separability_tables"),
+    benchmark:
+        jobs.benchmark("separability_tables")
     group:
         "results-{model}"
     conda:
@@ -78,6 +84,8 @@ rule probe_tables:
         jobs.outputs("probe_tables"),
     log:
         jobs.log("probe_tables"),
+    benchmark:
+        jobs.benchmark("probe_tables")
     group:
         "results-{model}"
     conda:
@@ -101,6 +109,8 @@ rule hierarchy_tables:
         jobs.outputs("hierarchy_tables"),
     log:
         jobs.log("hierarchy_tables"),
+    benchmark:
+        jobs.benchmark("hierarchy_tables")
     group:
         "results-{model}"
     conda:
@@ -124,6 +134,8 @@ rule view_tables:
         jobs.outputs("view_tables"),
     log:
         jobs.log("view_tables"),
+    benchmark:
+        jobs.benchmark("view_tables")
     group:
         "results-{model}"
     conda:
@@ -147,6 +159,8 @@ rule relation_tables:
         jobs.outputs("relation_tables"),
     log:
         jobs.log("relation_tables"),
+    benchmark:
+        jobs.benchmark("relation_tables")
     group:
         "results-{model}"
     conda:
@@ -170,6 +184,8 @@ rule steering_tables:
         jobs.outputs("steering_tables"),
     log:
         jobs.log("steering_tables"),
+    benchmark:
+        jobs.benchmark("steering_tables")
     group:
         "results-{model}"
     conda:
@@ -193,6 +209,8 @@ rule headline_table:
         jobs.outputs("headline_table"),
     log:
         jobs.log("headline_table"),
+    benchmark:
+        jobs.benchmark("headline_table")
     group:
         "results-{model}"
     conda:
@@ -204,26 +222,5 @@ rule headline_table:
         **needs.site(),
     params:
         command=jobs.command("headline_table"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
-
-
-rule summary:
-    """All models' headline numbers."""
-    input:
-        jobs.inputs("summary"),
-    output:
-        jobs.outputs("summary"),
-    log:
-        jobs.log("summary"),
-    localrule: True
-    conda:
-        "../../envs/numeric.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("summary"),
-        runtime=needs.runtime("summary"),
-    params:
-        command=jobs.command("summary"),
     shell:
         "{params.command} > {log:q} 2>&1"

@@ -107,6 +107,54 @@ def add_language(
     add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
 
 
+@app.command()
+def predict(
+    source: Annotated[str, typer.Argument(help="The language pushed from.")],
+    target: Annotated[str, typer.Argument(help="The language pushed toward.")],
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Default: each.")] = None,
+    alpha: Annotated[float | None, typer.Option(help="Default: the study's strongest.")] = None,
+    study: StudyFolder = Path(),
+) -> None:
+    """Say which other languages move when one is steered, from a finished study."""
+    from isogloss.cli.predict import show_prediction
+
+    os.chdir(study)
+    show_prediction(source, target, model, alpha)
+
+
+@app.command()
+def audit(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Results, copies of figures, or one export. Default: all."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the full graph.")] = False,
+    reproduce: Annotated[
+        bool, typer.Option("--reproduce", help="Compute it all again, and compare.")
+    ] = False,
+    study: StudyFolder = Path(),
+) -> None:
+    """Trace results to their word lists and weights, and check every hash."""
+    from isogloss.cli.audit import audit_files
+
+    raise typer.Exit(audit_files(study, files or [], as_json, reproduce))
+
+
+@app.command()
+def export(
+    archive: Annotated[Path, typer.Argument(metavar="[ARCHIVE]", help="The zip file to write.")] = Path(
+        "supplement.zip"
+    ),
+    study: StudyFolder = Path(),
+) -> None:
+    """Pack the config, your data, tables, figures and records as an RO-Crate."""
+    from isogloss.audit.export import export_study
+
+    archive = archive.absolute()
+    os.chdir(study)
+    print(f"Wrote {archive}: {export_study(archive)} files, {archive.stat().st_size / 1e6:.1f} MB.")
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # login nodes often have an ASCII locale

@@ -1,6 +1,5 @@
 """Reads the user's own files before any job does, so that a fault stops nothing half-way."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 from isogloss.cli.terminal import console, warn
@@ -10,30 +9,29 @@ from isogloss.plan.freshness import Plan
 from isogloss.plan.jobs import Recipe, job
 
 
-def _review_lexicon(code: str, recipe: Recipe, notes: list[str]) -> Iterator[str]:
-    from isogloss.data.lexicon import load_meanings, read_user_list
-    from isogloss.data.suspicions import lexicon_suspicions
+def _review_file(role: str, code: str, recipe: Recipe, notes: list[str]) -> None:
+    from isogloss.data.review import review_contexts, review_lexicon
 
-    meanings = load_meanings(recipe.settings, recipe.raw, recipe.options["mirror"])
-    own = read_user_list(recipe.raw["file"], code, recipe.settings, meanings)
-    notes += own.notes
-    senses = {sense for sense, _ in own.rows}
-    matched = sum(sense.known for sense in senses) / len(senses)
-    return lexicon_suspicions(
-        [sense.english for sense in senses], [word for _, word in own.rows], matched, code
+    given = code, recipe.settings, recipe.raw
+    review = (
+        review_lexicon(*given, recipe.options["mirror"]) if role == "lexicon" else review_contexts(*given)
     )
+    notes += review.notes
+    for warning in review.warnings:
+        warn(warning)
 
 
-def _review_contexts(code: str, recipe: Recipe, notes: list[str]) -> Iterator[str]:
-    from isogloss.data.sentences import read_sentences
-    from isogloss.data.suspicions import sentence_suspicions
+def _review_similarities(recipe: Recipe, notes: list[str]) -> None:
+    for name, encoding in recipe.settings["encodings"].items():
+        from isogloss.data.similarity_files import read_similarities
 
-    sentences = read_sentences(recipe.raw["file"], recipe.settings["encoding"])
-    if len(sentences) < recipe.settings["count"]:
-        notes.append(
-            f"{recipe.raw['file']}: {len(sentences)} sentences, of the {recipe.settings['count']} asked for."
-        )
-    return sentence_suspicions(sentences, code)
+        path, codes = recipe.raw[f"table/{name}"], recipe.settings["codes"]
+        found = read_similarities(path, encoding, codes)
+        if lacking := [pair for pair in combinations(sorted(set(codes.values())), 2) if pair not in found]:
+            listed = ", ".join(map("-".join, lacking[:5])) + (", …" if lacking[5:] else "")
+            notes.append(
+                f"{path} has no value for {listed}. Its tests leave out languages until none is lacking."
+            )
 
 
 def review_data(plan: Plan) -> None:
@@ -41,11 +39,10 @@ def review_data(plan: Plan) -> None:
     study = plan.study
     notes: list[str] = []
     for code in study.codes:
-        for role, review in zip(ROLES, (_review_lexicon, _review_contexts), strict=True):
+        for role in ROLES:
             found = origin(study, role, code)
             if found.source == FILE:
-                for suspicion in review(code, plan.recipe(job(role, language=code)), notes):
-                    warn(f"{found.path}: {suspicion}")
+                _review_file(role, code, plan.recipe(job(role, language=code)), notes)
             elif getattr(study.languages[code], role) is None and found.source != getattr(study, role):
                 notes.append(
                     f"{code}: the {getattr(study, role)} source has no {role}, so {found.source} is used."
@@ -63,5 +60,6 @@ def review_data(plan: Plan) -> None:
 
             recipe = plan.recipe(job("relation", relation=name))
             notes += load_relation(name, recipe.settings, recipe.raw, recipe.options["mirror"])[1]
+    _review_similarities(plan.recipe(job("reference_table")), notes)
     for note in notes:
         console.print(f"note: {note}")

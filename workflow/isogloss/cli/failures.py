@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from isogloss import layout
 from isogloss.cli.snakemake import Event
-from isogloss.errors import CAUSE_PREFIX
+from isogloss.errors import cause_in_log
 
 _FULL_DISK_BYTES = 1 << 20
 _SLURM_ENDINGS = {
@@ -32,19 +32,6 @@ def describe_job(event: Event) -> str:
     return " ".join([event["rule_name"], *event.get("wildcards", {}).values()])
 
 
-def _read(log: Path) -> str:
-    return log.read_text(errors="replace") if log.is_file() else ""
-
-
-def _own_cause(text: str) -> str | None:
-    if CAUSE_PREFIX in text:
-        return text.rpartition(CAUSE_PREFIX)[2].strip()
-    if "Traceback" in text:
-        frames = text.rpartition("Traceback")[2].splitlines()[1:]
-        return next((line for line in frames if line[:1].strip()), "It crashed.")[:300]
-    return None
-
-
 def explain_failure(event: Event, started: Mapping[int, Event]) -> Failure:
     """For a job or a group. A group's members all count as failed, so their logs must say which one did."""
     members = [{**started.get(each["jobid"], {}), **each} for each in event.get("job_error_info", [event])]
@@ -52,13 +39,13 @@ def explain_failure(event: Event, started: Mapping[int, Event]) -> Failure:
     if shutil.disk_usage(layout.RESULTS).free < _FULL_DISK_BYTES:
         return Failure(describe_job(members[0]), "The disk is full. Free some space.", logs[0])
     for member, log in zip(members, logs, strict=True):
-        if cause := _own_cause(_read(log)):
+        if cause := cause_in_log(log):
             return Failure(describe_job(member), cause, log)
     name = describe_job(members[0]) + (f" and {len(members) - 1} more in its group" if members[1:] else "")
     slurm_logs = [Path(path) for path in event.get("aux_logs") or event.get("log", [])[1:] if path]
     for log in slurm_logs:
         for pattern, (cause, ran_out) in _SLURM_ENDINGS.items():
-            if re.search(pattern, _read(log)):
+            if log.is_file() and re.search(pattern, log.read_text(errors="replace")):
                 return Failure(name, cause, log, ran_out)
         if log.is_file():
             return Failure(name, "It ended on the cluster without saying why. SLURM's log may.", log)

@@ -7,22 +7,31 @@ from isogloss.storage.tables import read_table
 
 _LABELS = {
     "usable_contrasts": "contrasts with enough pairs",
+    "stable_contrasts": "  stable against sign flips, q < 0.05",
     "median_pairs": "pairs per contrast, median",
     "median_linearity_auc": "linearity AUC, median",
     "median_probe_auc": "probe AUC on own direction, median",
     "overlap_causal": "|cos|, no shared language: causal",
     "overlap_euclidean": "  Euclidean",
+    "overlap_crossfit": "  cross-fitted",
+    "overlap_crossfit_shuffled": "  cross-fitted, shuffled rows",
+    "cognates_r": "overlap against cognate share, r",
+    "cognates_p": "  p",
     "vertex_accuracy_real": "held-out tokens at own vertex",
     "vertex_accuracy_permuted": "  permuted labels",
     "vertex_accuracy_random": "  random tokens",
     "median_log_odds_shift": "log-odds shift at top α, median",
+    "median_bystander_r": "bystanders, measured against predicted, r",
+    "generation_none": "text in the target language: no push",
+    "generation_final": "  the paper's push",
+    "generation_residual": "  difference of means",
 }
 
 
 def _cell(row: dict[str, str]) -> str:
     if not row["value"]:
         return "-"
-    if row["measure"] == "usable_contrasts":
+    if row["measure"].endswith("_contrasts"):
         return f"{row['value']} of {row['n']}"
     return f"{float(row['value']):{'g' if row['measure'] == 'median_pairs' else '.3f'}}"
 

@@ -16,6 +16,7 @@ from isogloss.cli.terminal import console, counted, errors
 _COSTS = {
     "states": 30,
     "sweep": 10,
+    "generation": 60,
     "covariance": 20,
     "unembedding": 15,
     "vocabulary": 15,

@@ -118,17 +118,31 @@ def _warn_of_idle_gpus(plan: Plan, wanted: list[Job], since: datetime) -> None:
         warn(f"{counted(len(idle), 'job')} ran on the CPU. {idle[0]}")
 
 
+def _show_results(plan: Plan) -> None:
+    show_headlines(plan)
+    console.print(f"Results: {layout.RESULTS.absolute()}")
+    if layout.REPORT.exists():
+        console.print(f"Report:  {layout.REPORT.absolute()}")
+
+
 def run_study(request: Request) -> None:
     study = load_study()
     wanted = _wanted_jobs(study, request.targets)
-    review_data(Plan(study))
+    plan = Plan(study)
+    review_data(plan)
     if request.dry_run and not _is_talkative(request):
         # The same jobs run wherever they run, and without groups Snakemake plans them much sooner.
-        show_preview(Plan(study), snakemake_command(study, replace(request, slurm=False, conda=False)))
+        show_preview(plan, snakemake_command(study, replace(request, slurm=False, conda=False)))
         return
     require_programs(request)
     if _is_talkative(request):
         sys.exit(subprocess.call(snakemake_command(study, request) + ["--dry-run"] * request.dry_run))
+    if "fetch" not in request.targets and not request.extra and not any(map(plan.reason, wanted)):
+        # Snakemake would take seconds to find the same.
+        set_aside_outdated(plan)
+        console.print(f"Nothing to do for {', '.join(request.targets)}.")
+        _show_results(plan)
+        return
     if request.slurm and request.targets != ["fetch"]:
         check_site(study)
     started = datetime.now(UTC).replace(microsecond=0)
@@ -139,8 +153,7 @@ def run_study(request: Request) -> None:
         done = f"Finished {counted(finished, 'job')} in {elapsed}."
         console.print(done if finished else f"Nothing to do for {', '.join(request.targets)}.")
     _warn_of_idle_gpus(plan, wanted, started)
-    show_headlines(plan)
-    console.print(f"Results: {layout.RESULTS.absolute()}")
+    _show_results(plan)
     if status:
         errors.print(f"Some jobs failed. {_RESUME}")
         sys.exit(status)

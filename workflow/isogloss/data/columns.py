@@ -65,10 +65,13 @@ def _filled(cells: Cells) -> Cells:
     return [cell for cell in cells if cell]
 
 
-def _choose_separator(lines: list[str]) -> str:
+def _choose_separator(lines: list[str], least_columns: int) -> str:
     """Tabs before punctuation before spaces. `dog,gos;ca` is split at the mark that comes first."""
     sample = lines[:_SAMPLED_LINES]
-    split = {mark: sum(len(_filled(_split(line, mark))) > 1 for line in sample) for mark in _SEPARATORS}
+    split = {
+        mark: sum(len(_filled(_split(line, mark))) >= least_columns for line in sample)
+        for mark in _SEPARATORS
+    }
     most = max(split.values())
     likely = [mark for mark, count in split.items() if count > 0.7 * most or count == most]
     if likely[0].isspace():
@@ -77,14 +80,17 @@ def _choose_separator(lines: list[str]) -> str:
     return max(marks, key=lambda mark: (split[mark], -sum(line.find(mark) for line in sample)))
 
 
-def _rows(path: Path, encoding: str | None, role: str) -> tuple[list[tuple[int, Cells]], str | None]:
+def read_cells(
+    path: Path, encoding: str | None, role: str, least_columns: int = 2
+) -> tuple[list[tuple[int, Cells]], str | None]:
+    """The rows that hold data, each with its line, and the separator that was found."""
     if is_spreadsheet(path):
         separator = None
         rows = [(number, [clean(cell) for cell in row]) for number, row in enumerate(read_sheet(path), 1)]
     else:
         numbered = enumerate(read_lines(path, encoding, role), start=1)
         lines = [(number, line) for number, line in numbered if not _NOT_DATA.match(line)]
-        separator = _choose_separator([line for _, line in lines])
+        separator = _choose_separator([line for _, line in lines], least_columns)
         rows = [(number, _split(line, separator)) for number, line in lines]
     return [
         (n, cells) for n, cells in rows if any(cells) and not _filled(cells)[0].startswith("#")
@@ -132,7 +138,7 @@ def read_columns(
     path: Path, encoding: str | None, role: str, names: tuple[Collection[str], Collection[str]]
 ) -> Columns:
     """`names` holds, case-folded, what a header might call the first column and the second."""
-    rows, separator = _rows(path, encoding, role)
+    rows, separator = read_cells(path, encoding, role)
     header = _find_header(rows, names)
     start = header[0] + 1 if header else _body_start(rows, separator)
     if start == len(rows):

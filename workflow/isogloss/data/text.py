@@ -33,12 +33,12 @@ def _too_large(path: Path) -> UserError:
 
 
 def read_lines(path: Path, encoding: str | None, role: str) -> list[str]:
-    """`role` is what the config calls the file: lexicon, contexts or relation."""
+    """`role` is what the config calls the file: lexicon, contexts, relation or similarity."""
     if path.suffix.lower() in _OTHER_FORMATS:
         raise file_error(path, None, "this format is not read. Save it as .xlsx or as UTF-8 text.")
     if path.stat().st_size > MOST_BYTES:
         raise _too_large(path)
-    key = "encoding: {}" if role == "relation" else f"encoding: {{{{{role}: {{}}}}}}"
+    key = f"encoding: {{{{{role}: {{}}}}}}" if role in ("lexicon", "contexts") else "encoding: {}"
     try:
         text, _ = webencodings.decode(path.read_bytes(), encoding or "utf-8", errors="strict")
     except UnicodeDecodeError as error:

@@ -1,4 +1,4 @@
-"""Heatmaps over concepts: separability (the paper's Figure 2) and probe AUC."""
+"""Heatmaps over concepts, for separability (the paper's Figure 2) and probe AUC, and over languages."""
 
 from typing import Any
 
@@ -10,10 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.style import new_figure
+from isogloss.figures.style import PALE, new_figure
 
 _CELL = 0.135  # inches
 _MISSING = "#c4c4c4"
+_MEASURES = {
+    "causal": "Absolute cosine, causal inner product",
+    "euclidean": "Absolute cosine, Euclidean inner product",
+    "crossfit": "Absolute cross-fitted cosine, causal",
+}
 
 
 def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
@@ -33,7 +38,7 @@ def heatmap(
 ) -> tuple[Figure, Axes]:
     """`values` has concepts on both axes, and gaps where one has too few pairs."""
     cell = max(_CELL, 2.2 / max(values.shape))
-    figure = new_figure(cell * values.shape[1] + 2.3, cell * values.shape[0] + 1.9)
+    figure = new_figure(cell * values.shape[1] + 2.3, cell * values.shape[0] + 2.1)
     axes = figure.add_subplot(facecolor=_MISSING)
     rows, columns = list(values.index), list(values.columns)
     sns.heatmap(
@@ -58,17 +63,29 @@ def heatmap(
     return figure, axes
 
 
-def draw_separability(catalogue: Catalogue, metric: str, inner_products: pd.DataFrame) -> Figure:
+def draw_separability(
+    catalogue: Catalogue, metric: str, inner_products: pd.DataFrame, overlap: pd.DataFrame
+) -> Figure:
+    """The matrix is symmetric, so its upper half is free for the control."""
     order = catalogue.concepts.index
-    cosines = inner_products[inner_products.metric == metric].pivot(
-        index="concept_a", columns="concept_b", values="cosine"
-    )
-    product = "causal" if metric == "causal" else "Euclidean"
-    measure = f"Absolute cosine, {product} inner product"
-    figure, axes = heatmap(
-        catalogue, cosines.abs().reindex(index=order, columns=order), measure, vmin=0, vmax=1, cmap="rocket_r"
-    )
-    axes.set(xlabel="Concept", ylabel="Concept")
+
+    def cosines(name: str) -> pd.DataFrame:
+        rows = inner_products[inner_products.metric == name]
+        matrix = rows.pivot(index="concept_a", columns="concept_b", values="cosine")
+        return matrix.abs().reindex(index=order, columns=order)
+
+    shown = cosines(metric).where(np.tri(len(order), dtype=bool), cosines(f"shuffled_{metric}"))
+    figure, axes = heatmap(catalogue, shown, _MEASURES[metric], vmin=0, vmax=1, cmap="rocket_r")
+    steps = np.arange(len(order) + 1)
+    axes.step(steps, steps, where="post", color="#222222", linewidth=0.6)
+    title = "Above the diagonal, the control: shuffled rows"
+    for row in (
+        overlap[(overlap.metric == metric) & (overlap.kinship == "disjoint")]
+        .dropna(subset="value")
+        .itertuples()
+    ):
+        title += f"\nMean with no language in common: {row.value:.3f}, shuffled {row.shuffled:.3f}"
+    axes.set(xlabel="Concept", ylabel="Concept", title=title)
     return figure
 
 
@@ -81,3 +98,31 @@ def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
     axes.scatter(own, np.arange(len(own)) + 0.5, s=6, color="white", edgecolor="black", linewidth=0.3)
     axes.set(xlabel="Direction projected on (dot: their own)", ylabel="Languages of the contexts")
     return figure
+
+
+def language_heatmap(
+    axes: Axes, catalogue: Catalogue, values: pd.DataFrame, digits: str, **colouring: Any
+) -> None:
+    """`values` has language codes on both axes. Each cell shows its number."""
+    codes = catalogue.languages.index
+    names = list(map(catalogue.name, codes))
+    values = values.reindex(index=codes, columns=codes).astype(float)
+    numbers = values.map(lambda value: f"{value:z{digits}}".replace("-", "−"))
+    axes.set_facecolor(PALE)
+    ticks = {"xticklabels": names, "yticklabels": names}
+    sns.heatmap(
+        values,
+        ax=axes,
+        square=True,
+        annot=numbers,
+        fmt="",
+        annot_kws={"size": 5.5},
+        cbar=False,
+        **ticks,
+        **colouring,
+    )
+    axes.tick_params(axis="x", length=0, labelrotation=90)
+    axes.tick_params(axis="y", length=0, labelrotation=0)
+    for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
+        for code, label in zip(codes, labels, strict=True):
+            label.set_color(catalogue.hue(code))

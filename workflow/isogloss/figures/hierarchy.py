@@ -16,11 +16,12 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.style import GREY, INK, grid, legend_above, new_figure, notice
 from isogloss.seeds import HELD_OUT, TRAINING
 
-_SIMPLEX_TITLES = {
+SIMPLEX_TITLES = {
     "segment": "Two languages",
     "triangle": "Three languages",
     "tetrahedron": "Four languages",
-    "simplex": "All languages, on their first three principal axes",
+    "simplex": "All languages, on three principal axes",
+    "permuted": "Control: labels permuted",
 }
 _HALO = [withStroke(linewidth=2.2, foreground="white")]
 
@@ -63,11 +64,11 @@ def _key(
     legend_above(figure, key, 4 if figure.get_figwidth() < 6 else 6)
     scores = hierarchy[(hierarchy.family == family) & (hierarchy.estimator == "lda")].set_index("tokens")
     if pd.notna(scores.heldout_accuracy["real"]):
-        real, permuted = scores.heldout_accuracy[["real", "permuted"]]
+        real, permuted, random = scores.heldout_accuracy[["real", "permuted", "random"]]
         found = (
             f"{real:.0%} of {scores.n_heldout['real']} held-out {family} tokens are nearest their own vertex"
         )
-        figure.supxlabel(f"{found} (permuted labels: {permuted:.0%})", size=7)
+        figure.supxlabel(f"{found}\n(permuted labels: {permuted:.0%}; random tokens: {random:.0%})", size=7)
 
 
 def _family_arrow(axes: Any, points: pd.DataFrame) -> None:
@@ -77,14 +78,14 @@ def _family_arrow(axes: Any, points: pd.DataFrame) -> None:
 
 
 def draw_projections(
-    catalogue: Catalogue, family: str, hierarchy: pd.DataFrame, views: pd.DataFrame, points: pd.DataFrame
+    catalogue: Catalogue, family: str, hierarchy: pd.DataFrame, views: pd.DataFrame, view_points: pd.DataFrame
 ) -> Figure:
-    views = views[(views.family == family) & ~views["view"].isin(_SIMPLEX_TITLES)]
+    views = views[(views.family == family) & ~views["view"].isin(SIMPLEX_TITLES)]
     if views.empty:
         return notice(
             f"{family} has nothing to be drawn against:\nfewer than two languages have enough tokens."
         )
-    points = points[(points.family == family) & points.panel.isin(views.panel)]
+    points = view_points[(view_points.family == family) & view_points.panel.isin(views.panel)]
     figure, panels = grid(len(views), (2.35, 2.1))
     for axes, view in zip(panels, views.itertuples(), strict=True):
         shown = points[points.panel == view.panel]
@@ -132,13 +133,13 @@ def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> No
 
 
 def draw_simplex(
-    catalogue: Catalogue, family: str, hierarchy: pd.DataFrame, views: pd.DataFrame, points: pd.DataFrame
+    catalogue: Catalogue, family: str, hierarchy: pd.DataFrame, views: pd.DataFrame, view_points: pd.DataFrame
 ) -> Figure:
-    views = views[(views.family == family) & views["view"].isin(_SIMPLEX_TITLES)]
+    views = views[(views.family == family) & views["view"].isin(SIMPLEX_TITLES)]
     if views.empty:
         return notice(f"{family} forms no simplex:\nfewer than two of its languages have enough tokens.")
-    points = points[(points.family == family) & points.panel.isin(views.panel)]
-    figure, hue = new_figure(max(3.5 * len(views), 4.8), 3.8), catalogue.family_colours[family]
+    points = view_points[(view_points.family == family) & view_points.panel.isin(views.panel)]
+    figure, hue = new_figure(max(2.9 * len(views), 4.8), 3.7), catalogue.family_colours[family]
     for place, view in enumerate(views.itertuples(), start=1):
         names, shown = _axis_names(view), points[points.panel == view.panel]
         depth = {"projection": "3d", "proj_type": "ortho", "computed_zorder": False} if view.z_axis else {}
@@ -157,7 +158,7 @@ def draw_simplex(
             _family_arrow(axes, shown)
             axes.set_aspect("equal", adjustable="datalim")
         axes.set(
-            title=_SIMPLEX_TITLES[view.view],
+            title=SIMPLEX_TITLES[view.view],
             **{f"{name}label": getattr(view, f"{name}_axis") for name in names},
         )
     _key(figure, catalogue, points, family, hierarchy)

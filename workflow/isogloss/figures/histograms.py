@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.style import GREY, grey_out, grid, legend_above
+from isogloss.figures.style import GREY, grey_out, grid, legend_above, stated
 
-_PANEL = (1.4, 1.05)
+_PANEL = (1.4, 1.1)
 
 
 def _two_histograms(
@@ -26,7 +26,7 @@ def _two_histograms(
         sns.histplot(
             x=values.to_numpy(), bins=edges, stat="density", element="step", color=colour, ax=axes, **look
         )
-    axes.set(yticks=[], ylabel="", ylim=(0, 1.3 * axes.dataLim.ymax))
+    axes.set(yticks=[], ylabel="", ylim=(0, (1.3 + 0.35 * note.count("\n")) * axes.dataLim.ymax))
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.text(0.5, 1, note, transform=axes.transAxes, ha="center", va="top", size=6)
@@ -41,6 +41,7 @@ def draw_linearity(catalogue: Catalogue, linearity: pd.DataFrame, projections: p
         if score.status == OK:
             random, pairs = (values.get_group((concept, kind)) for kind in ("random", "pair"))
             note = f"n = {score.n_pairs}, AUC {score.auc:.2f}"
+            note += f"\nheld out {score.heldout_auc:.2f}, {stated('q', score.q)}" if pd.notna(score.q) else ""
             _two_histograms(axes, random, pairs, (GREY, catalogue.colour(concept)), note)
         else:
             grey_out(axes, f"too few pairs\n(n = {score.n_pairs})")
@@ -54,14 +55,18 @@ def draw_linearity(catalogue: Catalogue, linearity: pd.DataFrame, projections: p
 
 
 def draw_probes(
-    catalogue: Catalogue, contrast: str, probes: pd.DataFrame, projections: pd.DataFrame
+    catalogue: Catalogue, contrast: str, probes: pd.DataFrame, probe_projections: pd.DataFrame
 ) -> Figure:
     languages = list(catalogue.concepts.loc[contrast, ["source", "target"]])
     hues = catalogue.hue(languages[0]), catalogue.hue(languages[1])
     colours = (hues[0], "#222222") if hues[0] == hues[1] else hues
     figure, panels = grid(len(catalogue.concepts), _PANEL)
     scores = probes[probes.contrast == contrast].set_index("concept").auc
-    values = projections[projections.language.isin(languages)].groupby(["concept", "language"]).projection
+    values = (
+        probe_projections[probe_projections.language.isin(languages)]
+        .groupby(["concept", "language"])
+        .projection
+    )
     counts = ["", ""]
     for axes, concept in zip(panels, catalogue.concepts.index, strict=True):
         axes.set_title(catalogue.title(concept), pad=2, weight="bold" if concept == contrast else "normal")

@@ -43,10 +43,10 @@ def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
     axes.text(0.98, 1, f"n = {len(triples)}", transform=axes.transAxes, ha="right", va="top", size=6)
 
 
-def draw_arrows(catalogue: Catalogue, relation: str, cells: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
+def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
     arrows, counts = (
         arrows[arrows.relation == relation],
-        cells[cells.relation == relation].set_index("contrast").n_triples,
+        relations[relations.relation == relation].set_index("contrast").n_triples,
     )
     figure, panels = grid(len(catalogue.contrasts), (1.4, 1.25))
     # All panels share their limits, with the same reach up and down, so that slopes compare.

@@ -73,6 +73,14 @@ def grid(count: int, panel: tuple[float, float], columns: int | None = None) -> 
     return figure, [figure.add_subplot(cells[divmod(index, columns)]) for index in range(count)]
 
 
+def stated(name: str, probability: float) -> str:
+    return (
+        f"{name} < 0.001"
+        if probability < 0.001
+        else f"{name} = {probability:.{3 if probability < 0.1 else 2}f}"
+    )
+
+
 def grey_out(axes: Axes, message: str) -> None:
     axes.set(facecolor=PALE, xticks=[], yticks=[])
     axes.spines[:].set_visible(False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.geometry.arrays import Floats, Mask
+from isogloss.geometry.arrays import Floats, Ints, Mask
 from isogloss.geometry.simplex import Simplex, measure_simplex
 from isogloss.geometry.vertices import nearest_vertex
 
@@ -21,6 +21,7 @@ class TokenSet:
 @dataclass(frozen=True)
 class Hierarchy:
     simplices: dict[str, Simplex]  # from all tokens, for each family of two languages or more
+    nearest: dict[str, Ints]  # the place of the training vertex nearest each held-out token
     hits: dict[str, Mask]  # for each language's held-out tokens: is its own training vertex the nearest?
     pull: dict[str, float]  # the share of all held-out tokens that are nearest each vertex: a hit's chance
 
@@ -29,7 +30,7 @@ def measure_hierarchy(
     sets: Mapping[str, TokenSet], families: Mapping[str, list[str]], vertex: Callable[[Floats], Floats]
 ) -> Hierarchy:
     if not sets:
-        return Hierarchy({}, {}, {})
+        return Hierarchy({}, {}, {}, {})
     trained = np.stack([vertex(each.tokens[~each.held_out]) for each in sets.values()])
     nearest = [nearest_vertex(each.tokens[each.held_out], trained) for each in sets.values()]
     hits = {language: nearest[index] == index for index, language in enumerate(sets)}
@@ -43,7 +44,18 @@ def measure_hierarchy(
         for family, members in families.items()
         if len(members) > 1
     }
-    return Hierarchy(simplices, hits, pull)
+    return Hierarchy(simplices, dict(zip(sets, nearest, strict=True)), hits, pull)
+
+
+def shuffled_hits(hierarchy: Hierarchy, count: int, rng: np.random.Generator) -> dict[str, Ints]:
+    """Each language's hits, in `count` shuffles of the same answers among all held-out tokens."""
+    answers = np.concatenate([np.zeros(0, dtype=np.int64), *hierarchy.nearest.values()])
+    truth = np.repeat(np.arange(len(hierarchy.hits)), [len(each) for each in hierarchy.hits.values()])
+    hits = [
+        np.bincount(truth[rng.permutation(answers) == truth], minlength=len(hierarchy.hits))
+        for _ in range(count)
+    ]
+    return dict(zip(hierarchy.hits, np.array(hits).T, strict=True))
 
 
 def deal(sets: Mapping[str, TokenSet], pool: Floats) -> dict[str, TokenSet]:

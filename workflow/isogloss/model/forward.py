@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ Encoded = tuple[list[int], int]
 
 BATCH_TOKENS = 1024
 _LONGEST_CONTEXT = 256
-_TOO_LARGE = "The model does not fit the GPU. Set its `precision` to bfloat16, or use a larger GPU."
+TOO_LARGE = "The model does not fit the GPU. Set its `precision` to bfloat16, or use a larger GPU."
 _SATURATING = 1e9  # far beyond any soft cap
 
 
@@ -26,6 +27,7 @@ _SATURATING = 1e9  # far beyond any soft cap
 class Pass:
     states: torch.Tensor  # (contexts, width), float32
     logits: torch.Tensor  # (contexts, rows), the model's own, if asked for
+    layers: torch.Tensor  # (layers + 1, contexts, hidden width), float32, from the embedding up
 
 
 def load_model(folder: Path, precision: str, device: torch.device) -> Any:
@@ -48,7 +50,7 @@ def load_model(folder: Path, precision: str, device: torch.device) -> Any:
     try:
         return model.to(device).eval().requires_grad_(False)
     except torch.OutOfMemoryError:
-        raise UserError(_TOO_LARGE) from None
+        raise UserError(TOO_LARGE) from None
 
 
 def token_limit(model: Any) -> int:
@@ -77,39 +79,61 @@ def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -
     # Padding goes on the right, where it moves no position. It is masked, so any id will do.
     ids = torch.tensor([ids + ids[-1:] * (longest - len(ids)) for ids, _ in contexts], device=model.device)
     mask = torch.tensor([[i < len(ids) for i in range(longest)] for ids, _ in contexts], device=model.device)
-    kept = []
+    kept, read = [], (list(range(len(contexts))), [position for _, position in contexts])
 
     def select(_: Any, arguments: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
-        kept.append(arguments[0][range(len(contexts)), [position for _, position in contexts]])
+        kept.append(arguments[0][read])
         return (kept[0][:, None] if with_logits else arguments[0][:, :0],)
 
     with model.get_output_embeddings().register_forward_pre_hook(select):
-        logits = model(input_ids=ids, attention_mask=mask.long()).logits
+        output = model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=True)
     if len(kept) != 1:
         raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
-    return Pass(kept[0].float(), logits.flatten(1))
+    # Some models narrow their last state, or pool positions on the way.
+    streams = takewhile(lambda each: each.shape == output.hidden_states[0].shape, output.hidden_states)
+    return Pass(
+        kept[0].float(), output.logits.flatten(1), torch.stack([each[read] for each in streams]).float()
+    )
 
 
-def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int = BATCH_TOKENS) -> torch.Tensor:
-    """λ(x) for each context, in their order: (contexts, width), float32. Batches shrink to fit a GPU."""
-    head = model.get_output_embeddings()
-    states = torch.empty(len(contexts), head.weight.shape[1], device=model.device)
+def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Iterator[tuple[list[int], Pass]]:
+    """Each batch's indices and result. Batches shrink to fit a GPU."""
     waiting = set(range(len(contexts)))
     while waiting:
         order = sorted(waiting)
         for places in length_batches([len(contexts[index][0]) for index in order], batch_tokens):
             batch = [order[place] for place in places]
             try:
-                states[batch] = forward(model, [contexts[index] for index in batch], with_logits=False).states
+                result = forward(model, [contexts[index] for index in batch], with_logits=False)
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
-                    raise UserError(_TOO_LARGE) from None
+                    raise UserError(TOO_LARGE) from None
                 batch_tokens = sum(len(contexts[index][0]) for index in batch) // 2
                 break
+            if not (result.states.isfinite().all() and result.layers.isfinite().all()):
+                raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
             waiting -= set(batch)
-    if not states.isfinite().all():
-        raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
-    return states
+            yield batch, result
+
+
+def states_by_layer(
+    model: Any, contexts: Sequence[Encoded], layered: int, batch_tokens: int = BATCH_TOKENS
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """λ(x) (contexts, width), and the first `layered` at every layer (layers + 1, layered, width)."""
+    states = torch.empty(len(contexts), model.get_output_embeddings().weight.shape[1], device=model.device)
+    layers = torch.empty(0)
+    for batch, result in _passes(model, contexts, batch_tokens):
+        states[batch] = result.states
+        if not len(layers):
+            layers = torch.empty(len(result.layers), min(layered, len(contexts)), result.layers.shape[2])
+        kept = [place for place, index in enumerate(batch) if index < layered]
+        layers[:, [batch[place] for place in kept]] = result.layers[:, kept].cpu()
+    return states, layers
+
+
+def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int = BATCH_TOKENS) -> torch.Tensor:
+    """λ(x) for each context, in their order: (contexts, width), float32."""
+    return states_by_layer(model, contexts, 0, batch_tokens)[0]
 
 
 def measure_head(model: Any, context: Encoded, size: int) -> Head:

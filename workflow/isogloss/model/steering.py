@@ -17,7 +17,7 @@ from isogloss.model.unembedding import project, read_unembedding
 @dataclass(frozen=True)
 class Effects:
     means: dict[str, Floats]  # by column of the steering table, each (alphas,)
-    log_normalisers: Floats  # (alphas, contexts)
+    log_ratios: Floats  # (alphas, contexts): of the steered normaliser to the unsteered one
     top_tokens: Ints  # (alphas, ranked contexts, k)
     top_probabilities: Floats
 
@@ -38,19 +38,19 @@ def measure_push(
 ) -> Effects:
     """`pairs` is (2, n): the tokens pushed from, and those pushed toward."""
     base, slope = load_file(logits)["logits"], head.scale * products
-    swept = sweep(base, slope, alphas, head.cap)
-    first = int(alphas[0] != 0)  # ranks are compared with those of α = 0, which the grid may lack
-    ranking = rank(
-        base[:ranked_contexts], slope, [0] * first + [*alphas], head.cap, pairs[1], min(top_k, len(slope))
-    )
+    first = int(alphas[0] != 0)  # everything is compared with α = 0, which the grid may lack
+    grid = [*[0.0] * first, *alphas]
+    swept = sweep(base, slope, grid, head.cap)
+    ranking = rank(base[:ranked_contexts], slope, grid, head.cap, pairs[1], min(top_k, len(slope)))
     ranks = ranking.ranks[first:]
     pair_logits, pair_slopes = base.numpy()[:, pairs].astype(np.float64), slope.cpu().numpy()[pairs]
     shifts = np.stack([logit_shift(pair_logits, alpha * pair_slopes, head.cap) for alpha in alphas])
     means = {
         "log_odds_shift": (shifts[:, 1] - shifts[:, 0]).mean(axis=1),
         "rank_change": (ranking.ranks[0] - ranks).mean(axis=(1, 2)),
-        "kl": swept.kl.mean(axis=1),
+        "kl": swept.kl[first:].mean(axis=1),
         "median_rank": np.median(ranks, axis=(1, 2)),
     }
-    chances = np.exp(ranking.top_logits[first:] - swept.log_normalisers[:, :ranked_contexts, None])
-    return Effects(means, swept.log_normalisers, ranking.top_tokens[first:], chances)
+    chances = np.exp(ranking.top_logits[first:] - swept.log_normalisers[first:, :ranked_contexts, None])
+    log_ratios = swept.log_normalisers[first:] - swept.log_normalisers[0]
+    return Effects(means, log_ratios, ranking.top_tokens[first:], chances)

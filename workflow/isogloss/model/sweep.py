@@ -13,8 +13,6 @@ import torch
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.model.unembedding import rows_at_once
 
-_MOST_BINS = 1 << 15
-
 
 @dataclass(frozen=True)
 class Sweep:
@@ -69,29 +67,15 @@ def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap:
     return Sweep(normalisers, np.where(kl > 1e-12, kl, 0))
 
 
-def _ranks(values: torch.Tensor, targets: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """For each row, one more than the number of values above each target's, and the columns of the top k.
+def _sorted(values: torch.Tensor) -> torch.Tensor:
+    """On a CPU, NumPy sorts with vector instructions, some thirty times as fast as torch."""
+    return values.sort().values if values.is_cuda else torch.from_numpy(np.sort(values.numpy()))
 
-    A histogram counts the values in higher bins, so only the few that share a bin with a target or
-    with the top k are sorted.
-    """
-    count, size = values.shape
-    row = torch.arange(count, device=values.device)[:, None]
-    low = values.amin(dim=1, keepdim=True)
-    span = (values.amax(dim=1, keepdim=True) - low).clamp_(min=1)
-    width = min(size, _MOST_BINS)
-    bins = (values - low).mul_((width - 1) / span).int().add_(row.int() * width)
-    filled, own = bins.flatten().bincount(minlength=count * width), bins[:, targets]
-    above = (row + 1) * size - filled.cumsum(0).view(count, width)
-    shared = (above < k).flatten().index_fill_(0, own.flatten().long(), True)
-    near = shared.index_select(0, bins.flatten()).nonzero()[:, 0]
-    # Lifting each row above the one before lets a single sort serve them all.
-    lift = row * 2 * span.max().double() - low
-    ordered, order = (values.flatten()[near] + lift[near // size, 0]).sort(stable=True)
-    not_above = torch.searchsorted(ordered, values[:, targets] + lift, right=True)
-    sorted_up_to = (filled * shared).cumsum(0)
-    top = sorted_up_to[(row + 1) * width - 1] - 1 - torch.arange(k, device=values.device)
-    return 1 + above.flatten()[own] + sorted_up_to[own] - not_above, near[order[top]] % size
+
+def _ranks(values: torch.Tensor, targets: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """For each row, one more than the number of values above each target's, and the columns of the top k."""
+    not_above = torch.searchsorted(_sorted(values), values[:, targets], right=True)
+    return 1 + values.shape[1] - not_above, values.topk(k).indices
 
 
 def rank(

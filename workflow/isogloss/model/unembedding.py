@@ -19,10 +19,6 @@ def read_unembedding(path: Path) -> torch.Tensor:
     return matrix.view(torch.bfloat16) if name == BFLOAT16_BITS else matrix
 
 
-def storage_epsilon(matrix: torch.Tensor) -> float:
-    return torch.finfo(matrix.dtype).eps
-
-
 def rows_at_once(matrix: torch.Tensor, device: torch.device) -> int:
     """Few enough to stay in a CPU's cache, or enough to keep a GPU busy."""
     return max(1, (1 << 24 if device.type == "cuda" else 1 << 18) // matrix.shape[1])

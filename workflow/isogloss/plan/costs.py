@@ -6,6 +6,7 @@ from dataclasses import dataclass
 _PYTHON_MB = 1000  # with NumPy and the largest tokenizer
 _TORCH_MB = 2000
 _MOST_WORDS = 8000  # single tokens in one language; Wiktionary's English has the most
+_MOST_LAYERS = 40
 _CPU_FLOPS = 3e10
 _DISK_BYTES_PER_SECOND = 1e8  # a busy shared file system
 
@@ -21,6 +22,8 @@ class Workload:
     stored_bytes: int = 0
     rows: int = 0
     width: int = 0
+    generated: int = 0  # tokens of prompts and continuations, for one contrast
+    shuffles: int = 0
 
     @property
     def unembedding_bytes(self) -> float:
@@ -39,19 +42,20 @@ def _array_bytes(step: str, load: Workload) -> float:
             return 2 * load.unembedding_bytes
         case "covariance":
             return load.unembedding_bytes + 8 * square
-        case "states":
+        case "states" | "generation":
             converted = load.parameters * load.bytes_per_parameter
             weights = load.stored_bytes + (
                 0 if abs(converted - load.stored_bytes) < converted / 10 else converted
             )
-            return 1.1 * weights + load.unembedding_bytes + 2 * logits
+            layers = 3 * 4 * min(load.contexts, 1000) * load.width * _MOST_LAYERS
+            return 1.1 * weights + load.unembedding_bytes + 2 * logits + layers
         case "sweep":
             return load.unembedding_bytes + 2 * logits + 2 * square + 32 * load.rows * load.alphas
         case "tokens" | "relation_tokens" | "random_tokens":
             return load.unembedding_bytes + 2 * square + 4 * words
         case "direction" | "cell":
             return 3 * words
-        case "hierarchy_tables" | "view_tables":
+        case "hierarchy_tables" | "view_tables" | "separability_tables" | "family_tables" | "leakage_tables":
             return load.unembedding_bytes + 6 * square + 2 * load.languages * words
         case "probe_tables" | "probe_figure":
             return load.languages * load.contexts * (12 * load.width + 200 * load.concepts)
@@ -60,7 +64,7 @@ def _array_bytes(step: str, load: Workload) -> float:
 
 
 def megabytes(step: str, load: Workload) -> int:
-    with_torch = step in ("vocabulary", "unembedding", "covariance", "states", "sweep")
+    with_torch = step in ("vocabulary", "unembedding", "covariance", "states", "sweep", "generation")
     total = (_TORCH_MB if with_torch else _PYTHON_MB) + _array_bytes(step, load) / 1e6
     return 100 * math.ceil(total / 100)
 
@@ -74,6 +78,21 @@ def minutes(step: str, load: Workload, on_gpu: bool) -> int:
                 120
                 + load.stored_bytes / _DISK_BYTES_PER_SECOND
                 + 100 * load.contexts * load.parameters / speed
+            )
+        case "generation":
+            seconds = (
+                300
+                + load.stored_bytes / _DISK_BYTES_PER_SECOND
+                + 4 * load.generated * load.parameters / speed
+            )
+        case "separability_tables":
+            seconds = (
+                120
+                + load.concepts
+                * load.shuffles
+                * (12 * load.width + 100 * _MOST_WORDS)
+                * load.width
+                / _CPU_FLOPS
             )
         case "covariance":
             seconds = 180 + (2 * load.rows + 20 * load.width) * load.width**2 / _CPU_FLOPS

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from isogloss import layout
 from isogloss.model.checkpoint import Checkpoint
-from isogloss.plan import drawing, fetching, measuring, tabulating
+from isogloss.plan import drawing, fetching, measuring, reporting, tabulating
 from isogloss.plan.jobs import Job, Recipe, job
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.hashes import Hashes
-from isogloss.provenance.records import Record, canonical, job_key, read_record
+from isogloss.provenance.records import Record, canonical, job_key, read_record, recorded_hash
 from isogloss.study import Study
 
 _RECIPES = {
     step: getattr(module, step)
     for step in layout.OUTPUTS
-    for module in (fetching, measuring, tabulating, drawing)
+    for module in (fetching, measuring, tabulating, drawing, reporting)
     if hasattr(module, step)
 }
 
@@ -25,6 +25,13 @@ class Reason(NamedTuple):
 
     kind: str  # new, setting, input, code, altered or upstream
     detail: str = ""
+
+
+def changed_setting(recipe: Recipe, record: Record) -> str | None:
+    names = sorted({*recipe.settings, *record["settings"]})
+    return next(
+        (n for n in names if canonical(recipe.settings.get(n)) != canonical(record["settings"].get(n))), None
+    )
 
 
 class Plan:
@@ -79,13 +86,12 @@ class Plan:
         record = records[0] if records else None
         if record is None or wanted.step == "refetch_model":
             return Reason("new")
-        try:
-            reason = self._compare(wanted, record)
-            for name, path in wanted.outputs.items():
-                if not reason and self.hashes.of(path) != record["outputs"][name]["sha256"]:
-                    reason = Reason("altered", str(path))
-        except (KeyError, TypeError, AttributeError):
-            return Reason("altered", str(layout.record(next(iter(wanted.outputs.values())))))
+        reason = self._compare(wanted, record)
+        for path in wanted.outputs.values():
+            if not reason and not (
+                path.is_file() and self.hashes.of(path) == recorded_hash(record, str(path))
+            ):
+                reason = Reason("altered", str(path))
         return reason or (Reason("new") if any(other != record for other in records) else None)
 
     def _compare(self, wanted: Job, record: Record) -> Reason | None:
@@ -97,9 +103,8 @@ class Plan:
             if record["key"] == job_key(wanted.step, wanted.wildcards, recipe.settings, code, hashes):
                 return None
         # The rest only puts the difference into words.
-        for name in sorted({*recipe.settings, *record["settings"]}):
-            if canonical(recipe.settings.get(name)) != canonical(record["settings"].get(name)):
-                return Reason("setting", name)
+        if name := changed_setting(recipe, record):
+            return Reason("setting", name)
         for role, path in recipe.raw.items():
             if hashes[role] != record["inputs"].get(role, {}).get("sha256"):
                 return Reason("input", str(path))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from isogloss import layout
 
-GPU_STEPS = ("unembedding", "covariance", "states", "sweep")
+GPU_STEPS = ("unembedding", "covariance", "states", "sweep", "generation")
 
 
 class Job(NamedTuple):

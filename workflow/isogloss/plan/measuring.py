@@ -69,7 +69,11 @@ def states(study: Study, model: str, language: str) -> Recipe:
     return Recipe(
         of_model(model, "checkpoint", "tokenizer", "vocabulary", "unembedding")
         | job("contexts", language=language).pick("contexts"),
-        {"precision": study.models[model].precision, "steered_contexts": study.steering.contexts},
+        {
+            "precision": study.models[model].precision,
+            "steered_contexts": study.steering.contexts,
+            "layer_contexts": study.layer_contexts,
+        },
     )
 
 
@@ -110,3 +114,19 @@ def sweep(study: Study, model: str, concept: str) -> Recipe:
     steering = study.steering
     settings = {"ranked_contexts": steering.ranked_contexts, "top_k": steering.top_k}
     return Recipe(inputs, settings | {"alphas": sorted(set(steering.alphas))})
+
+
+def generation(study: Study, model: str, contrast: str) -> Recipe:
+    sources = study.generated.get(contrast, [])
+    inputs = of_model(model, "checkpoint", "tokenizer", "vocabulary", "whitening")
+    inputs |= job("direction", model=model, concept=contrast).pick("direction", "pairs", "differences")
+    for language in ends(contrast):
+        inputs[f"layers/{language}"] = job("states", model=model, language=language).output("layers")
+    inputs |= {f"contexts/{code}": job("contexts", language=code).output("contexts") for code in sources}
+    asked = study.generation
+    grids = {
+        name: sorted(set(map(float, getattr(asked, name))))
+        for name in ("final_alphas", "residual_alphas", "depths")
+    }
+    settings = {"sources": sources, "prompts": asked.prompts, "new_tokens": asked.new_tokens, **grids}
+    return Recipe(inputs, settings | {"precision": study.models[model].precision})

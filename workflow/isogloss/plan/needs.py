@@ -10,6 +10,7 @@ from isogloss.study import Study
 
 _LARGE_MODEL = 10**9  # parameters
 _MANY_THREADS = 8
+_PROMPT_TOKENS = 40
 
 
 class Needs:
@@ -25,6 +26,8 @@ class Needs:
             record = read_record(job("fetch_model", model=model).outputs["checkpoint"])
             if record and "size" in record:
                 self._sizes[model] = record["size"]
+        asked = study.generation
+        settings = 1 + len(asked.final_alphas) + len(asked.depths) * len(asked.residual_alphas)
         return Workload(
             **self._sizes.get(model, {}),
             bytes_per_parameter=4 if model and study.models[model].precision == "float32" else 2,
@@ -32,6 +35,11 @@ class Needs:
             contexts=study.contexts_per_language,
             steered=min(study.contexts_per_language, study.steering.contexts),
             alphas=len(study.steering.alphas),
+            generated=4
+            * asked.prompts
+            * settings
+            * (asked.new_tokens + _PROMPT_TOKENS),  # two folds, two ways
+            shuffles=study.shuffles,
         )
 
     def is_large(self, wildcards: Any) -> bool:

@@ -9,29 +9,38 @@ from isogloss.plan.targets import belongs
 from isogloss.provenance.records import read_record
 
 
-def published() -> list[Path]:
-    """The public files that have a record. Whatever else the user keeps there is left alone."""
-    records = (path for folder in layout.PUBLIC for path in folder.rglob(f"*{layout.RECORD_SUFFIX}"))
+def recorded_under(*folders: Path) -> list[Path]:
+    """The files that have a record. Whatever else the user keeps there is left alone."""
+    records = (path for folder in folders for path in folder.rglob(f"[!.]*{layout.RECORD_SUFFIX}"))
     return sorted(path.with_name(path.name.removesuffix(layout.RECORD_SUFFIX)) for path in records)
 
 
 def _is_current(plan: Plan, output: Path) -> bool:
     record = read_record(output)
-    if record is None or not isinstance(record.get("wildcards"), dict):
+    if record is None:
         return False
-    maker = job(str(record.get("step")), **record["wildcards"])
+    maker = job(record["step"], **record["wildcards"])
+    if record["settings"].get("unfinished"):  # a report of a failed run stands while all that it shows does
+        shown = (each for each in record["inputs"].values() if each["origin"] == "job")
+        same_models = record["settings"]["models"] == sorted(plan.study.models)
+        return same_models and all(
+            Path(each["path"]).exists() and plan.hashes.of(Path(each["path"])) == each["sha256"]
+            for each in shown
+        )
     return belongs(plan.study, maker) and not plan.reason(maker)
+
+
+def _set_aside(outputs: list[Path]) -> None:
+    for path in (path for output in outputs for path in (output, layout.record(output)) if path.exists()):
+        layout.set_aside(path).parent.mkdir(parents=True, exist_ok=True)
+        path.replace(layout.set_aside(path))
 
 
 def set_aside_outdated(plan: Plan) -> None:
     """Moves them under results/outdated/."""
-    outdated = [output for output in published() if not _is_current(plan, output)]
-    for output in outdated:
-        for path in (output, layout.record(output)):
-            if path.exists():
-                destination = layout.OUTDATED / path.relative_to(layout.RESULTS)
-                destination.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(destination)
+    _set_aside([output for output in recorded_under(*layout.PUBLIC) if not _is_current(plan, output)])
+    if not _is_current(plan, layout.REPORT):
+        _set_aside([layout.REPORT])
     _remove_empty_folders()
 
 

@@ -7,6 +7,7 @@ that must run also gets a file that each launch rewrites, which always triggers.
 import os
 import re
 import shlex
+import subprocess
 import sys
 import uuid
 from collections.abc import Callable
@@ -15,17 +16,20 @@ from typing import Any
 
 from snakemake.io import ancient
 
-from isogloss import layout
+from isogloss import bundle, layout
 from isogloss.config_file import load_study
 from isogloss.errors import UserError
 from isogloss.plan.conda import link_package, prefer_cuda_builds
 from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import GPU_STEPS, job
+from isogloss.plan.jobs import GPU_STEPS, Job, Recipe, job
 from isogloss.plan.needs import Needs
 from isogloss.plan.outdated import set_aside_outdated
 from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
+from isogloss.plan.unfinished import partial_report
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.records import canonical
+from isogloss.provenance.revision import revision
+from isogloss.report.contents import FIGURES
 
 
 class Rules:
@@ -43,6 +47,7 @@ class Rules:
         self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
         self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
+        self._wants_report = False
         # On a cluster, each job reads the Snakefile again, only to run what it was told to.
         self._is_launch = bool(workflow.is_main_process)
         self._uses_conda = any(
@@ -50,7 +55,9 @@ class Rules:
         )
         if self._is_launch:
             layout.SCRATCH.mkdir(parents=True, exist_ok=True)
-            layout.LAUNCH.write_text(uuid.uuid4().hex)
+            draft = layout.LAUNCH.with_suffix(f".{os.getpid()}")
+            draft.write_text(canonical({"launch": uuid.uuid4().hex, **revision(bundle.ROOT)}))
+            draft.replace(layout.LAUNCH)
             if self._uses_conda:
                 link_package()
             if self._uses_conda and self._on_cluster:
@@ -74,6 +81,7 @@ class Rules:
     def inputs(self, step: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
             wanted = job(step, **dict(wildcards.items()))
+            self._wants_report |= step == "report"
             # Raw files are left to the key: Snakemake would trip on a brace in a name, or a future date.
             upstream = self._plan.recipe(wanted).upstream.values()
             if not (self._is_launch and self._plan.reason(wanted)):
@@ -92,34 +100,47 @@ class Rules:
         return list(layout.OUTPUTS[step].values())
 
     @staticmethod
+    def output(step: str, name: str) -> str:
+        return layout.OUTPUTS[step][name]
+
+    @staticmethod
+    def labels(step: str) -> dict[str, Any]:
+        """For `snakemake --report`."""
+        entry, names = FIGURES[step], wildcards_of(step)
+        return {
+            "caption": str(bundle.REPORT / "captions" / f"{step}.rst"),
+            "category": entry.section,
+            "labels": {"figure": entry.title, **{name: f"{{{name}}}" for name in names}},
+        }
+
+    @staticmethod
     def log(step: str) -> str:
         return layout.log(step, wildcards_of(step))
 
+    @staticmethod
+    def benchmark(step: str) -> str:
+        return layout.benchmark(step, wildcards_of(step))
+
+    def _words(self, wanted: Job, recipe: Recipe) -> list[str]:
+        # -P keeps the study's own files off the import path.
+        words = ["-P", "-m", f"isogloss.steps.{wanted.step}", "--step", wanted.step]
+        words += ["--code", code_digest(wanted.step), f"--seed={self.study.seed}"]
+        words += ["--wildcards", canonical(wanted.wildcards), "--settings", canonical(recipe.settings)]
+        words += [
+            "--options",
+            canonical({**recipe.options, **self._placement(wanted.step, wanted.wildcards)}),
+        ]
+        words += ["--raw", canonical({role: str(path) for role, path in recipe.raw.items()})]
+        return words + [f"{role}={needed.path}" for role, needed in recipe.upstream.items()]
+
     def command(self, step: str) -> Callable[[Any], str]:
+        python = (
+            ["env", f"PYTHONPATH={layout.IMPORT_ROOT}", "python"] if self._uses_conda else [sys.executable]
+        )
+
         def line(wildcards: Any) -> str:
             wanted = job(step, **dict(wildcards.items()))
-            recipe = self._plan.recipe(wanted)
-            python = (
-                ["env", f"PYTHONPATH={layout.IMPORT_ROOT}", "python"]
-                if self._uses_conda
-                else [sys.executable]
-            )
-            # -P keeps the study's own files off the import path.
-            words = [
-                *python,
-                "-P",
-                "-m",
-                f"isogloss.steps.{step}",
-                "--step",
-                step,
-                "--code",
-                code_digest(step),
-            ]
-            words += ["--wildcards", canonical(wanted.wildcards), "--settings", canonical(recipe.settings)]
-            words += ["--options", canonical({**recipe.options, **self._placement(step, wildcards)})]
-            words += ["--raw", canonical({role: str(path) for role, path in recipe.raw.items()})]
-            words += [f"{role}={needed.path}" for role, needed in recipe.upstream.items()]
-            return shlex.join(words)
+            return shlex.join(python + self._words(wanted, self._plan.recipe(wanted)))
 
         return line
 
@@ -131,6 +152,11 @@ class Rules:
     def tidy(self) -> None:
         """Run when a launch starts and when it ends, however it ends."""
         set_aside_outdated(Plan(self.study))
+
+    def report_failure(self) -> None:
+        """Snakemake builds no report after a failure, but the other models' results are worth one."""
+        if self._wants_report and (recipe := partial_report(Plan(self.study))):
+            subprocess.run([sys.executable, *self._words(job("report"), recipe)], check=False)
 
 
 def _predate_launch(paths: list[Path]) -> None:

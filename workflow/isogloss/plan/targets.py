@@ -23,7 +23,7 @@ def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
         "contrast": study.contrasts,
         "concept": study.concepts,
         "family": list(study.families),
-        "metric": ("causal", "euclidean"),
+        "metric": ("causal", "euclidean", "crossfit"),
     }
 
 
@@ -47,7 +47,7 @@ def target_jobs(study: Study, target: str) -> list[Job]:
         "tables": [step for step in layout.OUTPUTS if step.endswith(("_table", "_tables", "summary"))],
         "figures": [step for step in layout.OUTPUTS if step.endswith("_figure")],
     }
-    steps["all"] = steps["tables"] + steps["figures"]
+    steps["all"] = steps["tables"] + steps["figures"] + ["report"]
     values = wildcard_values(study) | {"contrast": study.probed_contrasts}
     if target == "fetch":
         values["relation"] = [name for name, entry in study.named_relations.items() if not entry.is_bundled]

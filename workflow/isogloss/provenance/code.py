@@ -11,6 +11,7 @@ from isogloss.bundle import PACKAGE
 _PLUMBING = (
     "isogloss.bundle",
     "isogloss.data.downloads",
+    "isogloss.data.review",
     "isogloss.errors",
     "isogloss.layout",
     "isogloss.model.device",

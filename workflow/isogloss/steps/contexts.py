@@ -2,6 +2,7 @@
 
 from isogloss.data.contexts import sample_contexts, write_contexts
 from isogloss.data.sentences import load_sentences
+from isogloss.data.sources import FILE
 from isogloss.steps.runner import Step, run_step
 
 
@@ -11,6 +12,12 @@ def run(step: Step) -> None:
         sentences, step.wildcards["language"], step.settings["count"], step.settings["seed"]
     )
     write_contexts(step.outputs["contexts"], contexts)
+    if step.settings["source"] == FILE:
+        from isogloss.data.review import review_contexts  # wordfreq is slow to import
+
+        step.facts["warnings"] = review_contexts(
+            step.wildcards["language"], step.settings, step.inputs
+        ).warnings
 
 
 if __name__ == "__main__":

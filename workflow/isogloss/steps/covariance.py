@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from isogloss.geometry.whitening import from_covariance
-from isogloss.model.covariance import mean_and_covariance
+from isogloss.model.covariance import estimate_whitening
 from isogloss.model.device import choose_device
 from isogloss.model.token_ids import TokenIds
-from isogloss.model.unembedding import read_unembedding, storage_epsilon
+from isogloss.model.unembedding import read_unembedding
 from isogloss.steps.runner import Step, run_step
 from isogloss.storage.arrays import write_arrays
 from isogloss.storage.tables import write_table
@@ -16,8 +15,8 @@ def run(step: Step) -> None:
     matrix = read_unembedding(step.inputs["unembedding"])
     every_row = step.settings["rows"] == "all"
     ids = np.arange(len(matrix)) if every_row else TokenIds.read(step.inputs["vocabulary"]).ordinary()
-    mean, covariance = mean_and_covariance(matrix, ids, choose_device(step.options, step.facts))
-    whitening = from_covariance(mean, covariance, storage_epsilon(matrix))
+    device = choose_device(step.options, step.facts)
+    whitening, step.facts["block_precision"] = estimate_whitening(matrix, ids, device)
     write_arrays(step.outputs["whitening"], **vars(whitening))
     width, rank = whitening.transform.shape
     summary = {"n_rows": len(ids), "width": width, "rank": rank, "n_dropped": width - rank}

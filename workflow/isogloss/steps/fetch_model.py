@@ -16,9 +16,9 @@ def run(step: Step) -> None:
     else:
         commit, names = hub.download(source, step.settings["revision"])
     folder = Checkpoint(source, commit, {}).folder()
-    Checkpoint(source, commit, {name: sha256(folder / name) for name in names}).write(
-        step.outputs["checkpoint"]
-    )
+    checkpoint = Checkpoint(source, commit, {name: sha256(folder / name) for name in names})
+    checkpoint.write(step.outputs["checkpoint"])
+    step.facts["models"] = {step.wildcards["model"]: vars(checkpoint)}
     step.facts["size"] = measure_size(
         stored_tensors(folder, names), sum((folder / name).stat().st_size for name in names)
     )

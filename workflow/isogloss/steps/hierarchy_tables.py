@@ -5,13 +5,23 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from isogloss.concepts import OK
-from isogloss.geometry.hierarchy import Hierarchy, TokenSet, deal, measure_hierarchy, permute_labels
+from isogloss.geometry.arrays import Ints
+from isogloss.geometry.hierarchy import (
+    Hierarchy,
+    TokenSet,
+    deal,
+    measure_hierarchy,
+    permute_labels,
+    shuffled_hits,
+)
+from isogloss.geometry.resampling import p_value, share_draws, share_interval
 from isogloss.geometry.vertices import ESTIMATORS
 from isogloss.geometry.whitening import Whitening
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import generator
 from isogloss.steps.language_sets import LanguageSets, read_language_sets
 from isogloss.steps.runner import Step, run_step
+from isogloss.steps.testing import with_q
 from isogloss.storage.arrays import read_arrays, read_rows
 from isogloss.storage.tables import Row, write_table
 
@@ -41,6 +51,21 @@ def _chance(draws: list[Hierarchy], languages: list[str]) -> float | None:
     """The accuracy if the same answers were shuffled among all held-out tokens. Large sets raise it."""
     chances = [draw.pull[language] for draw in draws for language in languages for _ in draw.hits[language]]
     return float(np.mean(chances)) if chances else None
+
+
+def _uncertainty(step: Step, draws: list[Hierarchy], languages: list[str], null: Mapping[str, Ints]) -> Row:
+    """For the real tokens, which alone have a `null`."""
+    accuracy = _accuracy(draws, languages) if null and languages else None
+    if accuracy is None:
+        return dict.fromkeys(("low", "high", "p"))
+    hits = np.concatenate([draws[0].hits[code] for code in languages]).astype(float)
+    rng = generator(step.settings["seed"], "accuracy", *languages)
+    low, high = share_interval(accuracy, share_draws(hits, step.settings["resamples"], rng))
+    return {
+        "low": low,
+        "high": high,
+        "p": p_value(hits.sum(), np.sum([null[code] for code in languages], axis=0)),
+    }
 
 
 def _family_row(languages: LanguageSets, family: str, draws: list[Hierarchy]) -> Row:
@@ -99,8 +124,24 @@ def run(step: Step) -> None:
     edges: list[Row] = []
     for (tokens, estimator), draws in measured.items():
         label = {"tokens": tokens, "estimator": estimator}
-        families += [{**label, **_family_row(languages, family, draws)} for family in languages.families]
-        vertices += [{**label, **_language_row(languages, code, draws)} for code in languages.own]
+        rng = generator(step.settings["seed"], "shuffled answers")
+        null = (
+            shuffled_hits(draws[0], step.settings["resamples"], rng)
+            if tokens == "real" and languages.sets
+            else {}
+        )
+        families += with_q(
+            {**label, **_family_row(languages, family, draws), **_uncertainty(step, draws, members, null)}
+            for family, members in languages.families.items()
+        )
+        vertices += with_q(
+            {
+                **label,
+                **_language_row(languages, code, draws),
+                **_uncertainty(step, draws, [code] * (code in null), null),
+            }
+            for code in languages.own
+        )
         if tokens == "real":
             edges += [{**label, **row} for row in _edge_rows(languages, draws[0])]
     write_table(step.outputs["hierarchy"], list(dict.fromkeys(["family", *families[0]])), families)

@@ -1,15 +1,29 @@
-"""Gathers every concept's pairs and projections, and scores its linearity."""
+"""Gathers every concept's pairs and projections, and scores its linearity beside sign flips."""
+
+import numpy as np
 
 from isogloss.concepts import OK, TOO_FEW_PAIRS
 from isogloss.data.pairs import Pair, read_pairs
 from isogloss.data.selection import OUTCOMES, meanings_by_outcome
+from isogloss.geometry.arrays import Floats, Mask
 from isogloss.geometry.auc import auc
+from isogloss.geometry.stability import Stability, measure_stability
+from isogloss.seeds import HELD_OUT, generator
 from isogloss.steps.runner import Step, run_step
+from isogloss.steps.testing import cells, with_q
+from isogloss.storage.arrays import read_array
 from isogloss.storage.estimates import read_estimate
 from isogloss.storage.tables import Row, read_table, write_table
 
 
+def _stability(step: Step, concept: str, held_out: Mask, random: Floats) -> Stability | None:
+    differences = read_array(step.inputs[f"differences/{concept}"], "whitened")
+    rng = generator(step.settings["seed"], "stability", concept)
+    return measure_stability(differences, held_out, random, step.settings["resamples"], rng)
+
+
 def run(step: Step) -> None:
+    random = read_array(step.inputs["random"], "whitened").astype(np.float64)
     pairs: list[Row] = []
     linearity: list[Row] = []
     projections: list[Row] = []
@@ -22,8 +36,11 @@ def run(step: Step) -> None:
             label | pair._asdict() | {"projection": value} for pair, value in zip(own, left_out, strict=True)
         ]
         score = auc(estimate.random, estimate.leave_one_out) if estimate else None
+        held_out = np.array([pair.fold == HELD_OUT for pair in own], dtype=bool)
         linearity.append(
             {**label, "n_pairs": len(own), "status": OK if estimate else TOO_FEW_PAIRS, "auc": score}
+            | {"n_heldout": held_out.sum()}
+            | cells(Stability, _stability(step, concept, held_out, random) if estimate else None)
         )
         if estimate:
             for kind, values in (("pair", estimate.leave_one_out), ("random", estimate.random)):
@@ -42,7 +59,7 @@ def run(step: Step) -> None:
             for outcome in OUTCOMES
         ]
     write_table(step.outputs["pairs"], ["concept", *Pair._fields, "projection"], pairs)
-    write_table(step.outputs["linearity"], ["concept", "n_pairs", "status", "auc"], linearity)
+    write_table(step.outputs["linearity"], [*linearity[0], "q"], with_q(linearity))
     write_table(step.outputs["projections"], ["concept", "kind", "projection"], projections)
     write_table(step.outputs["coverage"], ["concept", "outcome", "n_candidates", "n_meanings"], coverage)
 

@@ -1,4 +1,4 @@
-"""Runs a model over a language's contexts, for their states and base logits."""
+"""Runs a model over a language's contexts, for their states at every layer and their base logits."""
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.device import choose_device
 from isogloss.model.unembedding import read_unembedding
 from isogloss.model.vocabulary import Vocabulary
+from isogloss.seeds import HELD_OUT
 from isogloss.steps.runner import Step, run_step
 from isogloss.storage.arrays import write_arrays
+from isogloss.storage.layers import write_layers
 from isogloss.storage.states import States
 
 
@@ -23,11 +25,13 @@ def run(step: Step) -> None:
     matrix = read_unembedding(step.inputs["unembedding"])
     head = forward.measure_head(model, encoded[0], vocabulary.ids.size)
     step.facts["logit_error"] = forward.verify_head(model, head, matrix, encoded[:2])
-    states = forward.context_states(model, encoded)
+    states, layers = forward.states_by_layer(model, encoded, step.settings["layer_contexts"])
     del model
 
     numbers = np.array([context.number for context in contexts])
     States(numbers, states.cpu().numpy(), head).write(step.outputs["states"])
+    held_out = np.array([context.fold == HELD_OUT for context in contexts[: layers.shape[1]]])
+    write_layers(step.outputs["layers"], layers.numpy(), held_out)
     logits = forward.uncapped_logits(head, matrix, states[: step.settings["steered_contexts"]])
     write_arrays(step.outputs["logits"], logits=logits.cpu().numpy())
 

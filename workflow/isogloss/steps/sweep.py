@@ -8,13 +8,12 @@ import numpy as np
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.pairs import read_pairs
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.geometry.directions import mean_direction
 from isogloss.geometry.whitening import Whitening
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import TRAINING
 from isogloss.steps.runner import Step, run_step
-from isogloss.storage.arrays import read_array, read_arrays, write_arrays
-from isogloss.storage.estimates import read_estimate
+from isogloss.storage.arrays import read_arrays, write_arrays
+from isogloss.storage.estimates import read_training_direction
 from isogloss.storage.states import States
 from isogloss.storage.sweep_tables import STEERING_COLUMNS, TOP_TOKEN_COLUMNS
 from isogloss.storage.tables import Row, write_table
@@ -37,10 +36,11 @@ def _ways(concept: str, ids: Ints) -> list[_Way]:
 
 
 def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[list[Row], list[Row], Floats]]:
-    """For each way, its steering rows, top tokens and log normalisers."""
+    """For each way, its steering rows, top tokens and the growth of its normalisers."""
     # Imported here, so that a concept with too few pairs does not wait for torch.
-    from isogloss.model.device import choose_device
-    from isogloss.model.steering import measure_push, push_products
+    with step.importing():
+        from isogloss.model.device import choose_device
+        from isogloss.model.steering import measure_push, push_products
 
     push = Whitening(**read_arrays(step.inputs["whitening"])).push(direction)
     size, device = TokenIds.read(step.inputs["vocabulary"]).size, choose_device(step.options, step.facts)
@@ -53,7 +53,7 @@ def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[lis
         effects = measure_push(logits, states.head, way.sign * products, way.ids, **step.settings)
         named = {"concept": step.wildcards["concept"], "source": way.source, "target": way.target}
         labels = [{**named, "alpha": alpha} for alpha in step.settings["alphas"]]
-        counts = {"n_pairs": way.ids.shape[1], "n_contexts": effects.log_normalisers.shape[1]}
+        counts = {"n_pairs": way.ids.shape[1], "n_contexts": effects.log_ratios.shape[1]}
         steering: list[Row] = [
             {**label, **counts, **{name: values[index] for name, values in effects.means.items()}}
             for index, label in enumerate(labels)
@@ -68,19 +68,19 @@ def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[lis
             }
             for (index, context, place), token in np.ndenumerate(effects.top_tokens)
         ]
-        yield steering, top, effects.log_normalisers
+        yield steering, top, effects.log_ratios
 
 
 def run(step: Step) -> None:
-    estimate, pairs = read_estimate(step.inputs["direction"]), read_pairs(step.inputs["pairs"])
-    training = np.array([pair.fold == TRAINING for pair in pairs], dtype=bool)
+    direction = read_training_direction(
+        *(step.inputs[name] for name in ("direction", "pairs", "differences"))
+    )
+    held_out = [(p.source_id, p.target_id) for p in read_pairs(step.inputs["pairs"]) if p.fold != TRAINING]
     steering: list[Row] = []
     top: list[Row] = []
     kept: dict[str, Floats] = {}
-    if estimate and training.any() and not training.all():
-        held_out = np.array([(pair.source_id, pair.target_id) for pair in pairs])[~training].T
-        ways = _ways(step.wildcards["concept"], np.ascontiguousarray(held_out))
-        direction = mean_direction(read_array(step.inputs["differences"], "whitened")[training])
+    if direction is not None and held_out:
+        ways = _ways(step.wildcards["concept"], np.ascontiguousarray(np.array(held_out).T))
         kept = {"direction": direction, "alphas": np.array(step.settings["alphas"], dtype=np.float64)}
         for way, (rows, tokens, normalisers) in zip(ways, _push(step, direction, ways), strict=True):
             steering += rows

@@ -41,11 +41,16 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None
         writer.writerows([_cell(row[column]) for column in columns] for row in rows)
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
+def read_table(path: Path, **wanted: str) -> list[dict[str, str]]:
+    """The rows, or those with the `wanted` cells."""
     with path.open(encoding="utf-8", newline="") as file:
         reader = csv.reader(file, delimiter="\t")
         columns = next(reader)
-        return [dict(zip(columns, map(unescape, row), strict=True)) for row in reader]
+        places = [(columns.index(column), cell) for column, cell in wanted.items()]
+        rows = (
+            (row for row in reader if all(row[place] == cell for place, cell in places)) if wanted else reader
+        )
+        return [dict(zip(columns, map(unescape, row), strict=True)) for row in rows]
 
 
 def concatenate(path: Path, columns: Sequence[str], parts: Iterable[Path]) -> None:

@@ -1,0 +1,76 @@
+"""The inputs that isogloss and the baseline share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+from isogloss import bundle
+from isogloss.data.contexts import sample_contexts
+from isogloss.data.sentences import read_sentences
+from isogloss.geometry.arrays import Floats, Ints
+from measure import Trial
+
+XLMR = "FacebookAI/xlm-roberta-base"
+_HEADS = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
+SHAPES = {
+    "Qwen3-4B": {"model_type": "qwen3", "vocab_size": 151_936, "hidden_size": 2560, "intermediate_size": 9728}
+    | {"tie_word_embeddings": True, "num_hidden_layers": 36, **_HEADS},
+    "Llama-3-8B": {
+        "model_type": "llama",
+        "vocab_size": 128_256,
+        "hidden_size": 4096,
+        "intermediate_size": 14336,
+    }
+    | {"tie_word_embeddings": False, "num_hidden_layers": 32, **_HEADS},
+}
+ALPHAS = [step / 10 for step in range(11)]
+CONTEXTS, RANKED, TOP_K = 256, 32, 5
+LANGUAGES = ("de", "en", "nl", "sv", "es", "fr", "it", "pt")
+FAMILIES = {"Germanic": list(LANGUAGES[:4]), "Romance": list(LANGUAGES[4:])}
+PUSHES = 2 * 28 + 3  # in a study of these languages and three relations
+PROBED_ROWS = np.arange(0, 100_000, 500)  # whose causal products the two sides must agree on
+
+
+def save_checkpoint(_: Trial, name: str, folder: Path, layers: int | None) -> None:
+    """Random bfloat16 weights, with these many layers or else the model's own."""
+    shape = SHAPES[name] | ({"num_hidden_layers": layers} if layers else {})
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(**shape)  # type: ignore[arg-type]
+    transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(
+        folder, max_shard_size="2GB"
+    )
+
+
+def contexts() -> list[str]:
+    """One language's share of a study is too short to time, so these are of four."""
+    return [
+        context.text
+        for code in LANGUAGES[2:6]
+        for context in sample_contexts(read_sentences(bundle.contexts(code), None), code, CONTEXTS // 4, 0)
+    ]
+
+
+@dataclass(frozen=True)
+class Push:
+    states: Floats  # (contexts, width)
+    vector: Floats  # λ̄
+    pairs: Ints  # (2, held-out pairs)
+
+
+def push(rows: int, width: int) -> Push:
+    rng = np.random.default_rng(0)
+    states = (3 * rng.normal(size=(CONTEXTS, width))).astype(np.float32)
+    return Push(states, rng.normal(size=width), rng.choice(rows, (2, 200), replace=False))
+
+
+def whitened_words(width: int = 4096, meanings: int = 700) -> dict[str, Floats]:
+    """As many single tokens as XLM-R has of the bundled lexicon: a meaning, a language, and noise."""
+    rng = np.random.default_rng(0)
+    shared = rng.normal(size=(meanings, 50)) @ rng.normal(size=(50, width)) / 10
+    return {
+        code: shared + 0.1 * rng.normal(size=width) + 0.7 * rng.normal(size=shared.shape)
+        for code in LANGUAGES
+    }

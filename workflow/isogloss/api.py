@@ -1,0 +1,159 @@
+"""A finished study, for notebooks. docs/api.md has examples."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isogloss import layout
+from isogloss.audit.guard import vouch_for
+from isogloss.concepts import ends, is_contrast
+from isogloss.config_file import load_settings
+from isogloss.data.text import clean
+from isogloss.errors import UserError
+from isogloss.geometry.arrays import Floats
+from isogloss.geometry.whitening import Whitening
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.vocabulary import Vocabulary
+from isogloss.plan.jobs import job
+from isogloss.plan.tabulating import TABLE_MAKERS
+from isogloss.storage.arrays import read_arrays
+from isogloss.storage.estimates import read_estimate
+from isogloss.storage.frames import read_frame
+from isogloss.storage.layers import read_training_means
+
+_SUMMARIES = {name: step for step in ("summary", "reference_table") for name in layout.OUTPUTS[step]}
+
+
+@dataclass(frozen=True)
+class Direction:
+    """From all of a concept's pairs."""
+
+    unembedding: Floats  # γ̄, of causal norm 1: project states on it
+    push: Floats  # λ̄ = Σ⁻¹γ̄: add it to a state
+
+
+class Results:
+    """Whatever it hands out matches its record. A result that is out of date comes with a warning."""
+
+    def __init__(self, folder: str | Path = ".") -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        if not self.folder.is_dir():
+            raise UserError(f"There is no folder {self.folder}. Give a study.")
+        with chdir(self.folder):
+            self._study = load_settings()
+        self.models, self.languages = list(self._study.models), self._study.codes
+        self.concepts = self._study.concepts
+        self._loaded: dict[str, Any] = {}
+
+    def _file(self, step: str, name: str, **wildcards: str) -> Path:
+        path = job(step, **wildcards).outputs[name]
+        with chdir(self.folder):
+            if stale := vouch_for([path]):
+                warnings.warn(stale, stacklevel=3)
+        return self.folder / path
+
+    def _model(self, name: str | None) -> str:
+        if name is None and len(self.models) == 1:
+            return self.models[0]
+        if name not in self.models:
+            raise UserError(f"Give `model=` one of {', '.join(self.models)}.")
+        return name
+
+    def _signed(self, concept: str) -> tuple[str, int]:
+        """`fr_en` is `en_fr`, backwards."""
+        backwards = "_".join(reversed(concept.split("_")))
+        if not {concept, backwards} & set(self.concepts):
+            raise UserError(
+                f"The study has no concept {concept}. Give one such as {self.concepts[0]}: see `.concepts`."
+            )
+        return (concept, 1) if concept in self.concepts else (backwards, -1)
+
+    def table(self, name: str, model: str | None = None) -> pd.DataFrame:
+        """A model's table or, with no model, `headlines`, `agreement` or `references`."""
+        if name in _SUMMARIES and (model is None or name not in TABLE_MAKERS):
+            return read_frame(self._file(_SUMMARIES[name], name))
+        if name not in TABLE_MAKERS:
+            raise UserError(
+                f"There is no table {name}. Give one of {', '.join(sorted(TABLE_MAKERS | _SUMMARIES))}."
+            )
+        return read_frame(self._file(TABLE_MAKERS[name], name, model=self._model(model)))
+
+    def direction(self, concept: str, model: str | None = None) -> Direction:
+        """Of a relation, or of a contrast in either order: `en_de` points from English to German."""
+        (name, sign), model = self._signed(concept), self._model(model)
+        estimate = read_estimate(self._file("direction", "direction", model=model, concept=name))
+        if estimate is None:
+            raise UserError(f"{name} has too few pairs in {model}. Add words, or lower `min_pairs`.")
+        whitening = Whitening(**read_arrays(self._file("covariance", "whitening", model=model)))
+        return Direction(sign * estimate.unembedding, sign * whitening.push(estimate.whitened))
+
+    def load(self, model: str | None = None) -> tuple[Any, Any]:
+        """The study's own transformers model, on a GPU if there is one, and its tokenizer."""
+        from isogloss.model.notebook import load_with_tokenizer
+
+        if (model := self._model(model)) not in self._loaded:
+            checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
+            self._loaded[model] = load_with_tokenizer(
+                self.folder, checkpoint, self._study.models[model].precision
+            )
+        return tuple(self._loaded[model])
+
+    def score(self, texts: str | Sequence[str], concept: str, model: str | None = None) -> Floats:
+        """γ̄ᵀλ(x) for each text, read where its next word would come, as in `probe_projections`."""
+        from isogloss.model import forward
+
+        model, cleaned = (
+            self._model(model),
+            [clean(text) for text in ([texts] if isinstance(texts, str) else texts)],
+        )
+        if not all(cleaned):
+            raise UserError(f"Text {cleaned.index('')} is empty. Give at least a word.")
+        direction, network = self.direction(concept, model), self.load(model)[0]
+        vocabulary = Vocabulary.read(
+            *(self._file("vocabulary", name, model=model) for name in ("tokenizer", "vocabulary"))
+        )
+        encoded = [vocabulary.context_ids(text, forward.token_limit(network)) for text in cleaned]
+        return np.asarray(forward.context_states(network, encoded).cpu().numpy() @ direction.unembedding)
+
+    def _difference_of_means(self, concept: str, model: str, layer: int) -> Floats:
+        if not is_contrast(self._signed(concept)[0]):
+            raise UserError(f"{concept} is a relation, which has no means by layer. Leave out `layer`.")
+        away, toward = (
+            read_training_means(self._file("states", "layers", model=model, language=code))
+            for code in ends(concept)
+        )
+        if away is None or toward is None:
+            raise UserError(
+                f"{concept} has too few contexts for means by layer. Raise `contexts_per_language`."
+            )
+        if not 0 <= layer < len(away) - 1:
+            raise UserError(f"Give a layer from 0 to {len(away) - 2}.")
+        difference: Floats = toward[layer] - away[layer]
+        return difference
+
+    @contextmanager
+    def steer(
+        self, network: Any, concept: str, alpha: float = 1, layer: int | None = None, model: str | None = None
+    ) -> Iterator[None]:
+        """Inside the block, the transformers model `network` is pushed along the concept.
+
+        Without a `layer`, this is the paper's push on the last state. With one, it adds α times the
+        difference of the two languages' mean states there.
+        """
+        from isogloss.model.notebook import steered
+
+        model = self._model(model)
+        push = (
+            self.direction(concept, model).push
+            if layer is None
+            else self._difference_of_means(concept, model, layer)
+        )
+        sample = read_arrays(self._file("random_tokens", "random", model=model))
+        with steered(network, layer, alpha * push, sample["ids"], sample["raw"]):
+            yield

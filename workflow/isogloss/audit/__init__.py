@@ -1,0 +1,1 @@
+"""Traces results to their sources, and checks that nothing behind them has changed."""

@@ -1,0 +1,32 @@
+"""How a push moves the probability mass of a set of words."""
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats
+from isogloss.geometry.head import soft_cap
+
+
+def _log_sum_exp(logits: Floats) -> Floats:
+    peak = logits.max(axis=1)
+    total: Floats = peak + np.log(np.exp(logits - peak[:, None]).sum(axis=1))
+    return total
+
+
+def _log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
+    """(alphas, contexts): the log of the factor by which Σ exp(logit) over the words grows."""
+    if not np.isinf(cap):
+        steered = np.stack([_log_sum_exp(soft_cap(base + change, cap)) for change in changes])
+        return steered - _log_sum_exp(soft_cap(base, cap))
+    shares, peaks = np.exp(base - _log_sum_exp(base)[:, None]), changes.max(axis=1, keepdims=True)
+    growth: Floats = np.log(np.exp(changes - peaks) @ shares.T) + peaks
+    return growth
+
+
+def log_mass_change(base: Floats, slope: Floats, alphas: Floats, cap: float, log_ratios: Floats) -> Floats:
+    """For each α, the change in the words' log probability, averaged over contexts.
+
+    `base` is their logits (contexts, words) before any cap, and `slope` is their s(y). `log_ratios`
+    (alphas, contexts) is the growth of the whole vocabulary's normaliser, which the sweep has stored.
+    """
+    change: Floats = (_log_growth(base, alphas[:, None] * slope, cap) - log_ratios).mean(axis=1)
+    return change

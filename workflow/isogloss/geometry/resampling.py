@@ -1,0 +1,85 @@
+"""Permutation tests, bootstrap intervals, and the correction for many tests."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats, Ints
+
+LEVEL = 0.05
+_TIE = 1e-9
+
+
+def p_value(observed: float, null: Floats) -> float:
+    """One-sided. The observation counts among the draws, so p is never 0."""
+    return float((1 + (null >= observed - _TIE).sum()) / (1 + len(null)))
+
+
+def normal_p_value(observed: float, null: Floats) -> float:
+    """Two-sided, for a statistic whose null is normal round 0: finer than a few draws could count."""
+    t, freedom = abs(observed) / math.sqrt(np.mean(null**2)), len(null)
+    z = t * (1 - 1 / (4 * freedom)) / math.sqrt(1 + t**2 / (2 * freedom))  # Student's t, as a normal deviate
+    return math.erfc(z / math.sqrt(2))
+
+
+def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
+    """q for each p: the false discovery rate at which it is first accepted. None is no test."""
+    tested = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    least = 1.0
+    for rank, (p, place) in reversed(list(enumerate(tested, start=1))):
+        adjusted[place] = least = min(least, p * len(tested) / rank)
+    return adjusted
+
+
+def _distinct_orders(labels: list[int]) -> Iterator[list[int]]:
+    if not labels:
+        yield []
+    for label in sorted(set(labels)):
+        place = labels.index(label)
+        yield from ([label, *rest] for rest in _distinct_orders(labels[:place] + labels[place + 1 :]))
+
+
+def rearrangements(labels: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Other orders of `labels`, one a row: all if they are at most `count`, else `count` at random."""
+    if len(labels) < 2:
+        return np.zeros((0, len(labels)), dtype=np.int64)
+    repeats = math.prod(map(math.factorial, np.bincount(labels).tolist()))
+    if math.factorial(len(labels)) // repeats - 1 > count:
+        return rng.permuted(np.tile(labels, (count, 1)), axis=1)
+    others = [order for order in _distinct_orders(labels.tolist()) if order != labels.tolist()]
+    return np.array(others, dtype=np.int64).reshape(len(others), len(labels))
+
+
+def bootstrap_weights(count: int, size: int, rng: np.random.Generator) -> Floats:
+    """(count, size), each row summing to 1. Rubin's smooth weights never leave a small sample empty."""
+    weights = rng.standard_exponential((count, size))
+    normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return normalised
+
+
+def share_draws(values: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Bootstrap means of values in [0, 1]. With half an observation at each end, 4 of 4 is no certainty."""
+    distinct, counts = np.unique(np.asarray(values, dtype=np.float64), return_counts=True)
+    draws: Floats = rng.dirichlet([*counts, 0.5, 0.5], count) @ np.array([*distinct, 0, 1])
+    return draws
+
+
+def share_interval(estimate: float, draws: Floats) -> tuple[float, float]:
+    """The middle 95% of the draws, within [0, 1], and widened to hold the estimate."""
+    low, high = np.quantile(draws.clip(0, 1), [LEVEL / 2, 1 - LEVEL / 2])
+    return min(float(low), estimate), max(float(high), estimate)
+
+
+def normal_interval(estimate: float, draws: Floats) -> tuple[float, float]:
+    """95%, from the draws' spread alone. Resampling adds noise, which shifts the draws of a cosine."""
+    reach = 1.96 * float(draws.std())
+    return estimate - reach, estimate + reach
+
+
+def correlation(one: Floats, other: Floats) -> float | None:
+    """Pearson's r, or None with under three points or a side that does not vary."""
+    if len(one) < 3 or min(np.ptp(one), np.ptp(other)) < _TIE:
+        return None
+    return float(np.corrcoef(one, other)[0, 1])

@@ -1,0 +1,51 @@
+"""Whether a concept's direction holds on pairs that it has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats, Mask, cosine
+from isogloss.geometry.directions import mean_direction, random_projections
+from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_interval
+
+
+@dataclass(frozen=True)
+class Stability:
+    heldout_cosine: float  # between the training and the held-out estimate
+    flipped_cosine: float  # what 5% of sign flips of the held-out pairs exceed
+    p: float
+    heldout_auc: float  # held-out pairs against random differences, along the training direction
+    heldout_auc_low: float
+    heldout_auc_high: float
+
+
+def _placements(values: Floats, among: Floats) -> Floats:
+    """The share of `among` that lies below each value. Their mean is the AUC."""
+    ordered = np.sort(among)
+    below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return below / (2 * len(among))
+
+
+def flipped_cosines(tested: Floats, direction: Floats, signs: Floats) -> Floats:
+    """For each row of `signs` (draws, pairs), the cosine of `direction` with the signed sum of `tested`."""
+    squared_lengths = np.einsum("ij,ij->i", signs @ (tested @ tested.T), signs)
+    cosines: Floats = signs @ (tested @ direction) / np.sqrt(squared_lengths.clip(min=1e-300))
+    return cosines
+
+
+def measure_stability(
+    differences: Floats, held_out: Mask, random_tokens: Floats, resamples: int, rng: np.random.Generator
+) -> Stability | None:
+    if held_out.all() or not held_out.any():
+        return None
+    direction, tested = mean_direction(differences[~held_out]), differences[held_out].astype(np.float64)
+    observed = cosine(direction, tested.sum(axis=0))
+    null = flipped_cosines(tested, direction, rng.choice([-1.0, 1.0], (resamples, len(tested))))
+    pairs, random = tested @ direction, random_projections(random_tokens, direction)
+    placed = _placements(pairs, random)
+    auc = float(placed.mean())
+    # The random differences are a sample too, and so many that their share of the error is normal.
+    random_error = _placements(random, pairs).std() / np.sqrt(len(random))
+    draws = share_draws(placed, resamples, rng) + rng.normal(0, random_error, resamples)
+    critical = float(np.quantile(null, 1 - LEVEL))
+    return Stability(observed, critical, p_value(observed, null), auc, *share_interval(auc, draws))

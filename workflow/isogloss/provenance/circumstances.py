@@ -1,0 +1,50 @@
+"""Where and with what a job ran. None of this is part of its key."""
+
+import json
+import os
+import platform
+import resource
+import sys
+from pathlib import Path
+from typing import Any
+
+from isogloss import __version__, layout
+
+_LIBRARIES = (
+    *("numpy", "torch", "transformers", "tokenizers", "safetensors", "huggingface_hub", "pulp"),
+    *("wordfreq", "rapidfuzz", "langdetect", "pandas", "matplotlib", "seaborn", "jinja2"),
+)
+
+
+def _version(name: str) -> str:
+    if stated := getattr(sys.modules[name], "__version__", None):
+        return str(stated)
+    from importlib.metadata import version  # too slow an import for every job
+
+    return version(name)
+
+
+def _conda_env() -> dict[str, Any] | None:
+    """Snakemake keeps the file that an env was made from beside it."""
+    prefix = Path(sys.prefix)
+    if not (prefix / "conda-meta").is_dir():
+        return None
+    made_from = prefix.with_name(f"{prefix.name}.yaml")
+    return {"name": prefix.name, "file": made_from.read_text("utf-8") if made_from.is_file() else None}
+
+
+def circumstances() -> dict[str, Any]:
+    # The launch asked git, which compute nodes may lack.
+    launch = json.loads(layout.LAUNCH.read_bytes())
+    unit = 1 if sys.platform == "darwin" else 1024
+    return {
+        "isogloss": {"version": __version__, "commit": launch["commit"], "modified": launch["modified"]},
+        "python": platform.python_version(),
+        "libraries": {name: _version(name) for name in _LIBRARIES if name in sys.modules},
+        "conda_env": _conda_env(),
+        "platform": f"{sys.platform} {platform.machine()}",
+        "device": "cpu",
+        "threads": int(os.environ.get("OMP_NUM_THREADS", 0)) or None,
+        "slurm_job_id": os.environ.get("SLURM_JOB_ID"),
+        "peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit >> 20,
+    }
