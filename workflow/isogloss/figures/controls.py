@@ -13,7 +13,7 @@ from isogloss.figures.style import INK, PAGE_WIDTH, grey_out, legend_above, new_
 
 _METRICS = {"euclidean": "Euclidean", "rotated": "rotated Σ", "causal": "causal", "crossfit": "cross-fitted"}
 _CONTROL: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
-_RANDOM = _CONTROL | {"marker": "+", "ms": 5}
+_RANDOM: dict[str, Any] = _CONTROL | {"marker": "+", "ms": 5}
 
 
 def _estimate(axes: Axes, place: float, value: float, low: float, high: float, colour: str = INK) -> None:
