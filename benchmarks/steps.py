@@ -30,7 +30,7 @@ _COLUMNS = (
 
 def difference(ours: Trial, theirs: Trial) -> float:
     pairs = ((np.asarray(ours.answer[name]), np.asarray(values)) for name, values in theirs.answer.items())
-    return max(float(np.abs(one - other).max() / np.abs(other).max()) for one, other in pairs)
+    return float(np.max([np.abs(one - other).max() / np.abs(other).max() for one, other in pairs]))
 
 
 def _compare(step: str, ours: Trial, theirs: Trial, rate: float) -> None:

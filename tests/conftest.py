@@ -29,14 +29,15 @@ def planted(tmp_path_factory):
     (study.path / "data" / "de {own}.tsv").write_bytes(bundle.lexicon("de").read_bytes())
     languages = {
         "en": {"family": "Germanic"},
-        "de": {"family": "Germanic", "lexicon": "data/de {own}.tsv"},
-        "fr": {"family": "Romance"},
+        "de": {"family": "Germanic", "name": "=1+1", "lexicon": "data/de {own}.tsv"},
+        "fr": {"family": "Romance", "name": "<script>$x$"},
     }
     study.configure(
         models={"planted": {"source": "my model"}},
         languages=languages,
         relations=["male-female"],
         contexts_per_language=40,
+        generation={"prompts": 4, "new_tokens": 8},
     )
     return study, vectors
 

@@ -44,12 +44,15 @@ def test_the_heatmap_shows_absolute_cosines_with_gaps_and_legible_labels(count):
     catalogue = catalogue_of(count, [ODD, "B"])
     usable = list(catalogue.concepts.index[1:])
     table = pd.DataFrame(
-        product(usable, usable, ["causal"], [-0.25]), columns=["concept_a", "concept_b", "metric", "cosine"]
+        [*product(usable, usable, ["causal"], [-0.25]), *product(usable, usable, ["shuffled_causal"], [0.1])],
+        columns=["concept_a", "concept_b", "metric", "cosine"],
     )
-    figure = draw_separability(catalogue, "causal", table)
+    overlap = pd.DataFrame([{"kinship": "disjoint", "metric": "causal", "value": 0.25, "shuffled": 0.1}])
+    figure = draw_separability(catalogue, "causal", table, overlap)
     shown = figure.axes[0].collections[0].get_array()
     assert shown.mask[0].all()
-    assert (shown[1:, 1:] == 0.25).all()
+    assert (shown[1:, 1:] == np.where(np.tri(len(usable)), 0.25, 0.1)).all()
+    assert "0.250, shuffled 0.100" in figure.axes[0].get_title()
     assert {ODD, "too few pairs"} <= {text.get_text() for text in figure.legends[0].get_texts()}
     assert_apart(figure, figure.axes[0].get_yticklabels() + figure.axes[0].get_xticklabels())
 
@@ -65,12 +68,12 @@ def test_a_concept_with_too_few_pairs_is_greyed_and_titles_do_not_collide():
     concepts = list(catalogue.concepts.index)
     linearity = pd.DataFrame(
         {"concept": concepts, "n_pairs": 3, "status": ["too_few_pairs"] + ["ok"] * 10, "auc": 0.75}
-    )
+    ).assign(heldout_auc=0.7, q=0.0004)
     projections = pd.DataFrame(product(concepts[1:], ["pair", "random"] * 20), columns=["concept", "kind"])
     figure = draw_linearity(catalogue, linearity, projections.assign(projection=rng.normal(size=400)))
     assert [axes.texts[0].get_text() for axes in figure.axes[:2]] == [
         "too few pairs\n(n = 3)",
-        "n = 3, AUC 0.75",
+        "n = 3, AUC 0.75\nheld out 0.70, q < 0.001",
     ]
     assert_apart(figure, [axes.title for axes in figure.axes])
 
@@ -95,7 +98,7 @@ def test_families_of_any_size_name_each_vertex(count, solids):
             {
                 "family": ODD,
                 "estimator": "lda",
-                "tokens": ["real", "permuted"],
+                "tokens": ["real", "permuted", "random"],
                 "heldout_accuracy": 0.5,
                 "n_heldout": 8,
             }

@@ -10,7 +10,7 @@ from isogloss.geometry.head import soft_cap
 from isogloss.model import forward
 from isogloss.model.architecture import load_vocabulary
 from isogloss.model.checkpoint import local_files
-from isogloss.model.covariance import mean_and_covariance
+from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.sweep import rank, sweep
 from isogloss.model.unembedding import project, read_unembedding, write_unembedding
@@ -128,6 +128,16 @@ def test_stored_rows_and_their_covariance(tmp_path, dtype, device):
     np.testing.assert_allclose(covariance, np.cov(plain.T, bias=True), atol=1e-10)
     with pytest.raises(UserError, match="infinite"):
         mean_and_covariance(matrix, np.arange(2500), device)
+
+
+@pytest.mark.parametrize(("least", "blocks"), [(0.3, "float32"), (1e-3, "float64")])
+def test_float32_blocks_are_kept_only_where_they_whiten_as_float64_does(least, blocks):
+    rng = np.random.default_rng(0)
+    turn = np.linalg.qr(rng.normal(size=(300, 300)))[0]
+    rows = ((rng.normal(size=(9000, 300)) * np.geomspace(least, 3, 300)) @ turn + 2).astype(np.float32)
+    whitening, precision = estimate_whitening(torch.from_numpy(rows), np.arange(9000), CPU)
+    assert precision == blocks
+    np.testing.assert_allclose(np.cov(whitening.whiten(rows).T, bias=True), np.eye(300), atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["gemma2", "cohere", "bert"])

@@ -16,6 +16,7 @@ def test_each_rule_runs_in_an_env_that_holds_only_what_it_lists(finished, tmp_pa
     study.run("--conda")
     assert "Creating conda environment" not in study.output
     assert {record["python"].rpartition(".")[0] for record in study.records()} == {"3.12"}
+    assert all("conda-forge" in record["conda_env"]["file"] for record in study.records())
     for name in ("pairs", "linearity", "inner_products", "probes", "hierarchy", "relations", "steering"):
         pd.testing.assert_frame_equal(study.table(name), finished.table(name), rtol=1e-3, atol=1e-4)
     assert study.run() == set()

@@ -45,6 +45,26 @@ def test_the_tables_equal_a_plain_computation_from_the_checkpoint(study, model):
     assert_sweep_agrees(study, model, reference, "en_fr", "fr")
 
 
+def test_pushing_xlmr_toward_spanish_moves_portuguese_most_among_the_bystanders(study):
+    pushed = "source == 'en' and target == 'es' and alpha == 1 and role == 'bystander'"
+    assert study.table("leakage", XLMR).query(pushed).set_index("language").log_mass_change.idxmax() == "pt"
+
+
+def test_the_difference_of_means_turns_most_of_smollm2s_prompts_to_french(study):
+    shares = study.table("generation", SMOL).query("target == 'fr' and best").set_index("method").target_share
+    assert shares["none"] == 0
+    assert shares["residual"] > max(0.5, shares["final"])
+
+
+def test_a_copy_passes_the_audit_without_the_model_cache(study, tmp_path):
+    copy = study.copy(tmp_path / "copy")
+    assert "Nothing was altered or is missing" in copy.isogloss("audit")
+    copy.env = {"HF_HOME": str(tmp_path / "empty"), "HF_HUB_CACHE": str(tmp_path / "empty")}
+    said = copy.isogloss("audit")
+    assert "Nothing that could be checked was altered" in said
+    assert "Could not check" in said
+
+
 def test_no_job_needs_four_gigabytes_and_a_second_run_does_none(study):
     assert max(record["peak_memory_mb"] for record in study.records()) < 4000
     assert study.run() == set()

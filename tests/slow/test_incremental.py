@@ -82,7 +82,8 @@ def test_fix_one_word(study, finished):
 
 def test_change_the_strengths(study):
     jobs = study.configure(steering={"alphas": [2, 0.5]}).run()
-    assert steps(jobs) == {"sweep", "steering_tables", "steering_figure", "headline_table", "summary"}
+    swept = {"sweep", "steering_tables", "steering_figure", "leakage_tables", "leakage_figure"}
+    assert steps(jobs) == swept | {"headline_table", "summary", "comparison_figure", "report"}
     assert set(study.table("steering").alpha) == {0.5, 2}
     assert_as_if_cold(study)
 
@@ -102,9 +103,10 @@ def test_reinstall_then_change_plotting_code_then_an_estimator(study, finished, 
     edit("layout.py", "Every path", "Each path")
     assert study.run() == set()
     edit("figures/coverage.py", "5.5", "6.5")
-    assert study.run() == {"coverage_figure/planted"}
+    assert study.run() == {"coverage_figure/planted", "report"}
     edit("geometry/vertices.py", "return float(mean @ axis) * axis", "return 2 * mean")
-    assert steps(study.run("tables")) == {"hierarchy_tables", "view_tables", "headline_table", "summary"}
+    users = {"hierarchy_tables", "view_tables", "family_tables"}
+    assert steps(study.run("tables")) == users | {"headline_table", "summary"}
     assert study.public_files("edges.tsv") != finished.public_files("edges.tsv")
     assert_as_if_cold(study)
 
@@ -119,6 +121,7 @@ def test_change_a_setting_then_replace_the_weights(study, finished):
         "direction",
         "cell",
         "sweep",
+        "generation",
     }
     assert study.table("whitening").n_rows[0] == finished.table("whitening").n_rows[0] + 5
     assert_as_if_cold(study)

@@ -1,5 +1,6 @@
 """isogloss outside its checkout."""
 
+import json
 import shutil
 import site
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+from isogloss import __version__
 from support.studies import ROOT, StudyFolder, execute
 
 pytestmark = pytest.mark.slow
@@ -54,4 +56,7 @@ def test_from_a_git_url_a_finished_study_stays_finished(sources, finished, tmp_p
     isogloss = install(f"git+{sources.as_uri()}", tmp_path / "env")
     study = finished.copy(tmp_path / "a study")
     (study.path / "results/summary/headlines.tsv").unlink()
-    assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path)
+    assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path, "tables")
+    (record,) = {json.dumps(each["isogloss"]) for each in study.records() if each["step"] == "summary"}
+    commit = execute("git", "rev-parse", "HEAD", cwd=sources).strip()
+    assert json.loads(record) == {"version": __version__, "commit": commit, "modified": False}

@@ -33,6 +33,8 @@ def test_only_gpu_rules_ask_for_one_gpu_and_the_tables_are_a_local_runs(cluster,
     ]
     assert sorted(asked) == sorted(on_gpu + on_cpu)
     assert study.public_files("*.tsv") == finished.public_files("*.tsv")
+    submitted = {record["slurm_job_id"] for record in study.records()} - {None}
+    assert submitted == cluster.jobs().keys() - before.keys()
     assert "was given a GPU" in study.output  # the cluster's GPUs are stand-ins
     assert study.configure(slurm=SITE | {"gpu_type": None, "max_jobs": 2}).run("--slurm") == set()
 

@@ -13,6 +13,7 @@ class Reference:
         self.rows = self.model.get_output_embeddings().weight.detach().double().numpy()
         special = {*self.tokenizer.all_special_ids, *self.tokenizer.added_tokens_decoder}
         ordinary = [token for token in range(len(self.tokenizer)) if token not in special]
+        self.mean = self.rows[ordinary].mean(axis=0)
         self.inverse = np.linalg.inv(np.cov(self.rows[ordinary].T, bias=True))
 
     def differences(self, pairs):
@@ -28,6 +29,12 @@ class Reference:
             own @ self.inverse @ self.direction(np.delete(differences, index, axis=0))
             for index, own in enumerate(differences)
         ]
+
+    def by_layer(self, text):
+        """Of a causal model."""
+        ids = torch.tensor([self.tokenizer(text).input_ids[:-1]])
+        with torch.no_grad():
+            return torch.cat(self.model(ids, output_hidden_states=True).hidden_states)[:, -1].double().numpy()
 
     def pushed(self, text, push):
         """The state and the log probabilities of a real forward pass, with `push` added by a hook."""

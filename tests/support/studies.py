@@ -93,6 +93,5 @@ def steps(jobs):
 
 def narrow(jobs):
     """Without the tables and figures, which need the whole study."""
-    return {
-        job for job in jobs if not job.partition("/")[0].endswith(("_table", "_tables", "_figure", "summary"))
-    }
+    wide = ("_table", "_tables", "_figure", "summary", "report")
+    return {job for job in jobs if not job.partition("/")[0].endswith(wide)}

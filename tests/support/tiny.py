@@ -96,6 +96,31 @@ def _lexicon(language):
     return [(row[0], row[0] if language == "en" else row[1]) for row in rows]
 
 
+def word_tokenizer(words):
+    ids = {word: index for index, word in enumerate(words)}
+    backend = Tokenizer(models.WordPiece(ids, unk_token="<unk>"))
+    backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return wrap(backend)
+
+
+def save_lexicon_model(folder, vectors, seed, every=4):
+    """Each word's row is noise plus its languages' `vectors`. A word that they share is one token."""
+    rng, width = np.random.default_rng(seed), len(next(iter(vectors.values())))
+    wanted, planted = {word for word, _ in _lexicon("en")[::every]}, {}
+    for language, vector in vectors.items():
+        for english, word in _lexicon(language):
+            if english in wanted:
+                planted.setdefault(word, []).append(vector)
+    words = [*SPECIAL.values(), *sorted({*planted, "a", "1", "."}), *(f"##{n}" for n in range(3000))]
+    rows = np.stack([np.mean(planted.get(word, [np.zeros(width)]), axis=0) for word in words])
+    model = random_model("llama", len(words), tied=False, hidden_size=width)
+    model.get_output_embeddings().weight.data = torch.tensor(
+        0.1 * (rows + rng.normal(size=rows.shape))
+    ).float()
+    model.save_pretrained(folder)
+    word_tokenizer(words).save_pretrained(folder)
+
+
 def save_planted_model(folder, kind="llama", seed=0):
     """Each word's row is its meaning's vector plus its language's, under a mixing that only whitening undoes.
 
@@ -121,10 +146,6 @@ def save_planted_model(folder, kind="llama", seed=0):
                 rows.setdefault(word, meanings[english] + planted[language] + 0.4 * rng.normal(size=width))
     spoken = {word: vectors for word, vectors in spoken.items() if spelt[word] < 2}
     words = [*SPECIAL.values(), *sorted({*rows, *spoken, "a", "1", "."}), "##x"]
-    backend = Tokenizer(
-        models.WordPiece({word: index for index, word in enumerate(words)}, unk_token="<unk>")
-    )
-    backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     model = random_model(kind, len(words), tied=False, hidden_size=width)
     unembedding = np.stack([rows.get(word, rng.normal(size=width)) for word in words]) @ mixing
     # A context's state is mostly its last word's embedding, which points to that word's language.
@@ -132,5 +153,5 @@ def save_planted_model(folder, kind="llama", seed=0):
     model.get_output_embeddings().weight.data = torch.tensor(0.2 * unembedding).float()
     model.get_input_embeddings().weight.data += torch.tensor(100 * embedding @ mixing).float()
     model.save_pretrained(folder)
-    wrap(backend).save_pretrained(folder)
+    word_tokenizer(words).save_pretrained(folder)
     return {language: vector @ mixing for language, vector in planted.items()}

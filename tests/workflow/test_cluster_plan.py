@@ -21,7 +21,7 @@ def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(t
         "tokens": 3,
         "directions": 3,
         "cells": 6,
-        "sweeps": 6,
+        "sweeps": 12,
         "results": 3,
     }
     for name, members in groups:

@@ -6,7 +6,7 @@ from isogloss import bundle, layout
 from isogloss.config_file import load_study
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
-from isogloss.study import Language, Model, Relation, Slurm, Steering, Study
+from isogloss.study import Generation, Language, Model, Relation, Similarity, Slurm, Steering, Study
 from support.studies import BIN, ROOT, execute
 
 LEAST = "models:\n  m: {source: org/model}\nlanguages:\n  en: {family: Germanic}\n  no: {family: Germanic}\n"
@@ -51,6 +51,8 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
         (LEAST + "seed: true\n", "line 6: `seed`: give a number"),
         (LEAST + "steering: {alphas: [.nan]}\n", "line 6: `steering.alphas.0`"),
         (LEAST + "probe_figures: [fr_en]\n", "en_fr, which is no contrast"),
+        (LEAST + "generation: {contrasts: [en_fr]}\n", "en_fr, which is no contrast"),
+        (LEAST + "similarity: [mine.csv]\n", "line 6: there is no file mine.csv"),
         (LEAST.replace("org/model", "./weights"), "line 2: there is no folder ./weights"),
         (LEAST.replace("  m:", "  a/b:"), "line 2: `models.a/b`: this names a folder"),
         (LEAST.replace("Germanic", "Germänic").encode("cp1252"), "not UTF-8"),
@@ -87,7 +89,7 @@ def test_what_is_no_language(typed):
 
 def test_the_reference_is_that_of_the_code():
     documented = (ROOT / "docs/config.md").read_text()
-    for section in (Study, Model, Language, Relation, Slurm, Steering):
+    for section in (Study, Model, Language, Relation, Similarity, Generation, Slurm, Steering):
         for name, field in section.model_fields.items():
             default = f"`{str(field.default).lower()}`" if isinstance(field.default, int | str) else ".*"
             assert re.search(

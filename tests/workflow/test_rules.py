@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -23,7 +24,9 @@ def test_each_step_has_a_whole_rule_of_its_own(step):
     rule = RULES[step]
     assert set(re.findall(r'(?:jobs|needs)\.\w+\("(\w+)"\)', rule)) == {step}
     assert all(part in rule for part in ("log:", "conda:", "threads:", "mem_mb=", "runtime="))
-    assert ("gpu=needs.gpus" in rule) == (step in ("unembedding", "covariance", "states", "sweep"))
+    assert ("gpu=needs.gpus" in rule) == (
+        step in ("unembedding", "covariance", "states", "sweep", "generation")
+    )
     env = YAML().load(ROOT / "workflow/rules" / re.search(r'"(.*\.yaml)"', rule)[1])
     assert env["channels"] == ["conda-forge"]
     assert all("=" in package for package in env["dependencies"])
@@ -40,7 +43,7 @@ def test_a_key_covers_the_code_that_decides_the_result_and_no_plumbing():
     assert {"isogloss.model.sweep", "isogloss.geometry.directions"} <= set(step_modules("sweep"))
     for step in layout.OUTPUTS:
         modules = step_modules(step)
-        assert any(".figures." in module for module in modules) == step.endswith("_figure")
+        assert any(".figures." in module for module in modules) == step.endswith(("_figure", "report"))
         assert not [module for module in modules if re.search("layout|runner|provenance|cli|plan", module)]
 
 
@@ -57,8 +60,6 @@ def test_imports_point_one_way():
 
 
 def test_a_remembered_hash_does_not_outlive_a_change_that_keeps_size_and_time(tmp_path):
-    import os
-
     (large := tmp_path / "large").write_bytes(b"a" * (2 << 20))
     before, status = Hashes(tmp_path / "memory").of(large), large.stat()
     assert Hashes(tmp_path / "memory").of(large) == before

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 
 import numpy as np
@@ -9,12 +10,14 @@ import pytest
 
 from isogloss import layout
 from isogloss.geometry.arrays import cosine
+from isogloss.seeds import fold
 from isogloss.storage.estimates import read_estimate
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
 from support.studies import BIN, ROOT, execute, narrow, steps
 
 pytestmark = pytest.mark.xdist_group("finished")
 CONTRASTS = ["de_en", "de_fr", "en_fr"]
+FOLDS = ("train", "heldout")
 PROMISED_COLUMNS = {
     "pairs": "concept meaning fold source_word target_word source_id target_id homograph",
     "linearity": "concept n_pairs status auc",
@@ -23,6 +26,10 @@ PROMISED_COLUMNS = {
     "hierarchy": "family tokens estimator edge_family_cosine heldout_accuracy",
     "relations": "contrast relation n_pairs_a n_pairs_b n_triples status transfer_cosine",
     "steering": "concept source target alpha log_odds_shift rank_change kl",
+    "similarity": "reference r p",
+    "leakage": "concept source target alpha language log_mass_change predicted",
+    "layers": "contrast layer auc",
+    "generation": "source target method layer alpha target_share",
 }
 
 
@@ -87,6 +94,81 @@ def test_the_sweep_equals_a_hooked_forward_pass(finished, reference, source):
     assert_sweep_agrees(finished, "planted", reference, "de_fr", source, alpha=0.6)
 
 
+def test_leakage_equals_a_hooked_forward_pass(finished, reference):
+    pairs = finished.table("pairs").query("concept == 'de_fr' and fold == 'train'")
+    direction = -reference.direction(reference.differences(pairs))
+    push, texts = (
+        0.6 * reference.inverse @ direction,
+        finished.table("contexts").query("language == 'fr'").text,
+    )
+    before, after = (np.exp([reference.pushed(text, each)[1] for text in texts]) for each in (0 * push, push))
+    words = finished.table("words").dropna(subset="token_id")
+    words = words.assign(held_out=[fold(0, meaning) == "heldout" for meaning in words.meaning])
+    own = words.groupby("token_id").filter(lambda uses: uses.held_out.all() and uses.language.nunique() == 1)
+    rows = finished.table("leakage").query("source == 'fr' and target == 'de' and alpha == 0.6")
+    assert dict(zip(rows.language, rows.role, strict=True)) == {
+        "de": "target",
+        "en": "bystander",
+        "fr": "source",
+    }
+    for row in rows.itertuples():
+        ids = own.token_id[own.language == row.language].unique().astype(int)
+        assert row.n_words == len(ids)
+        change = np.log(after[:, ids].sum(axis=1) / before[:, ids].sum(axis=1)).mean()
+        assert row.log_mass_change == pytest.approx(change, abs=1e-3)
+        assert row.predicted == pytest.approx(
+            (reference.rows[ids] - reference.mean).mean(axis=0) @ push, abs=1e-4
+        )
+
+
+def test_layers_equal_the_models_hidden_states(finished, reference):
+    contexts = finished.table("contexts")
+    states = np.stack([reference.by_layer(text) for text in contexts.text])
+    scores = finished.table("layers")
+    assert len(scores) == 3 * len(CONTRASTS)
+    for row in scores.itertuples():
+        (a, a_unseen), (b, b_unseen) = (
+            [states[(contexts.language == code) & (contexts.fold == each), row.layer] for each in FOLDS]
+            for code in row.contrast.split("_")
+        )
+        direction = b.mean(axis=0) - a.mean(axis=0)
+        plain = np.subtract.outer(b_unseen @ direction, a_unseen @ direction) > 0
+        assert row.auc == pytest.approx(plain.mean(), abs=0.01)
+
+
+def test_cross_fitted_cosines_equal_plain_float64(finished, reference):
+    pairs = finished.table("pairs")
+    training = pairs[pairs.fold == "train"]
+    seen = {*training.source_id, *training.target_id}
+    unseen = pairs[~pairs.source_id.isin(seen) & ~pairs.target_id.isin(seen)]
+
+    def one_way(a, b):
+        trained = reference.direction(reference.differences(training[training.concept == a]))
+        return (
+            trained
+            @ reference.inverse
+            @ reference.direction(reference.differences(unseen[unseen.concept == b]))
+        )
+
+    rows = finished.table("inner_products").query("metric == 'crossfit'")
+    assert len(rows) >= 9
+    for row in rows.itertuples():
+        plain = (one_way(row.concept_a, row.concept_b) + one_way(row.concept_b, row.concept_a)) / 2
+        assert row.cosine == pytest.approx(plain, abs=1e-4)
+
+
+def test_predict_reads_the_leakage_table(finished, tmp_path):
+    said = finished.isogloss("predict", "English", "fra")
+    for row in (
+        finished.table("leakage").query("source == 'en' and target == 'fr' and alpha == 1").itertuples()
+    ):
+        assert re.search(rf"{row.role} +{re.escape(f'{row.log_mass_change:+.2f}')}", said)
+    assert "English → <script>$x$" in said
+    assert "has no Spanish" in finished.isogloss("predict", "en", "es", ok=False)
+    assert "no α of 7" in finished.isogloss("predict", "en", "fr", "--alpha", "7", ok=False)
+    assert "out of date" in finished.copy(tmp_path / "copy").configure(seed=1).isogloss("predict", "en", "fr")
+
+
 @pytest.mark.parametrize(("source", "sign"), [("en", 1), ("fr", -1)])
 def test_an_arrow_equals_a_hooked_pass_along_a_direction_that_has_not_seen_its_words(
     finished, reference, source, sign
@@ -105,9 +187,8 @@ def test_an_arrow_equals_a_hooked_pass_along_a_direction_that_has_not_seen_its_w
 
 
 def test_every_output_has_a_record_that_holds_its_hash(finished):
-    outputs = [
-        path for path in (finished.path / "results").rglob("*") if path.is_file() and path.suffix != ".log"
-    ]
+    everything = (path for path in (finished.path / "results").rglob("*") if path.is_file())
+    outputs = [path for path in everything if not {"logs", "benchmarks"} & set(path.parts)]
     hashes = {
         entry["path"]: entry["sha256"]
         for record in finished.records()
@@ -150,7 +231,7 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     assert len(preview.splitlines()) < 10
     jobs = study.run()
     assert f"{len(jobs)} jobs would run" in preview
-    assert steps(narrow(jobs)) == {"direction", "cell", "sweep"}
+    assert steps(narrow(jobs)) == {"direction", "cell", "sweep", "generation"}
     # Nothing has enough pairs now, and that stops nothing.
     assert set(study.table("linearity").status) == {"too_few_pairs"}
     assert study.table("linearity").auc.isna().all()
@@ -197,6 +278,10 @@ def test_a_failed_model_shows_its_cause_and_log_and_the_other_finishes(finished,
     assert str(study.path / "results/logs/fetch_model/broken.log") in study.output
     assert "3 of 3" in study.output
     assert not (study.path / "results/summary/headlines.tsv").exists()
+    page = (study.path / layout.REPORT).read_text()
+    assert "<b>broken failed</b>" in page
+    assert "broken has no model.safetensors" in page
+    assert 'data-verdict="Yes"' in page
 
 
 def test_check_counts_the_pairs_of_a_run_without_weights(finished, tmp_path):

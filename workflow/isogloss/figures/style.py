@@ -107,7 +107,7 @@ def save(figure: Figure, pdf: Path, png: Path, metadata: Mapping[str, Any]) -> N
     """The same bytes for the same tables: the files carry no date."""
     dpi = min(_DPI, _MOST_PIXELS / max(figure.get_size_inches()))
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # the layout is solved once, for both files
+    figure.set_layout_engine(None)  # solved once; with any engine, even "none", each file is drawn twice
     box = figure.get_tightbbox().padded(0.04)
     figure.savefig(pdf, dpi=dpi, bbox_inches=box, metadata={**metadata, "CreationDate": None})
     figure.savefig(png, dpi=dpi, bbox_inches=box, metadata=dict(metadata))

@@ -13,6 +13,8 @@ import torch
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.model.unembedding import rows_at_once
 
+_BLOCK = 256
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -68,14 +70,24 @@ def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap:
 
 
 def _sorted(values: torch.Tensor) -> torch.Tensor:
-    """On a CPU, NumPy sorts with vector instructions, some thirty times as fast as torch."""
+    """On a CPU, NumPy sorts with vector instructions, several times as fast as torch."""
     return values.sort().values if values.is_cuda else torch.from_numpy(np.sort(values.numpy()))
+
+
+def _top(values: torch.Tensor, k: int) -> torch.Tensor:
+    """The columns of each row's top k, which lie in the k blocks with the highest peaks or after the last."""
+    size, block = values.shape[1], min(_BLOCK, values.shape[1])
+    peaks, offsets = values.unfold(1, block, block).amax(dim=2), torch.arange(block, device=values.device)
+    best = block * peaks.topk(min(k, peaks.shape[1])).indices[:, :, None] + offsets
+    rest = (size - 1 - offsets[: size % block]).expand(len(values), -1)
+    columns = torch.cat([best.flatten(1), rest], dim=1)
+    return columns.gather(1, values.gather(1, columns).topk(k).indices)
 
 
 def _ranks(values: torch.Tensor, targets: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
     """For each row, one more than the number of values above each target's, and the columns of the top k."""
     not_above = torch.searchsorted(_sorted(values), values[:, targets], right=True)
-    return 1 + values.shape[1] - not_above, values.topk(k).indices
+    return 1 + values.shape[1] - not_above, _top(values, k)
 
 
 def rank(

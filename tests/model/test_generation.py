@@ -1,0 +1,86 @@
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from isogloss.model import forward
+from isogloss.model.architecture import load_vocabulary
+from isogloss.model.generation import Prompt, continue_prompts, log_likelihoods
+from isogloss.model.hooks import pushed
+from support.tiny import ARCHITECTURES, MASKED, SENTENCES, random_model, save_random_model
+
+CAUSAL = [kind for kind in ARCHITECTURES if kind not in MASKED]
+
+
+def greedy(model, prompt, count, size):
+    """One prompt, with no cache and no padding."""
+    tokens, pushes = (
+        list(prompt.tokens),
+        {} if prompt.push is None else {prompt.layer: torch.tensor(prompt.push)},
+    )
+    with pushed(model, pushes):
+        for _ in range(count):
+            if (token := int(model(torch.tensor([tokens])).logits[0, -1, :size].argmax())) == 2:
+                break
+            tokens.append(token)
+    return tuple(tokens[len(prompt.tokens) :])
+
+
+@pytest.mark.parametrize("kind", CAUSAL)
+def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, kind):
+    save_random_model(tmp_path, kind, tied=False, padding=3)
+    transformers.GenerationConfig(do_sample=True, repetition_penalty=5.0).save_pretrained(tmp_path)
+    model, vocabulary = (
+        forward.load_model(tmp_path, "float32", torch.device("cpu")),
+        load_vocabulary(tmp_path),
+    )
+    size, rng = vocabulary.ids.size, np.random.default_rng(0)
+    settings = [(None, None), *((layer, 2 * rng.normal(size=32)) for layer in (None, 0, 1))]
+    prompts = [
+        Prompt(tuple(vocabulary.context_ids(SENTENCES[index][: 8 + 9 * index], 99)[0]), *setting)
+        for index in range(3)
+        for setting in settings
+    ]
+    continued = continue_prompts(model, prompts, 6, size, at_once=7)
+    assert continued == [greedy(model, prompt, 6, size) for prompt in prompts]
+    assert continued[0] not in continued[1:4]
+
+    texts = [(prompt.tokens, new) for prompt, new in zip(prompts, continued, strict=True) if new]
+    *scores, empty = log_likelihoods(model, [*texts, ((0, 5), ())], size)
+    assert empty is None
+    for (prompt, new), score in zip(texts, scores, strict=True):
+        log_p = (
+            model(torch.tensor([prompt + new])).logits[0, len(prompt) - 1 :, :size].double().log_softmax(1)
+        )
+        assert score == pytest.approx(float(log_p[range(len(new)), new].mean()), abs=1e-4)
+
+
+@pytest.mark.parametrize(("kind", "layer"), [*product(CAUSAL, range(3)), *product(MASKED, [0])])
+def test_a_push_at_a_layer_enters_the_stream_that_the_layers_mean_was_read_from(kind, layer):
+    model = random_model(kind, 50, tied=True, **{"n_layer" if kind == "gpt2" else "num_hidden_layers": 3})
+    one, other = [([0, 7, 8, 9], 3)], [([0, 7, 8, 20], 3)]
+    with torch.no_grad():
+        here, there = forward.forward(model, one), forward.forward(model, other)
+        push = torch.zeros(1, 4, 32)
+        push[0, 3] = there.layers[layer, 0] - here.layers[layer, 0]
+        with pushed(model, {layer: push}):
+            torch.testing.assert_close(forward.forward(model, one).states, there.states, atol=1e-4, rtol=0)
+        torch.testing.assert_close(forward.forward(model, one).states, here.states)
+
+
+def test_a_batch_that_does_not_fit_is_halved(monkeypatch):
+    model, prompts = (
+        random_model("llama", 50, tied=True),
+        [Prompt((0, token), None, None) for token in range(5, 13)],
+    )
+    expected, generate = continue_prompts(model, prompts, 4, 50), model.generate
+
+    def cramped(ids, **keywords):
+        if len(ids) > 2:
+            raise torch.OutOfMemoryError
+        return generate(ids, **keywords)
+
+    monkeypatch.setattr(model, "generate", cramped)
+    assert continue_prompts(model, prompts, 4, 50) == expected

@@ -1,0 +1,76 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from isogloss.api import Results
+from isogloss.errors import UserError
+from support.reference import Reference
+from support.studies import ROOT
+from support.tiny import random_model
+
+pytestmark = pytest.mark.xdist_group("finished")
+
+
+@pytest.fixture(scope="module")
+def results(finished):
+    return Results(finished.path)
+
+
+def test_tables_and_directions(results, finished):
+    pd.testing.assert_frame_equal(results.table("linearity"), finished.table("linearity"))
+    assert set(results.table("headlines").model) == {"planted"}
+    reference = Reference(finished.path / "my model")
+    plain = -reference.direction(reference.differences(finished.table("pairs").query("concept == 'de_en'")))
+    found = results.direction("en_de")
+    np.testing.assert_allclose(found.unembedding, plain, atol=1e-5)
+    np.testing.assert_allclose(found.push, reference.inverse @ plain, atol=1e-3)
+    for wrong in (lambda: results.table("linarity"), lambda: results.direction("en_es")):
+        with pytest.raises(UserError, match="Give one"):
+            wrong()
+
+
+def test_new_text_is_scored_as_the_studys_contexts_were(results):
+    contexts = results.table("contexts").query("language == 'fr'")
+    probed = results.table("probe_projections").query("language == 'fr' and concept == 'en_fr'")
+    np.testing.assert_allclose(results.score(list(contexts.text), "en_fr"), probed.projection, atol=1e-3)
+
+
+def test_steering_lasts_for_the_block_even_if_that_fails(results):
+    model, tokenizer = results.load()
+    inputs = tokenizer("The king is", return_tensors="pt").input_ids
+    before = model(inputs).logits
+    with results.steer(model, "en_fr", alpha=0.5):
+        shift = model(inputs).logits - before
+    expected = 0.5 * model.get_output_embeddings().weight.double().numpy() @ results.direction("en_fr").push
+    np.testing.assert_allclose(shift[0, -1], expected, atol=1e-3)
+    with results.steer(model, "en_fr", layer=1):
+        assert not torch.allclose(model(inputs).logits, before, atol=0.1)
+    with pytest.raises(ZeroDivisionError), results.steer(model, "en_fr"):
+        _ = 1 / 0
+    torch.testing.assert_close(model(inputs).logits, before)
+
+
+def test_another_model_is_not_steered(results):
+    other = random_model("llama", len(results.load()[1]), tied=False, hidden_size=64)
+    with pytest.raises(UserError, match="not the study's"), results.steer(other, "en_fr"):
+        pass
+
+
+def test_an_altered_table_is_refused_and_a_stale_one_comes_with_a_warning(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy").configure(min_pairs=11)
+    with pytest.warns(UserWarning, match="min_pairs"):
+        Results(study.path).table("linearity")
+    (study.path / "results/models/planted/tables/probes.tsv").write_text("auc\n1\n")
+    with pytest.raises(UserError, match="altered"):
+        Results(study.path).table("probes")
+
+
+def test_the_documented_example_runs(finished, monkeypatch):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
+    monkeypatch.chdir(finished.path)
+    names = {}
+    exec(example.replace("my-study", ".").replace("SmolLM2-135M-Instruct", "planted"), names)
+    assert names["output"].shape[1] > names["prompt"].input_ids.shape[1]
