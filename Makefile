@@ -8,7 +8,7 @@ run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 test-slow: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile -m slow

@@ -46,10 +46,10 @@ def test_turning_the_directions_is_turning_the_metric():
         turn, triangle = np.linalg.qr(rng.normal(size=(12, 12)))
         return cosine_matrix(directions @ (turn * np.sign(np.diag(triangle))) @ transform)
 
-    ours = [rotated_cosines(directions, transform, rng) for _ in range(3000)]
-    theirs = [plain() for _ in range(3000)]
+    ours = [rotated_cosines(directions, transform, rng) for _ in range(20_000)]
+    theirs = [plain() for _ in range(20_000)]
     for statistic in (np.mean, np.std):
-        np.testing.assert_allclose(statistic(ours, axis=0), statistic(theirs, axis=0), atol=0.04)
+        np.testing.assert_allclose(statistic(ours, axis=0), statistic(theirs, axis=0), atol=0.02)
 
 
 @given(st.integers(0, 1000))

@@ -64,6 +64,13 @@ def test_flipped_cosines_equal_those_of_the_flipped_sums(seed):
     np.testing.assert_allclose(flipped_cosines(tested, direction, signs), plain, atol=1e-10)
 
 
+@pytest.mark.parametrize(("count", "p"), [(4, None), (5, 1 / 32), (30, 1 / 200)])
+def test_perfect_pairs_get_the_least_p_that_their_number_allows_if_that_can_pass(count, p):
+    rng = np.random.default_rng(0)
+    differences = rng.normal(size=(20 + count, 50)) + 5 * np.eye(50)[0]
+    assert measure_stability(differences, np.arange(20 + count) >= 20, differences, 199, rng).p == p
+
+
 def test_the_interval_of_a_held_out_auc_covers_that_of_endless_pairs():
     rng, held_out, covered = np.random.default_rng(0), np.arange(90) >= 60, []
 

@@ -78,7 +78,7 @@ class StudyFolder:
 
     def public_files(self, pattern):
         found = (path for folder in layout.PUBLIC for path in (self.path / folder).rglob(pattern))
-        return {str(path.relative_to(self.path)): path.read_bytes() for path in found}
+        return {str(path.relative_to(self.path)): path.read_bytes() for path in found if path.is_file()}
 
     def records(self):
         return [

@@ -46,7 +46,7 @@ def test_steering_lasts_for_the_block_even_if_that_fails(results):
         shift = model(inputs).logits - before
     expected = 0.5 * model.get_output_embeddings().weight.double().numpy() @ results.direction("en_fr").push
     np.testing.assert_allclose(shift[0, -1], expected, atol=1e-3)
-    with results.steer(model, "en_fr", layer=1):
+    with results.steer(model, "en_fr", layer=np.float64(1)):
         assert not torch.allclose(model(inputs).logits, before, atol=0.1)
     with pytest.raises(ZeroDivisionError), results.steer(model, "en_fr"):
         _ = 1 / 0

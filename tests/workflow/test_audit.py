@@ -63,6 +63,12 @@ def test_one_altered_byte_is_named_and_so_is_a_missing_file(study, level):
     assert f"MISSING: {LEVELS[level]}" in study.isogloss("audit", FIGURE, ok=False)
 
 
+def test_results_that_were_deleted_with_their_records_are_named(study):
+    for path in (study.path / "results").glob("report.html*"):
+        path.unlink()
+    assert "Could not check results/report.html, which the config asks for" in study.isogloss("audit")
+
+
 def test_out_of_date_is_no_fault_and_reaches_only_what_follows(study):
     found = states(study.configure(steering={"top_k": 2}))
     assert set(found.values()) == {"out_of_date"}
@@ -147,4 +153,7 @@ def test_what_is_altered_or_stale_is_not_exported(study, tmp_path):
     assert "out of date" in study.configure(seed=1).isogloss("export", tmp_path / "a.zip", ok=False)
     flip_a_byte(study.configure(seed=0).path / TABLE)
     assert f"{TABLE} is altered" in study.isogloss("export", tmp_path / "a.zip", ok=False)
+    flip_a_byte(study.path / TABLE)
+    flip_a_byte(study.path / "results/cache/models/planted/languages/en/english.tsv.provenance.json")
+    assert "provenance.json is altered" in study.isogloss("export", tmp_path / "a.zip", ok=False)
     assert not (tmp_path / "a.zip").exists()

@@ -19,6 +19,7 @@ from support.tiny import save_lexicon_model
 FAMILIES = {"Germanic": ["de", "nl", "en", "sv"], "Romance": ["es", "pt", "fr", "it"]}
 LANGUAGES = {code: family for family, codes in FAMILIES.items() for code in codes}
 TESTS = ("linearity_tables", "separability_tables", "hierarchy_tables", "family_tables", "similarity_tables")
+MORE = ("catalogue_tables", "leakage_tables", "steering_tables")
 WIDTH, SEEDS = 48, 40
 
 
@@ -35,7 +36,7 @@ def plain_cosine_r(study):
 
 
 def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
-    study, found, fooled = study_in(tmp_path, resamples=199, shuffles=39), {}, []
+    study, found, fooled = study_in(tmp_path, resamples=199, shuffles=49), {}, []
     # The weights do not change the pairs, and choosing them is the slow part.
     choose = cache(selection.select_pairs)
     monkeypatch.setattr(
@@ -50,14 +51,10 @@ def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
         fooled.append(plain_cosine_r(study))
     tables = {name: pd.concat(each) for name, each in found.items()}
     passed = {name: (table.p < 0.05).mean() for name, table in tables.items()}
-    print(
-        passed,
-        {name: len(table) for name, table in tables.items()},
-        np.mean(fooled),
-        tables["similarity"].r.mean(),
-    )
-    for name in ("linearity", "inner_products", "vertices"):
-        assert passed[name] == pytest.approx(0.05, abs=0.03), name
+    print("share of p < 0.05:", passed, "r without the fold rule:", np.mean(fooled))  # for the docs
+    for name in ("linearity", "inner_products"):
+        assert passed[name] == pytest.approx(0.05, abs=0.02), name
+    assert 0.01 < passed["vertices"] < 0.06  # hits are few and whole, so ties make the test cautious
     few = pd.concat([tables[name].p for name in ("overlap", "families", "similarity")])
     assert len(few) == 5 * SEEDS
     assert (few < 0.05).mean() == pytest.approx(0.05, abs=0.04)
@@ -82,7 +79,7 @@ def planted_families(tmp_path_factory):
     rows = (f"{a},{b},{vectors[a] @ vectors[b]}\n" for a, b in combinations(vectors, 2))
     (study.path / "planted.csv").write_text("".join(rows))
     save_lexicon_model(study.path / "m", vectors, seed=0, every=2)
-    run_steps(study, "m", *TESTS, "leakage_tables", "steering_tables")
+    run_steps(study, "m", *TESTS, *MORE)
     return study
 
 
@@ -90,7 +87,9 @@ def planted_families(tmp_path_factory):
 def test_planted_families_and_their_similarity_are_found(planted_families):
     assert planted_families.table("families", "m").p[0] == pytest.approx(1 / 35)
     tree = planted_families.table("tree", "m")
-    assert set(tree.clade) == {"de en nl sv", "es fr it pt", "de nl", "en sv", "es pt", "fr it"}
+    sides = (set(clade.split()) for clade in tree.clade)
+    branches = {" ".join(sorted(set(LANGUAGES) - side if "de" in side else side)) for side in sides}
+    assert branches == {"es fr it pt", "en es fr it pt sv", "en sv", "es pt", "fr it"}
     assert tree.support.min() > 0.9
     similarity = planted_families.table("similarity", "m").set_index("reference")
     assert list(similarity.index) == ["cognates", "edit", "planted"]
@@ -119,5 +118,5 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
     assert real["orthogonal"] == "No control can tell"
     noise = study_in(tmp_path, contexts_per_language=20)
     save_lexicon_model(noise.path / "m", dict.fromkeys(LANGUAGES, np.zeros(WIDTH)), seed=0)
-    run_steps(noise, "m", *TESTS, "leakage_tables", "steering_tables")
+    run_steps(noise, "m", *TESTS, *MORE)
     assert {verdicts(noise)[claim] for claim in (*claims, "separable", "similar")} == {"Not shown"}

@@ -121,19 +121,25 @@ def test_leakage_equals_a_hooked_forward_pass(finished, reference):
         )
 
 
-def test_layers_equal_the_models_hidden_states(finished, reference):
+def test_layers_equal_the_models_hidden_states_and_their_control_token_counts(finished, reference):
     contexts = finished.table("contexts")
     states = np.stack([reference.by_layer(text) for text in contexts.text])
+    ids = reference.tokenizer(list(contexts.text), add_special_tokens=False).input_ids
+    shares = np.array([np.bincount(each, minlength=len(reference.rows)) / len(each) for each in ids])
     scores = finished.table("layers")
     assert len(scores) == 3 * len(CONTRASTS)
-    for row in scores.itertuples():
+
+    def plain(vectors, contrast):
         (a, a_unseen), (b, b_unseen) = (
-            [states[(contexts.language == code) & (contexts.fold == each), row.layer] for each in FOLDS]
-            for code in row.contrast.split("_")
+            [vectors[(contexts.language == code) & (contexts.fold == each)] for each in FOLDS]
+            for code in contrast.split("_")
         )
         direction = b.mean(axis=0) - a.mean(axis=0)
-        plain = np.subtract.outer(b_unseen @ direction, a_unseen @ direction) > 0
-        assert row.auc == pytest.approx(plain.mean(), abs=0.01)
+        return (np.subtract.outer(b_unseen @ direction, a_unseen @ direction) > 0).mean()
+
+    for row in scores.itertuples():
+        expected = plain(states[:, row.layer], row.contrast), plain(shares, row.contrast)
+        assert (row.auc, row.tokens_auc) == pytest.approx(expected, abs=0.01)
 
 
 def test_cross_fitted_cosines_equal_plain_float64(finished, reference):
@@ -166,7 +172,11 @@ def test_predict_reads_the_leakage_table(finished, tmp_path):
     assert "English → <script>$x$" in said
     assert "has no Spanish" in finished.isogloss("predict", "en", "es", ok=False)
     assert "no α of 7" in finished.isogloss("predict", "en", "fr", "--alpha", "7", ok=False)
-    assert "out of date" in finished.copy(tmp_path / "copy").configure(seed=1).isogloss("predict", "en", "fr")
+    grown = finished.copy(tmp_path / "copy").configure(languages=finished.config["languages"] | {"es": "R"})
+    said = grown.isogloss("predict", "en", "es")
+    assert "out of date" in said
+    assert "not computed yet for Spanish" in said
+    assert "too few" not in said
 
 
 @pytest.mark.parametrize(("source", "sign"), [("en", 1), ("fr", -1)])

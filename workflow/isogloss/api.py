@@ -121,7 +121,7 @@ class Results:
         encoded = [vocabulary.context_ids(text, forward.token_limit(network)) for text in cleaned]
         return np.asarray(forward.context_states(network, encoded).cpu().numpy() @ direction.unembedding)
 
-    def _difference_of_means(self, concept: str, model: str, layer: int) -> Floats:
+    def _difference_of_means(self, concept: str, model: str, layer: float) -> Floats:
         if not is_contrast(self._signed(concept)[0]):
             raise UserError(f"{concept} is a relation, which has no means by layer. Leave out `layer`.")
         away, toward = (
@@ -132,14 +132,19 @@ class Results:
             raise UserError(
                 f"{concept} has too few contexts for means by layer. Raise `contexts_per_language`."
             )
-        if not 0 <= layer < len(away) - 1:
+        if layer not in range(len(away) - 1):
             raise UserError(f"Give a layer from 0 to {len(away) - 2}.")
-        difference: Floats = toward[layer] - away[layer]
+        difference: Floats = toward[int(layer)] - away[int(layer)]
         return difference
 
     @contextmanager
     def steer(
-        self, network: Any, concept: str, alpha: float = 1, layer: int | None = None, model: str | None = None
+        self,
+        network: Any,
+        concept: str,
+        alpha: float = 1,
+        layer: float | None = None,
+        model: str | None = None,
     ) -> Iterator[None]:
         """Inside the block, the transformers model `network` is pushed along the concept.
 
@@ -149,11 +154,14 @@ class Results:
         from isogloss.model.notebook import steered
 
         model = self._model(model)
+        layer = None if pd.isna(layer) else layer  # as the `generation` table has it
         push = (
             self.direction(concept, model).push
             if layer is None
             else self._difference_of_means(concept, model, layer)
         )
         sample = read_arrays(self._file("random_tokens", "random", model=model))
-        with steered(network, layer, alpha * push, sample["ids"], sample["raw"]):
+        with steered(
+            network, None if layer is None else int(layer), alpha * push, sample["ids"], sample["raw"]
+        ):
             yield

@@ -216,9 +216,9 @@ class Study(Section):
         "ordinary", description="`ordinary` tokens, or `all` rows with special tokens and padding."
     )
     seed: Count = Field(0, description="Decides folds, contexts, cuts and random tokens.")
-    resamples: Count = Field(999, ge=19, le=99_999, description="Draws for permutation tests and intervals.")
+    resamples: Count = Field(999, ge=99, le=99_999, description="Draws for permutation tests and intervals.")
     shuffles: Count = Field(
-        99, ge=19, le=9999, description="Draws for the costly ones: shuffled rows, overlap intervals, trees."
+        99, ge=49, le=9999, description="Draws for the costly ones: shuffled rows, overlap intervals, trees."
     )
     similarity: list[Annotated[Similarity, _short_for("file")]] = Field(
         [], description="Your own tables of similarity between languages, beside `cognates` and `edit`."

@@ -9,7 +9,7 @@ from rocrate.model import ContextEntity
 from rocrate.rocrate import ROCrate
 
 from isogloss import __version__, layout
-from isogloss.audit.graph import BUNDLED, FAULTS, OUTDATED, RESULT, USER, File, behind
+from isogloss.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, RESULT, USER, File, behind
 from isogloss.audit.integrity import EXPORT_FORMAT_VERSION, is_outside
 from isogloss.audit.verdict import audit
 from isogloss.errors import UserError
@@ -28,18 +28,15 @@ def _is_packed(file: File) -> bool:
 
 
 def _sound_results() -> list[File]:
-    files = behind(root for root in audit().roots if _is_public(root))
-    for file in files:
-        if file.state in (*FAULTS, OUTDATED) or (file.kind == RESULT and not file.maker):
-            state = (
-                file.state.replace("_", " ")
-                if file.maker or file.kind != RESULT
-                else "without a sound record"
+    found = audit()
+    files = behind(root for root in found.roots if _is_public(root))
+    for file in (*(each for each in found.having(*FAULTS) if each.kind == RECORD), *files):
+        of_failed_run = file.maker and file.maker.record["settings"].get("unfinished")
+        if file.state in FAULTS or (file.state == OUTDATED and not of_failed_run):
+            raise UserError(
+                f"{file.name} is {file.state.replace('_', ' ')}. See `isogloss audit`, and run the study "
+                "before you export it."
             )
-            if not (file.maker and file.maker.record["settings"].get("unfinished")):
-                raise UserError(
-                    f"{file.name} is {state}. See `isogloss audit`, and run the study before you export it."
-                )
     if not files:
         raise UserError("The study has no tables or figures to export. Run it first.")
     return files

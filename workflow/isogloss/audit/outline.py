@@ -136,7 +136,7 @@ def findings(audit: Audit) -> Iterator[str]:
     files = list(audit.graph.files.values())
     sound = (
         "Nothing was altered or is missing"
-        if all(file.state in (OK, OUTDATED) for file in files)
+        if all(file.state in (OK, OUTDATED) for file in files) and not audit.limits
         else "Nothing that could be checked was altered or is missing"
     )
     yield (

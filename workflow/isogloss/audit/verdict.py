@@ -10,6 +10,8 @@ from isogloss.audit.currency import compare_with_today, mark_outdated, todays_st
 from isogloss.audit.graph import FAULTS, MODEL, RESULT, File, Graph
 from isogloss.audit.integrity import apply_export_note, check_hashes
 from isogloss.audit.tracing import everything, trace
+from isogloss.plan.targets import target_jobs
+from isogloss.study import Study
 
 _JSON_FORMAT_VERSION = 1
 
@@ -53,6 +55,12 @@ class Audit:
         }
 
 
+def _absent_results(study: Study, graph: Graph) -> list[Path]:
+    known = {file.name for file in graph.files.values()}
+    wanted = (path for each in target_jobs(study, "all") for path in each.outputs.values())
+    return [path for path in wanted if str(path) not in known and not layout.set_aside(path).exists()]
+
+
 def audit(paths: Sequence[Path] = (), quick: bool = False) -> Audit:
     """Of these absolute paths, or of all results. A `quick` one hashes them and the word lists alone."""
     graph, study = Graph(), todays_study()
@@ -68,4 +76,7 @@ def audit(paths: Sequence[Path] = (), quick: bool = False) -> Audit:
     if unknown:
         steps = ", ".join(dict.fromkeys(run.step for run in unknown))
         limits.append(f"whether {steps} would be the same today: files that the config names are absent")
+    if study and not paths and (absent := _absent_results(study, graph)):
+        more = f" and {len(absent) - 1} more" if absent[1:] else ""
+        limits.append(f"{absent[0]}{more}, which the config asks for: never made, or deleted with the record")
     return Audit(graph, roots, limits)

@@ -8,6 +8,7 @@ from isogloss.config_file import load_settings
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
 from isogloss.plan.jobs import job
+from isogloss.provenance.records import read_record
 from isogloss.storage.tables import read_table
 from isogloss.study import Study
 
@@ -27,8 +28,8 @@ def _show_fit(fit: dict[str, str]) -> None:
     found = [f"r = {float(fit[column]):.2f} over {name}" for column, name in sets if fit[column]]
     console.print(f"Measured against predicted: {', '.join(found) or 'too few languages for r'}.")
     console.print(
-        f"All measure {float(fit['offset']):+.2f} from their prediction on average, which leaves out the "
-        f"normaliser; the mean error beyond that is {float(fit['mean_error']):.2f}.\n"
+        f"All measure {float(fit['offset']):+.2f} from their prediction on average, a shift that it "
+        f"leaves out; the mean error beyond that is {float(fit['mean_error']):.2f}.\n"
     )
 
 
@@ -36,6 +37,11 @@ def _show_model(
     study: Study, model: str, tables: dict[str, Path], source: str, target: str, alpha: float | None
 ) -> None:
     names = {code: language.name or english_name(code) for code, language in study.languages.items()}
+    computed = (read_record(tables["leakage"]) or {})["settings"]["languages"]
+    if added := [names[code] for code in study.codes if code not in computed]:
+        console.print(f"{model}: not computed yet for {', '.join(added)}. Run the study.")
+        if not {source, target} <= set(computed):
+            return
     rows = read_table(tables["leakage"], source=source, target=target)
     if not rows:
         console.print(
@@ -64,7 +70,7 @@ def _show_model(
             for row in rows
         ),
     )
-    if lacking := sorted(set(names) - {row["language"] for row in rows}):
+    if lacking := sorted(set(names) & set(computed) - {row["language"] for row in rows}):
         console.print(f"Too few held-out words of their own: {', '.join(names[code] for code in lacking)}.")
     _show_fit(read_table(tables["leakage_fit"], source=source, target=target, alpha=chosen)[0])
 

@@ -83,7 +83,9 @@ def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
                 color="#777777",
             )
         axes.set_yticks(range(len(models)), models)
-        axes.set(title=title, xlabel=f"× {name}" if name else "", ylim=(len(models) - 0.5, -0.5), xmargin=0.1)
+        axes.set(
+            title=title, xlabel=f"cross: {name}" if name else "", ylim=(len(models) - 0.5, -0.5), xmargin=0.1
+        )
     _agreement(below.add_subplot(), models, agreement)
     legend_above(
         figure, {"result": Line2D([], [], **_RESULT), "what it is compared with": Line2D([], [], **_CONTROL)}

@@ -70,7 +70,7 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     if scored.empty:
         return notice(
             "No generated text was scored. That takes a causal model, a contrast\n"
-            "under `generation`, and languages that the identifier knows."
+            "to generate for, and languages that the identifier knows."
         )
     pushes = scored.groupby(["source", "target"], sort=False)
     height = 0.15 * pushes.size().max() + 0.6
@@ -78,6 +78,7 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
         figure = _many_pushes(catalogue, scored, height)
     else:
         figure, panels = grid(len(pushes), (3.5, height), columns=2)
+        figure.set_layout_engine("constrained", wspace=0.08)
         for axes, ((source, target), settings) in zip(panels, pushes, strict=True):
             title = f"{catalogue.name(source)} → {catalogue.name(target)} (n = {settings.n_prompts.max()})"
             _outcomes(axes, settings, title)

@@ -113,7 +113,6 @@ def language_heatmap(
     sns.heatmap(
         values,
         ax=axes,
-        square=True,
         annot=numbers,
         fmt="",
         annot_kws={"size": 5.5},

@@ -108,7 +108,8 @@ def _viewpoint(corners: np.ndarray) -> tuple[int, int]:
             float(np.linalg.norm(a - b)) for a, b in combinations(corners @ np.array([right, up]).T, 2)
         )
 
-    azimuths = [quadrant + turn for quadrant in (-90, 0, 90, 180) for turn in (25, 35, 45, 55, 65)]
+    # From these the upright axis stands at the right, clear of the next panel's.
+    azimuths = [quadrant + turn for quadrant in (-90, 90) for turn in range(20, 71, 5)]
     return max(((elevation, azimuth) for elevation in (15, 25) for azimuth in azimuths), key=least_gap)
 
 
@@ -122,7 +123,7 @@ def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> No
     low = np.minimum(np.quantile(cloud, 0.01, axis=0), corners.min(axis=0)) - 0.5
     high = np.maximum(np.quantile(cloud, 0.99, axis=0), corners.max(axis=0)) + 0.5
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
-    axes.set_box_aspect(high - low, zoom=0.92)
+    axes.set_box_aspect(high - low, zoom=0.86)
     # Under a triangle, the random tokens round the origin should hide no vertex either.
     axes.view_init(*_viewpoint(np.vstack([corners, np.zeros(3)]) if len(corners) == 3 else corners))
     axes.tick_params(pad=-2)
@@ -130,6 +131,7 @@ def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> No
         axis.labelpad = -2
         axis.set_pane_color("white")
     axes.grid(False)
+    axes.set_facecolor("none")
 
 
 def draw_simplex(
@@ -149,7 +151,10 @@ def draw_simplex(
         _scatter(axes, catalogue, shown, names)
         for edge in combinations(corners, 2):
             axes.plot(*np.transpose(edge), color=INK, linewidth=0.7, zorder=5)
-        for language, corner in zip(vertices.language, corners, strict=True):
+        # The control's vertices may lie too close for names.
+        for language, corner in (
+            zip(vertices.language, corners, strict=True) if view.view != "permuted" else ()
+        ):
             label = f"{catalogue.name(language)}\n"
             axes.text(*corner, label, ha="center", va="baseline", weight="bold", path_effects=_HALO, zorder=8)
         if view.z_axis:

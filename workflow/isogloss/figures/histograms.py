@@ -41,7 +41,8 @@ def draw_linearity(catalogue: Catalogue, linearity: pd.DataFrame, projections: p
         if score.status == OK:
             random, pairs = (values.get_group((concept, kind)) for kind in ("random", "pair"))
             note = f"n = {score.n_pairs}, AUC {score.auc:.2f}"
-            note += f"\nheld out {score.heldout_auc:.2f}, {stated('q', score.q)}" if pd.notna(score.q) else ""
+            note += f"\nheld out {score.heldout_auc:.2f}" if pd.notna(score.heldout_auc) else ""
+            note += f", {stated('q', score.q)}" if pd.notna(score.q) else ""
             _two_histograms(axes, random, pairs, (GREY, catalogue.colour(concept)), note)
         else:
             grey_out(axes, f"too few pairs\n(n = {score.n_pairs})")

@@ -9,10 +9,10 @@ from matplotlib.ticker import MaxNLocator
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.similarity import reference_name
 from isogloss.figures.style import GREY, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, notice
-from isogloss.geometry.resampling import LEVEL
 
 _STYLES = ("-", "--", ":", "-.")
 _MARKERS = "os^Dv"
+_CONTROL = "#5e3c99"
 
 
 def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd.DataFrame) -> Figure:
@@ -28,23 +28,24 @@ def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd
         layers.assign(group=layers.contrast.map(groups)), x="layer", y="auc", ax=separation, **lines, **hues
     )
     separation.axhline(0.5, color=GREY, lw=1.2, zorder=0)
+    separation.axhline(layers.tokens_auc.median(), color=_CONTROL, lw=1.2, ls="--")
     separation.set(ylabel="Held-out AUC of the difference of means", title="Each contrast; grey is chance")
     tested = layer_similarity.dropna(subset="r")
     for place, (reference, rows) in enumerate(tested.groupby("reference", sort=False)):
         look = {"color": INK, "marker": _MARKERS[place % len(_MARKERS)], "ms": 3.5, "mew": 0.7}
         line = {"lw": 0.8, "ls": _STYLES[place % len(_STYLES)], "label": reference_name(reference)}
-        similarity.plot(rows.layer, rows.r, mfc="white", **line, **look)
-        similarity.plot(rows.layer[rows.q < LEVEL], rows.r[rows.q < LEVEL], lw=0, **look)
+        similarity.plot(rows.layer, rows.r, **line, **look)
+        ends = rows.iloc[[0, -1]]
+        similarity.plot(ends.layer, ends.tokens_r, lw=1.2, ls="--", **look | {"color": _CONTROL})
     if tested.empty:
         grey_out(similarity, "The similarity test needs four languages.")
     else:
         similarity.axhline(0, color=GREY, lw=1.2, zorder=0)
         similarity.legend()
-        similarity.set(
-            ylabel="r of overlap with similarity", title=f"Filled: q < {LEVEL} against permuted languages"
-        )
+        similarity.set(ylabel="r of overlap with similarity", title="The similarity test")
     for axes in (separation, similarity)[: 1 if tested.empty else 2]:
         axes.set_xlabel("Layer (0 is the embedding)")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend_above(figure, {name: Line2D([], [], color=hue) for name, hue in colours.items()}, 5)
+    key = {name: Line2D([], [], color=hue) for name, hue in colours.items()}
+    legend_above(figure, key | {"control: token counts": Line2D([], [], color=_CONTROL, ls="--")}, 5)
     return figure

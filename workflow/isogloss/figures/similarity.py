@@ -25,8 +25,8 @@ def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:
     reach = np.array([x.min(), x.max()])
     axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
     axes.set_title(
-        f"r = {test.r:.2f}, {stated('p', test.p)}, {stated('q', test.q)}\n{test.n_languages} "
-        f"languages, n = {test.n}"
+        f"r = {test.r:z.2f}, {stated('p', test.p)}, {stated('q', test.q)}\n".replace("-", "−")
+        + f"{test.n_languages} languages, n = {test.n}"
     )
 
 

@@ -16,22 +16,21 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
     figure = new_figure(6, 0.135 * len(order) + 1)
     cosines, aucs = figure.subplots(1, 2, sharey=True)
     for row in scores.itertuples():
-        if pd.isna(row.q):
+        if pd.isna(row.heldout_cosine):
             cosines.text(
                 0.02, row.place, f"too few pairs (n = {row.n_pairs})", va="center", size=6, color="#777777"
             )
             continue
         colour = catalogue.colour(row.Index)
         dot = {
-            "marker": "o",
+            "marker": "o" if pd.notna(row.q) else "x",
             "ms": 3.5,
             "color": colour,
             "mfc": colour if row.q < LEVEL else "white",
             "mew": 0.8,
         }
-        cosines.barh(
-            row.place, 2 * row.flipped_cosine, left=-row.flipped_cosine, color=GREY, height=0.6, lw=0
-        )
+        if pd.notna(row.q):
+            cosines.barh(row.place, 2 * row.flipped_cosine, 0.6, -row.flipped_cosine, color=GREY, lw=0)
         cosines.plot(row.heldout_cosine, row.place, **dot)
         aucs.plot([row.heldout_auc_low, row.heldout_auc_high], [row.place] * 2, color=colour, lw=0.9)
         aucs.plot(row.heldout_auc, row.place, **dot)
@@ -47,5 +46,9 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
         "not significant": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
         "control: the middle 90% of sign flips; chance": Patch(color=GREY, lw=0),
     }
-    legend_above(figure, key)
+    if (scores.q.isna() & scores.heldout_cosine.notna()).any():
+        key["under five held-out pairs: no test"] = Line2D(
+            [], [], marker="x", ms=3.5, lw=0, color=INK, mew=0.8
+        )
+    legend_above(figure, key, 2 if len(key) > 3 else 3)
     return figure

@@ -106,8 +106,9 @@ def legend_above(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
 def save(figure: Figure, pdf: Path, png: Path, metadata: Mapping[str, Any]) -> None:
     """The same bytes for the same tables: the files carry no date."""
     dpi = min(_DPI, _MOST_PIXELS / max(figure.get_size_inches()))
+    figure.set_dpi(dpi)  # text is not equally wide at every resolution
     figure.draw_without_rendering()
     figure.set_layout_engine(None)  # solved once; with any engine, even "none", each file is drawn twice
-    box = figure.get_tightbbox().padded(0.04)
+    box = figure.get_tightbbox().padded(0.05)
     figure.savefig(pdf, dpi=dpi, bbox_inches=box, metadata={**metadata, "CreationDate": None})
     figure.savefig(png, dpi=dpi, bbox_inches=box, metadata=dict(metadata))

@@ -44,10 +44,10 @@ def draw_tree(catalogue: Catalogue, tree: pd.DataFrame) -> Figure:
         return left, sum(heights) / len(heights)
 
     place(root)
+    axes.tick_params(left=False, labelleft=False, labelright=True)
     axes.set_yticks(range(1, len(leaves) + 1), list(map(catalogue.name, leaves)), size=7.5)
     for code, label in zip(leaves, axes.get_yticklabels(), strict=True):
         label.set_color(catalogue.hue(code))
-    axes.tick_params(left=False, labelleft=False, labelright=True)
     axes.spines[:].set_visible(False)
     axes.set(xticks=[], xmargin=0.01, ylim=(len(leaves) + 0.5, 0.3))
     axes.set_xlabel(

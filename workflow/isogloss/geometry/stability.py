@@ -1,6 +1,7 @@
 """Whether a concept's direction holds on pairs that it has not seen."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_inte
 class Stability:
     heldout_cosine: float  # between the training and the held-out estimate
     flipped_cosine: float  # what 5% of sign flips of the held-out pairs exceed
-    p: float
+    p: float | None  # None with so few held-out pairs that no test could pass
     heldout_auc: float  # held-out pairs against random differences, along the training direction
     heldout_auc_low: float
     heldout_auc_high: float
@@ -24,6 +25,13 @@ def _placements(values: Floats, among: Floats) -> Floats:
     ordered = np.sort(among)
     below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     return below / (2 * len(among))
+
+
+def _sign_flips(pairs: int, count: int, rng: np.random.Generator) -> Floats:
+    """All that flip some pair, if they are at most `count`; else `count` at random."""
+    if 2**pairs - 1 <= count:
+        return np.array(list(product([1.0, -1.0], repeat=pairs)))[1:]
+    return rng.choice([-1.0, 1.0], (count, pairs))
 
 
 def flipped_cosines(tested: Floats, direction: Floats, signs: Floats) -> Floats:
@@ -40,7 +48,8 @@ def measure_stability(
         return None
     direction, tested = mean_direction(differences[~held_out]), differences[held_out].astype(np.float64)
     observed = cosine(direction, tested.sum(axis=0))
-    null = flipped_cosines(tested, direction, rng.choice([-1.0, 1.0], (resamples, len(tested))))
+    null = flipped_cosines(tested, direction, _sign_flips(len(tested), resamples, rng))
+    p = p_value(observed, null) if 2.0 ** -len(tested) < LEVEL else None
     pairs, random = tested @ direction, random_projections(random_tokens, direction)
     placed = _placements(pairs, random)
     auc = float(placed.mean())
@@ -48,4 +57,4 @@ def measure_stability(
     random_error = _placements(random, pairs).std() / np.sqrt(len(random))
     draws = share_draws(placed, resamples, rng) + rng.normal(0, random_error, resamples)
     critical = float(np.quantile(null, 1 - LEVEL))
-    return Stability(observed, critical, p_value(observed, null), auc, *share_interval(auc, draws))
+    return Stability(observed, critical, p, auc, *share_interval(auc, draws))

@@ -172,7 +172,11 @@ def transfer_tables(study: Study, model: str) -> Recipe:
 
 def layer_tables(study: Study, model: str) -> Recipe:
     layers = _each("states", ["layers"], "language", study.codes, model=model)
-    return Recipe(layers | _references(), _resampling(study, "resamples"))
+    texts = _each("contexts", ["contexts"], "language", study.codes) | of_model(
+        model, "tokenizer", "vocabulary"
+    )
+    settings = {"layer_contexts": study.layer_contexts, **_resampling(study, "resamples")}
+    return Recipe(layers | texts | _references(), settings)
 
 
 def generation_tables(study: Study, model: str) -> Recipe:

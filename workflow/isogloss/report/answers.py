@@ -1,6 +1,7 @@
 """The paper's questions, each answered for one model from its tables. A function takes them by name."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -31,32 +32,33 @@ def stable(linearity: pd.DataFrame) -> Answer:
     contrasts = _contrasts(linearity)
     tested = contrasts.dropna(subset="q")
     if tested.empty:
-        return Answer(UNMEASURED, "No contrast has enough pairs.")
+        return Answer(UNMEASURED, "No contrast has enough pairs, and five held out.")
     passed, untested = int((tested.q < LEVEL).sum()), len(contrasts) - len(tested)
     return Answer(
         _by_share(passed, len(contrasts)),
         "Training and held-out directions agree with a median cosine of "
         f"{tested.heldout_cosine.median():.2f}, "
         f"where sign flips reach {tested.flipped_cosine.median():.2f}; {passed} of {len(tested)} contrasts "
-        f"pass at q < {LEVEL}" + (f", and {untested} more have too few pairs." if untested else "."),
+        f"pass at q < {LEVEL}" + (f", and {untested} more have too few pairs to test." if untested else "."),
     )
 
 
-def separable(overlap: pd.DataFrame) -> Answer:
+def separable(overlap: pd.DataFrame, whitening: pd.DataFrame) -> Answer:
     rows = overlap[overlap.kinship == "disjoint"].set_index("metric")
     if "crossfit" not in rows.index:
         return Answer(UNMEASURED, "It takes two contrasts with enough pairs and no language in common.")
     gain, left = rows.loc["causal_gain"], rows.loc["crossfit"]
-    better, overlapping = gain.q < LEVEL and gain.value > 0, left.q < LEVEL
+    unrelated = math.sqrt(2 / (math.pi * whitening["rank"][0]))  # the mean |cos| of random directions
+    better, overlapping = gain.q < LEVEL and gain.value > 0, left.q < LEVEL and left.low > unrelated
     return Answer(
         NO if not better else PARTLY if overlapping else YES,
         f"Contrasts with no language in common have a mean |cos| of {rows.value['causal']:.3f} "
         "under the causal "
         f"product and {rows.value['euclidean']:.3f} under the Euclidean, a gain of {gain.value:.3f} where "
         f"shuffled rows give {gain.shuffled:.3f} ({stated('q', gain.q)}); "
-        + ("they are not independent, since" if overlapping else "no overlap is shown to remain, since")
+        + ("overlap remains, since" if overlapping else "no overlap is shown to remain, since")
         + f" the cross-fitted |cos| is {left.value:.3f} against {left.shuffled:.3f} shuffled "
-        f"({stated('q', left.q)}).",
+        f"({stated('q', left.q)}) and {unrelated:.3f} for unrelated directions.",
     )
 
 
@@ -115,25 +117,26 @@ def steered(
     )
     if pushes.empty or not alpha:
         return Answer(UNMEASURED, "No contrast was pushed.")
-    tested = _contrasts(linearity).dropna(subset="q")
-    passed = int((tested.q < LEVEL).sum())
+    top = moved.loc[moved.groupby(["concept", "source"]).log_mass_change.idxmax()]
+    reached = top[(top.role == "target") & (top.log_mass_change > 0)]
+    passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
     sentence = (
         f"At α = {alpha:g}, held-out translations gain a median of "
-        f"{pushes.log_odds_shift.median():.1f} in log-odds, "
-        f"more than sign flips give for {passed} of {len(tested)} contrasts"
+        f"{pushes.log_odds_shift.median():.1f} in log-odds; the target's words rise most in "
+        f"{len(reached)} of {len(pushes)} pushes, {passed} of them along a direction that beats sign flips"
     )
     aside = moved[moved.role == "bystander"].groupby(["concept", "source"]).log_mass_change.max()
     target = moved.log_mass_change[moved.role == "target"]
     if len(aside) and len(target):
         sentence += (
-            f"; the target's log mass changes by {target.median():+.1f} and the top bystander's by "
-            f"{aside.median():+.1f}"
+            f". The target's log mass changes by a median of {target.median():+.1f} and the top "
+            f"bystander's by {aside.median():+.1f}"
         )
     if pd.notna(r := fits.r_bystanders.median()):
         sentence += (
             f", and bystanders follow the geometric prediction with r = {r:.2f}, a fit that no control tests"
         )
-    return Answer(_by_share(passed, len(_contrasts(linearity))), sentence + ".")
+    return Answer(_by_share(passed, 2 * len(_contrasts(linearity))), sentence + ".")
 
 
 def generated(generation: pd.DataFrame) -> Answer:
@@ -142,7 +145,7 @@ def generated(generation: pd.DataFrame) -> Answer:
     methods = [method for method in names if method in best.index]
     if not methods:
         return Answer(
-            UNMEASURED, "No text was scored: that takes a causal model, and a contrast under `generation`."
+            UNMEASURED, "No text was scored: that takes a causal model, and a contrast to generate for."
         )
     plain = best.loc["none"]
     found = " and ".join(

@@ -26,7 +26,7 @@ def coverage_warnings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         if len(flagged := languages["name"][languages.homograph_share > _MANY_HOMOGRAPHS]):
             yield (
                 f"Most single tokens may really be English words: {_listed(flagged)}. Compare with "
-                "`homographs: drop`."
+                "the setting homographs: drop."
             )
         if len(unknown := languages["name"][languages.homograph_share.isna()]):
             yield f"Homographs could not be flagged: {_listed(unknown)}."

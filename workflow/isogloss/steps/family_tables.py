@@ -6,9 +6,9 @@ from isogloss.concepts import OK, TOO_FEW_LANGUAGES
 from isogloss.geometry.families import FamilyTest, crossfit_distances, family_test, language_means
 from isogloss.geometry.tree import Clade, supported_clades
 from isogloss.seeds import generator
+from isogloss.steps.inference import cells
 from isogloss.steps.language_sets import read_language_sets
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import cells
 from isogloss.storage.tables import write_table
 
 

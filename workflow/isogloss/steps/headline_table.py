@@ -35,8 +35,8 @@ def _directions(tables: dict[str, Rows]) -> Iterator[Measure]:
     yield "stable_contrasts", sum(float(row["q"]) < LEVEL for row in tested), len(tested)
     yield _over("median_pairs", contrasts, "n_pairs")
     yield _over("median_linearity_auc", contrasts, "auc")
-    yield _over("median_heldout_cosine", contrasts, "heldout_cosine")
-    yield _over("median_flipped_cosine", contrasts, "flipped_cosine")
+    yield _over("median_heldout_cosine", tested, "heldout_cosine")
+    yield _over("median_flipped_cosine", tested, "flipped_cosine")
     yield _over(
         "median_probe_auc", [row for row in tables["probes"] if row["contrast"] == row["concept"]], "auc"
     )

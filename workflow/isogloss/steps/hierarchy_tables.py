@@ -19,9 +19,9 @@ from isogloss.geometry.vertices import ESTIMATORS
 from isogloss.geometry.whitening import Whitening
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import generator
+from isogloss.steps.inference import with_q
 from isogloss.steps.language_sets import LanguageSets, read_language_sets
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import with_q
 from isogloss.storage.arrays import read_arrays, read_rows
 from isogloss.storage.tables import Row, write_table
 

@@ -78,7 +78,7 @@ def _push_rows(
 def _fit(push: tuple[Any, ...], rows: list[dict[str, Any]]) -> dict[str, Any]:
     measured, predicted = (np.array([row[name] for row in rows]) for name in ("log_mass_change", "predicted"))
     aside = np.array([row["role"] == "bystander" for row in rows])
-    # The prediction leaves out the normaliser, which moves every language alike.
+    # The prediction leaves out a shift that every language shares.
     errors = measured - predicted
     fits = correlation(measured, predicted), correlation(measured[aside], predicted[aside])
     values = *push, len(rows), *fits, errors.mean(), np.abs(errors - errors.mean()).mean()

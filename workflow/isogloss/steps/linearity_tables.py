@@ -9,8 +9,8 @@ from isogloss.geometry.arrays import Floats, Mask
 from isogloss.geometry.auc import auc
 from isogloss.geometry.stability import Stability, measure_stability
 from isogloss.seeds import HELD_OUT, generator
+from isogloss.steps.inference import cells, with_q
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import cells, with_q
 from isogloss.storage.arrays import read_array
 from isogloss.storage.estimates import read_estimate
 from isogloss.storage.tables import Row, read_table, write_table

@@ -14,8 +14,8 @@ from isogloss.geometry.overlap import fold_sums, overlap_matrices, rotated_cosin
 from isogloss.geometry.resampling import bootstrap_weights, normal_interval, normal_p_value, p_value
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import generator
+from isogloss.steps.inference import with_q
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import with_q
 from isogloss.storage.arrays import read_array, read_rows
 from isogloss.storage.estimates import Estimate, read_estimates
 from isogloss.storage.tables import write_table

@@ -3,8 +3,8 @@
 import numpy as np
 
 from isogloss.geometry.similarity import disjoint_pairs, predicted_overlap, similarity_test
+from isogloss.steps.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
 from isogloss.storage.matrices import contrast_ends, cosines_of, read_references
 from isogloss.storage.tables import Row, read_table, write_table
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from isogloss.concepts import ends
 from isogloss.geometry.similarity import agreement_test, disjoint_pairs
+from isogloss.steps.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
 from isogloss.steps.runner import Step, run_step
-from isogloss.steps.testing import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
 from isogloss.storage.matrices import contrast_ends, cosines_of
 from isogloss.storage.tables import Row, read_table, write_table
 
