@@ -61,7 +61,7 @@ def states(trial: Trial, folder: Path) -> None:
     )
     trial.facts["padding"] = 1 - sum(lengths) / computed
     trial.facts["operations"] = 2 * (
-        sum(lengths) * model.num_parameters(exclude_embeddings=True) + len(texts) * matrix.numel()
+        sum(lengths) * model.base_model.num_parameters(exclude_embeddings=True) + len(texts) * matrix.numel()
     )
 
 

@@ -9,7 +9,7 @@ from isogloss.geometry.directions import cosine_matrix
 from isogloss.geometry.families import crossfit_distances, family_test
 from isogloss.geometry.head import soft_cap
 from isogloss.geometry.leakage import log_mass_change
-from isogloss.geometry.overlap import IndexedPairs, fold_sums, rotated_cosines
+from isogloss.geometry.overlap import IndexedPairs, fold_sums, rotated_cosines, whitening_scales
 from isogloss.geometry.similarity import agreement_test, complete_languages, mantel_test, similarity_test
 from isogloss.geometry.tree import neighbour_joining, supported_clades
 
@@ -40,13 +40,17 @@ def test_fold_sums_equal_a_loop_over_pairs(seed):
 
 def test_turning_the_directions_is_turning_the_metric():
     rng = np.random.default_rng(0)
-    directions, transform = rng.normal(size=(3, 12)) + 0.7, np.diag(np.geomspace(0.1, 10, 12))
+    directions, transform = (
+        rng.normal(size=(3, 12)) + 0.7,
+        np.triu(rng.normal(size=(12, 12))) * np.geomspace(0.1, 10, 12),
+    )
 
     def plain():
         turn, triangle = np.linalg.qr(rng.normal(size=(12, 12)))
         return cosine_matrix(directions @ (turn * np.sign(np.diag(triangle))) @ transform)
 
-    ours = [rotated_cosines(directions, transform, rng) for _ in range(20_000)]
+    scales = whitening_scales(transform)
+    ours = [rotated_cosines(directions, scales, rng) for _ in range(20_000)]
     theirs = [plain() for _ in range(20_000)]
     for statistic in (np.mean, np.std):
         np.testing.assert_allclose(statistic(ours, axis=0), statistic(theirs, axis=0), atol=0.02)

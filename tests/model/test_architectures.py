@@ -130,14 +130,15 @@ def test_stored_rows_and_their_covariance(tmp_path, dtype, device):
         mean_and_covariance(matrix, np.arange(2500), device)
 
 
-@pytest.mark.parametrize(("least", "blocks"), [(0.3, "float32"), (1e-3, "float64")])
-def test_float32_blocks_are_kept_only_where_they_whiten_as_float64_does(least, blocks):
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("least", "dead", "quick"), [(0.3, 0, True), (1e-3, 0, False), (0.3, 2, False)])
+def test_the_quick_whitening_is_taken_only_where_it_whitens_as_float64_does(least, dead, quick, device):
     rng = np.random.default_rng(0)
-    turn = np.linalg.qr(rng.normal(size=(300, 300)))[0]
+    turn = np.linalg.qr(rng.normal(size=(300, 300)))[0] * (np.arange(300) >= dead)[:, None]
     rows = ((rng.normal(size=(9000, 300)) * np.geomspace(least, 3, 300)) @ turn + 2).astype(np.float32)
-    whitening, precision = estimate_whitening(torch.from_numpy(rows), np.arange(9000), CPU)
-    assert precision == blocks
-    np.testing.assert_allclose(np.cov(whitening.whiten(rows).T, bias=True), np.eye(300), atol=1e-5)
+    whitening, precision = estimate_whitening(torch.from_numpy(rows), np.arange(9000), device)
+    assert (precision == "float32") == (quick and device == CPU)
+    np.testing.assert_allclose(np.cov(whitening.whiten(rows).T, bias=True), np.eye(300 - dead), atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["gemma2", "cohere", "bert"])

@@ -42,7 +42,12 @@ def fold_sums(rows: Floats, concepts: Sequence[IndexedPairs], weights: Floats) -
     return sums
 
 
-def rotated_cosines(directions: Floats, transform: Floats, rng: np.random.Generator) -> Floats:
+def whitening_scales(transform: Floats) -> Floats:
+    """1 / √λ for each eigenvalue λ of Σ that was kept."""
+    return np.sqrt(np.linalg.eigvalsh(transform.T @ transform).clip(min=0))
+
+
+def rotated_cosines(directions: Floats, scales: Floats, rng: np.random.Generator) -> Floats:
     """Under a metric with Σ's eigenvalues and random eigenvectors.
 
     Turning the directions' own span at random is the same, and needs no (width, width) rotation.
@@ -50,7 +55,7 @@ def rotated_cosines(directions: Floats, transform: Floats, rng: np.random.Genera
     coordinates = np.linalg.qr(directions.T, mode="r")
     frame, triangle = np.linalg.qr(rng.normal(size=(directions.shape[1], len(coordinates))))
     turned = (frame * np.sign(np.diag(triangle)) @ coordinates).T
-    return cosine_matrix(turned[:, : transform.shape[1]] * np.linalg.norm(transform, axis=0))
+    return cosine_matrix(turned[:, : len(scales)] * scales)
 
 
 def overlap_matrices(sums: Floats, transform: Floats) -> dict[str, Floats]:

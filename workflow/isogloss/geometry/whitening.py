@@ -9,7 +9,7 @@ from isogloss.geometry.arrays import Floats
 
 @dataclass(frozen=True)
 class Whitening:
-    """g(y) = Σ^(-1/2) (γ(y) − μ), the paper's equation 5, in the basis of Σ's eigenvectors.
+    """g(y) = Σ^(-1/2) (γ(y) − μ), the paper's equation 5, up to a rotation that changes no result.
 
     The dot product of two whitened differences is then aᵀ Σ⁻¹ b, its equation 2.
     """
@@ -26,14 +26,14 @@ class Whitening:
         return self.transform @ direction
 
 
-def from_covariance(mean: Floats, covariance: Floats, storage_epsilon: float) -> Whitening:
-    """Whitening for the directions in which the rows vary by more than rounding.
+def storage_noise(mean: Floats, covariance: Floats, storage_epsilon: float) -> Floats:
+    """For each column, twice the most variance that rounding adds: storing x adds at most (εx)² / 12."""
+    return storage_epsilon**2 / 6 * (np.diag(covariance) + mean**2)
 
-    Storing a value x adds a variance of at most (εx)² / 12, and the decomposition adds its own error.
-    """
+
+def from_covariance(mean: Floats, covariance: Floats, storage_epsilon: float) -> Whitening:
+    """Whitening for the directions in which the rows vary by more than storage's or the solver's rounding."""
     variances, axes = np.linalg.eigh(covariance)
-    mean_squares = np.diag(covariance) + mean**2
-    storage_noise = storage_epsilon**2 / 12 * (mean_squares @ axes**2)
     solver_noise = len(mean) * np.finfo(np.float64).eps * variances[-1]
-    kept = variances > np.maximum(2 * storage_noise, solver_noise)
+    kept = variances > np.maximum(storage_noise(mean, covariance, storage_epsilon) @ axes**2, solver_noise)
     return Whitening(mean, axes[:, kept] / np.sqrt(variances[kept]))

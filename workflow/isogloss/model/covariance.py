@@ -5,7 +5,7 @@ import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.geometry.whitening import Whitening, from_covariance
+from isogloss.geometry.whitening import Whitening, from_covariance, storage_noise
 
 _BLOCK_ROWS = 2048
 _PANEL_COLUMNS = 256
@@ -40,17 +40,32 @@ def mean_and_covariance(
     return (guess + shift).cpu().numpy(), covariance.cpu().numpy()
 
 
+def _by_cholesky(mean: Floats, covariance: Floats, least: Floats, device: torch.device) -> Whitening | None:
+    """Far quicker than eigenvalues. None unless Σ exceeds diag(`least`) in every direction."""
+    matrix = torch.from_numpy(covariance).to(device)
+    if torch.linalg.cholesky_ex(matrix - torch.from_numpy(least).to(device).diag()).info:
+        return None
+    identity = torch.eye(len(mean), dtype=matrix.dtype, device=device)
+    inverse = torch.linalg.solve_triangular(
+        torch.linalg.cholesky(matrix).T, identity, upper=True, out=identity
+    )
+    return Whitening(mean, inverse.cpu().numpy())
+
+
 def estimate_whitening(matrix: torch.Tensor, ids: Ints, device: torch.device) -> tuple[Whitening, str]:
     """Also returns the precision of the blocks.
 
-    On a CPU float32 is twice as fast, and it is kept unless Σ has an eigenvalue small enough to feel its
-    rounding. A GPU takes float64 at once, so TF32 never enters.
+    On a CPU float32 is twice as fast; a GPU takes float64, so TF32 never enters. Where Σ has a direction
+    small enough to feel any rounding, it is taken in float64 and decomposed into eigenvalues.
     """
-    stored = torch.finfo(matrix.dtype).eps
-    if device.type == "cpu":
-        mean, covariance = mean_and_covariance(matrix, ids, device, torch.float32)
-        whitening = from_covariance(mean, covariance, stored)
-        rounding = np.finfo(np.float32).eps * (np.diag(covariance) @ whitening.transform**2)
-        if len(rounding) == len(mean) and rounding.max() < _MOST_ROUNDING:
-            return whitening, "float32"
-    return from_covariance(*mean_and_covariance(matrix, ids, device), stored), "float64"
+    stored, blocks = torch.finfo(matrix.dtype).eps, "float32" if device.type == "cpu" else "float64"
+    mean, covariance = mean_and_covariance(matrix, ids, device, getattr(torch, blocks))
+    variances = np.diag(covariance)
+    summing = np.finfo(np.float32).eps / _MOST_ROUNDING * variances
+    solving = len(mean) * np.finfo(np.float64).eps * variances.sum()
+    least = storage_noise(mean, covariance, stored) + summing + solving
+    if whitening := _by_cholesky(mean, covariance, least, device):
+        return whitening, blocks
+    if blocks != "float64":
+        mean, covariance = mean_and_covariance(matrix, ids, device)
+    return from_covariance(mean, covariance, stored), "float64"

@@ -10,7 +10,7 @@ from isogloss.data.crossfit import index_pairs
 from isogloss.data.pairs import read_pairs
 from isogloss.geometry.arrays import Floats, Mask
 from isogloss.geometry.directions import cosine_matrix
-from isogloss.geometry.overlap import fold_sums, overlap_matrices, rotated_cosines
+from isogloss.geometry.overlap import fold_sums, overlap_matrices, rotated_cosines, whitening_scales
 from isogloss.geometry.resampling import bootstrap_weights, normal_interval, normal_p_value, p_value
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import generator
@@ -42,7 +42,8 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
     raw = np.stack([estimate.unembedding for estimate in estimates.values()])
     observed["causal"] = cosine_matrix(np.stack([estimate.whitened for estimate in estimates.values()]))[None]
     observed["euclidean"] = cosine_matrix(raw)[None]
-    observed["rotated"] = np.stack([rotated_cosines(raw, transform, rng) for _ in range(_DRAWS_AT_ONCE)])
+    scales = whitening_scales(transform)
+    observed["rotated"] = np.stack([rotated_cosines(raw, scales, rng) for _ in range(_DRAWS_AT_ONCE)])
     resampled = [
         overlap_matrices(sums, transform)
         for start in range(0, count, _DRAWS_AT_ONCE)
