@@ -22,7 +22,7 @@ def read(folder, content):
         "de\ten\t0.6\nfr\tde\t0.25\nen\tfr\t0.3\n",
         "My table\n\nfirst,second,share\nGerman,English,60%\nde,FR,25%\nen,fr,30%\nen,Klingon,1%\n",
         "a;b;s\r\nde;en;0,6\r\nde;fr;0,25\r\nen;fr;0,3\r\nfr;en;0,3\r\n".encode("utf-16"),
-        ",de,en,fr\nde,1,0.6,0.25\nen,0.6,1,0.3\nfr,0.25,0.3,1\n",
+        ",DE,EN,FR\nde,1,0.6,0.25\nen,0.6,1,0.3\nfr,0.25,0.3,1\n",
         '"de" "en" "fr"\n"de" 1 0.6 0.25\n"en" NA 1 0.3\n"fr" NA NA 1\n'.replace(" ", "\t"),
         "language\tde\ten\tfr\nde\t\t\t\nen\t0.6\t\t\nfr\t0.25\t0.3\t\n",
     ],
@@ -35,6 +35,7 @@ def test_lists_and_squares_as_people_save_them(tmp_path, content):
     ("content", "message"),
     [
         ("de,en,0.6\nen,de,0.5\n", "line 2: .* another value on line 1"),
+        ("a,b,s\nde,en,about 0.6\nde,fr,0.2\n", "line 2: `about 0.6` is no number"),
         ("de,en,0.6\nde,fr,high\n", "line 2: `high` is no number"),
         ("de,en,0.6\nde,fr,0.2,0.3\n", "line 2: it does not have three columns"),
         ("a,b,distance\nde,en,0.4\n", "line 1: it holds distances"),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,10 @@ class _Entry(NamedTuple):
     one: str
     other: str
     value: float
+
+
+def _is_diagonal(entry: _Entry) -> bool:
+    return entry.one.casefold() == entry.other.casefold()
 
 
 def _number(cell: str) -> float | None:
@@ -38,9 +42,9 @@ def _entries(path: Path, line: int, one: str, cells: Mapping[str, str]) -> Itera
 
 
 def _square(path: Path, header: Cells, body: list[tuple[int, Cells]]) -> Iterator[_Entry]:
-    names = {cells[0] for _, cells in body}
+    names = {cells[0].casefold() for _, cells in body}
     # R and pandas write the corner as nothing, as an empty cell, or as a label.
-    columns = header if header[0] in names else header[1:]
+    columns = header if header[0].casefold() in names else header[1:]
     for line, (one, *cells) in body:
         if any(cells[len(columns) :]):
             raise file_error(path, line, f"it has more numbers than the header has languages. {_FORM}")
@@ -54,7 +58,7 @@ def _listed(path: Path, body: list[tuple[int, Cells]]) -> Iterator[_Entry]:
         yield from _entries(path, line, cells[0], {cells[1]: cells[2]})
 
 
-def _read_entries(path: Path, encoding: str | None) -> list[_Entry]:
+def _read_entries(path: Path, encoding: str | None, known: Set[str]) -> list[_Entry]:
     rows, _ = read_cells(path, encoding, "similarity", least_columns=3)
     margin = min((next(place for place, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
     rows = [(line, cells[margin:]) for line, cells in rows]
@@ -68,9 +72,11 @@ def _read_entries(path: Path, encoding: str | None) -> list[_Entry]:
         if any(cell.casefold() in ("distance", "dist", "dissimilarity") for cell in cells):
             raise file_error(path, line, f"it holds distances. {_DISTANCES}")
     for place, (_, header) in enumerate(rows[:start]):
-        if len(set(header) & {cells[0] for _, cells in rows[place + 1 :]}) > 2:
+        if len({*map(str.casefold, header)} & {cells[0].casefold() for _, cells in rows[place + 1 :]}) > 2:
             return list(_square(path, header, rows[place + 1 :]))
-    return list(_listed(path, rows[start:]))
+    # A row of two languages is data, even where its number is mistyped.
+    mistyped = [row for row in rows[:start] if len({*map(str.casefold, row[1][:2])} & known) == 2]
+    return list(_listed(path, mistyped + rows[start:]))
 
 
 def read_similarities(
@@ -80,11 +86,11 @@ def read_similarities(
 
     `codes` maps each case-folded name of a study's language; others are passed over.
     """
-    entries = _read_entries(path, encoding)
-    least = min((entry.value for entry in entries if entry.one != entry.other), default=-math.inf)
+    entries = _read_entries(path, encoding, codes.keys())
+    least = min((entry.value for entry in entries if not _is_diagonal(entry)), default=-math.inf)
     found: dict[tuple[str, str], _Entry] = {}
     for entry in entries:
-        if entry.one == entry.other and entry.value < least:
+        if _is_diagonal(entry) and entry.value < least:
             raise file_error(path, entry.line, f"{entry.one} is least like itself. {_DISTANCES}")
         one, other = sorted(codes.get(name.casefold().replace("_", "-"), "") for name in entry[1:3])
         if one and one != other and (first := found.setdefault((one, other), entry)).value != entry.value:

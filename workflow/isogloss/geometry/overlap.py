@@ -44,7 +44,8 @@ def fold_sums(rows: Floats, concepts: Sequence[IndexedPairs], weights: Floats) -
 
 def whitening_scales(transform: Floats) -> Floats:
     """1 / √λ for each eigenvalue λ of Σ that was kept."""
-    return np.sqrt(np.linalg.eigvalsh(transform.T @ transform).clip(min=0))
+    scales: Floats = np.sqrt(np.linalg.eigvalsh(transform.T @ transform).clip(min=0))
+    return scales
 
 
 def rotated_cosines(directions: Floats, scales: Floats, rng: np.random.Generator) -> Floats:
