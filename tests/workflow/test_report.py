@@ -124,3 +124,11 @@ def test_nothing_sticks_out_at_a_phones_width(page):
     width = page.execute_script("return document.documentElement.scrollWidth")
     page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert width <= 360
+
+
+def test_snakemakes_own_report_has_captions_and_categories(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    study.isogloss("run", "--", "--report", "snakemake.html")
+    written = (study.path / "snakemake.html").read_text()
+    for part in ("Steering", "Stability on held-out pairs", "The tree is a picture, not a test"):
+        assert part in written

@@ -97,20 +97,36 @@ def draw_projections(
     return figure
 
 
+def _on_screen(corners: np.ndarray, angles: tuple[float, float]) -> np.ndarray:
+    elevation, azimuth = np.radians(angles)
+    right = [-np.sin(azimuth), np.cos(azimuth), 0]
+    up = [-np.sin(elevation) * np.cos(azimuth), -np.sin(elevation) * np.sin(azimuth), np.cos(elevation)]
+    return np.asarray(corners @ np.array([right, up]).T)
+
+
+def _name_vertices(axes: Any, names: list[str], corners: np.ndarray) -> None:
+    """Above each vertex, or below it where the nearest other is close by and higher."""
+    seen = _on_screen(corners, (axes.elev, axes.azim)) if corners.shape[1] == 3 else corners
+    for name, corner, place in zip(names, corners, seen, strict=True):
+        gaps = np.linalg.norm(seen - place, axis=1)
+        nearest = gaps.argsort()[1]
+        below = gaps[nearest] < 0.4 * gaps.max() and seen[nearest, 1] > place[1]
+        label, anchor = (f"\n{name}", "top") if below else (f"{name}\n", "baseline")
+        look = {"weight": "bold", "path_effects": _HALO, "linespacing": 0.6 if below else 1.2}
+        axes.text(*corner, label, ha="center", va=anchor, zorder=8, **look)
+
+
 def _viewpoint(corners: np.ndarray) -> tuple[int, int]:
     """The elevation and azimuth from which the two closest vertices look farthest apart."""
 
     def least_gap(angles: tuple[int, int]) -> float:
-        elevation, azimuth = np.radians(angles)
-        right = [-np.sin(azimuth), np.cos(azimuth), 0]
-        up = [-np.sin(elevation) * np.cos(azimuth), -np.sin(elevation) * np.sin(azimuth), np.cos(elevation)]
-        return min(
-            float(np.linalg.norm(a - b)) for a, b in combinations(corners @ np.array([right, up]).T, 2)
-        )
+        return min(float(np.linalg.norm(a - b)) for a, b in combinations(_on_screen(corners, angles), 2))
 
     # From these the upright axis stands at the right, clear of the next panel's.
     azimuths = [quadrant + turn for quadrant in (-90, 90) for turn in range(20, 71, 5)]
-    return max(((elevation, azimuth) for elevation in (15, 25) for azimuth in azimuths), key=least_gap)
+    return max(
+        ((elevation, azimuth) for elevation in (15, 25, 35, 45) for azimuth in azimuths), key=least_gap
+    )
 
 
 def _solid(axes: Any, corners: np.ndarray, points: pd.DataFrame, hue: str) -> None:
@@ -151,17 +167,13 @@ def draw_simplex(
         _scatter(axes, catalogue, shown, names)
         for edge in combinations(corners, 2):
             axes.plot(*np.transpose(edge), color=INK, linewidth=0.7, zorder=5)
-        # The control's vertices may lie too close for names.
-        for language, corner in (
-            zip(vertices.language, corners, strict=True) if view.view != "permuted" else ()
-        ):
-            label = f"{catalogue.name(language)}\n"
-            axes.text(*corner, label, ha="center", va="baseline", weight="bold", path_effects=_HALO, zorder=8)
         if view.z_axis:
             _solid(axes, corners, shown, hue)
         else:
             _family_arrow(axes, shown)
             axes.set_aspect("equal", adjustable="datalim")
+        if view.view != "permuted":  # its vertices may lie too close for names
+            _name_vertices(axes, list(map(catalogue.name, vertices.language)), corners)
         axes.set(
             title=SIMPLEX_TITLES[view.view],
             **{f"{name}label": getattr(view, f"{name}_axis") for name in names},
