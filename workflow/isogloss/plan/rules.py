@@ -44,6 +44,7 @@ class Rules:
             # Snakemake does not hand the profile's limit on to a submitted job, whose members would then
             # ask for a GPU each.
             workflow.register_resource("slot", 1)
+        _lift_default_rate_limit(workflow.scheduling_settings)
         self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
         self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
@@ -157,6 +158,16 @@ class Rules:
         """Snakemake builds no report after a failure, but the other models' results are worth one."""
         if self._wants_report and (recipe := partial_report(Plan(self.study))):
             subprocess.run([sys.executable, *self._words(job("report"), recipe)], check=False)
+
+
+def _lift_default_rate_limit(settings: Any) -> None:
+    """Sets it to None, the default of Snakemake's API, which no flag or profile can give.
+
+    Under any limit, each finished job adds a scheduling round every second, which soon takes a whole core.
+    """
+    limit = settings and settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
 
 
 def _predate_launch(paths: list[Path]) -> None:
