@@ -39,6 +39,15 @@ def test_snakemake_lint_passes_and_settings_are_not_silently_ignored(tmp_path):
     assert "are not read" in execute(*snakemake, "--dry-run", "--config", "seed=1", cwd=tmp_path, ok=False)
 
 
+def test_snakemakes_rate_limiter_runs_only_where_it_is_asked_for(tmp_path):
+    execute(BIN / "isogloss", "init", tmp_path)
+    words = [BIN / "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "1", "--verbose"]
+    target = "results/cache/languages/{}/contexts.tsv"
+    assert "Submitting maximum" not in execute(*words, target.format("de"), cwd=tmp_path)
+    asked = execute(*words, target.format("en"), "--max-jobs-per-timespan", "5/1s", cwd=tmp_path)
+    assert "Submitting maximum 5" in asked
+
+
 def test_a_key_covers_the_code_that_decides_the_result_and_no_plumbing():
     assert {"isogloss.model.sweep", "isogloss.geometry.directions"} <= set(step_modules("sweep"))
     for step in layout.OUTPUTS:

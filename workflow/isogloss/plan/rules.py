@@ -44,7 +44,7 @@ class Rules:
             # Snakemake does not hand the profile's limit on to a submitted job, whose members would then
             # ask for a GPU each.
             workflow.register_resource("slot", 1)
-        _lift_default_rate_limit(workflow.scheduling_settings)
+        self._workflow = workflow
         self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
         self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
@@ -82,6 +82,7 @@ class Rules:
     def inputs(self, step: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
             wanted = job(step, **dict(wildcards.items()))
+            _lift_default_rate_limit(self._workflow.scheduling_settings)  # unset while the Snakefile is read
             self._wants_report |= step == "report"
             # Raw files are left to the key: Snakemake would trip on a brace in a name, or a future date.
             upstream = self._plan.recipe(wanted).upstream.values()
