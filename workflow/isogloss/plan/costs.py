@@ -1,4 +1,4 @@
-"""What each step needs, from the sizes of its model and study. docs/cluster.md has the peaks behind these."""
+"""What each step needs, from the sizes of its model and study. docs/paper-study.md has the peaks behind these."""
 
 import math
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def _array_bytes(step: str, load: Workload) -> float:
         case "tokens" | "relation_tokens" | "random_tokens":
             return load.unembedding_bytes + 2 * square + 4 * words
         case "direction" | "cell":
-            return 3 * words
+            return 7 * words
         case "hierarchy_tables" | "view_tables" | "separability_tables" | "family_tables" | "leakage_tables":
             return load.unembedding_bytes + 6 * square + 2 * load.languages * words
         case "probe_tables" | "probe_figure":
