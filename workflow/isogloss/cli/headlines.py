@@ -21,7 +21,7 @@ _LABELS = {
     "vertex_accuracy_permuted": "  permuted labels",
     "vertex_accuracy_random": "  random tokens",
     "median_log_odds_shift": "log-odds shift at top α, median",
-    "median_bystander_r": "bystanders, measured against predicted, r",
+    "median_bystander_r": "bystanders against prediction, r (no control)",
     "generation_none": "text in the target language: no push",
     "generation_final": "  the paper's push",
     "generation_residual": "  difference of means",

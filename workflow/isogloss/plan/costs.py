@@ -1,4 +1,4 @@
-"""What each step needs, from the sizes of its model and study. docs/paper-study.md has the peaks behind these."""
+"""What each step needs, from the sizes of its model and study. docs/paper-study.md has measured peaks."""
 
 import math
 from dataclasses import dataclass

@@ -37,8 +37,8 @@ def stable(linearity: pd.DataFrame) -> Answer:
     return Answer(
         _by_share(passed, len(contrasts)),
         "Training and held-out directions agree with a median cosine of "
-        f"{tested.heldout_cosine.median():.2f}, "
-        f"where sign flips reach {tested.flipped_cosine.median():.2f}; {passed} of {len(tested)} contrasts "
+        f"{tested.heldout_cosine.median():z.2f}, "
+        f"where sign flips reach {tested.flipped_cosine.median():z.2f}; {passed} of {len(tested)} contrasts "
         f"pass at q < {LEVEL}" + (f", and {untested} more have too few pairs to test." if untested else "."),
     )
 
@@ -52,13 +52,13 @@ def separable(overlap: pd.DataFrame, whitening: pd.DataFrame) -> Answer:
     better, overlapping = gain.q < LEVEL and gain.value > 0, left.q < LEVEL and left.low > unrelated
     return Answer(
         NO if not better else PARTLY if overlapping else YES,
-        f"Contrasts with no language in common have a mean |cos| of {rows.value['causal']:.3f} "
+        f"Contrasts with no language in common have a mean |cos| of {rows.value['causal']:z.3f} "
         "under the causal "
-        f"product and {rows.value['euclidean']:.3f} under the Euclidean, a gain of {gain.value:.3f} where "
-        f"shuffled rows give {gain.shuffled:.3f} ({stated('q', gain.q)}); "
+        f"product and {rows.value['euclidean']:z.3f} under the Euclidean, a gain of {gain.value:z.3f} where "
+        f"shuffled rows give {gain.shuffled:z.3f} ({stated('q', gain.q)}); "
         + ("overlap remains, since" if overlapping else "no overlap is shown to remain, since")
-        + f" the cross-fitted |cos| is {left.value:.3f} against {left.shuffled:.3f} shuffled "
-        f"({stated('q', left.q)}) and {unrelated:.3f} for unrelated directions.",
+        + f" the cross-fitted |cos| is {left.value:z.3f} against {left.shuffled:z.3f} shuffled "
+        f"({stated('q', left.q)}) and {unrelated:z.3f} for unrelated directions.",
     )
 
 
@@ -67,7 +67,7 @@ def similar(similarity: pd.DataFrame) -> Answer:
     if tested.empty:
         return Answer(UNMEASURED, "It takes four languages with a similarity and enough pairs.")
     found = " and ".join(
-        f"{row.r:.2f} with {row.reference} ({stated('q', row.q)})" for row in tested.itertuples()
+        f"{row.r:z.2f} with {row.reference} ({stated('q', row.q)})" for row in tested.itertuples()
     )
     # Four languages have three ways to pair up, so no permutation test of them can pass.
     verdict = (
@@ -91,7 +91,9 @@ def simplices(vertices: pd.DataFrame, families: pd.DataFrame) -> Answer:
     if pd.isna(test.p) or test.least_p >= LEVEL:
         sentence += "with so few languages, no control can tell whether the families are real."
     else:
-        sentence += f"cosines within families exceed those between by {test.gap:.2f} ({stated('p', test.p)})."
+        sentence += (
+            f"cosines within families exceed those between by {test.gap:z.2f} ({stated('p', test.p)})."
+        )
     distinct = _by_share(passed, vertices.language.nunique())
     return Answer(PARTLY if distinct == YES and not test.p < LEVEL else distinct, sentence)
 
@@ -102,9 +104,9 @@ def orthogonal(hierarchy: pd.DataFrame) -> Answer:
         return Answer(UNMEASURED, "No family has two languages with enough tokens.")
     return Answer(
         UNTESTABLE,
-        f"Edges have a mean |cos| of {cosines['real']:.2f} with their family's vector, but permuted "
+        f"Edges have a mean |cos| of {cosines['real']:z.2f} with their family's vector, but permuted "
         "labels give "
-        f"{cosines['permuted']:.2f} and random tokens {cosines['random']:.2f}: noise is orthogonal too.",
+        f"{cosines['permuted']:z.2f} and random tokens {cosines['random']:z.2f}: noise is orthogonal too.",
     )
 
 
@@ -122,19 +124,19 @@ def steered(
     passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
     sentence = (
         f"At α = {alpha:g}, held-out translations gain a median of "
-        f"{pushes.log_odds_shift.median():.1f} in log-odds; the target's words rise most in "
+        f"{pushes.log_odds_shift.median():z.1f} in log-odds; the target's words rise most in "
         f"{len(reached)} of {len(pushes)} pushes, {passed} of them along a direction that beats sign flips"
     )
     aside = moved[moved.role == "bystander"].groupby(["concept", "source"]).log_mass_change.max()
     target = moved.log_mass_change[moved.role == "target"]
     if len(aside) and len(target):
         sentence += (
-            f". The target's log mass changes by a median of {target.median():+.1f} and the top "
-            f"bystander's by {aside.median():+.1f}"
+            f". The target's log mass changes by a median of {target.median():+z.1f} and the top "
+            f"bystander's by {aside.median():+z.1f}"
         )
     if pd.notna(r := fits.r_bystanders.median()):
         sentence += (
-            f", and bystanders follow the geometric prediction with r = {r:.2f}, a fit that no control tests"
+            f", and bystanders follow the geometric prediction with r = {r:z.2f}, a fit that no control tests"
         )
     return Answer(_by_share(passed, 2 * len(_contrasts(linearity))), sentence + ".")
 
