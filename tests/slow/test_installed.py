@@ -1,6 +1,5 @@
 """isogloss outside its checkout."""
 
-import json
 import shutil
 import site
 import subprocess
@@ -9,6 +8,7 @@ import sys
 import pytest
 
 from isogloss import __version__
+from isogloss.provenance.records import read_record
 from support.studies import ROOT, StudyFolder, execute
 
 pytestmark = pytest.mark.slow
@@ -57,6 +57,6 @@ def test_from_a_git_url_a_finished_study_stays_finished(sources, finished, tmp_p
     study = finished.copy(tmp_path / "a study")
     (study.path / "results/summary/headlines.tsv").unlink()
     assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path, "tables")
-    (record,) = {json.dumps(each["isogloss"]) for each in study.records() if each["step"] == "summary"}
+    record = read_record(study.path / "results/summary/headlines.tsv")
     commit = execute("git", "rev-parse", "HEAD", cwd=sources).strip()
-    assert json.loads(record) == {"version": __version__, "commit": commit, "modified": False}
+    assert record["isogloss"] == {"version": __version__, "commit": commit, "modified": False}
