@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from isogloss.figures.style import INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
+from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
 
 # Title: the measure, its control, and the control's name.
 _PANELS = {
@@ -34,7 +34,6 @@ _PANELS = {
     ),
 }
 _RESULT: dict[str, Any] = {"marker": "o", "ms": 4, "color": INK, "lw": 0}
-_CONTROL: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
 
 
 def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
@@ -70,7 +69,7 @@ def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
         axes.axvline(0, color="#cccccc", lw=0.6)
         axes.plot(values[measure], range(len(models)), **_RESULT)
         if control:
-            axes.plot(values[control], range(len(models)), **_CONTROL)
+            axes.plot(values[control], range(len(models)), **CONTROL_MARK)
         for place in (place for place, value in enumerate(values[measure]) if pd.isna(value)):
             axes.text(
                 0.5,
@@ -88,6 +87,7 @@ def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
         )
     _agreement(below.add_subplot(), models, agreement)
     legend_above(
-        figure, {"result": Line2D([], [], **_RESULT), "what it is compared with": Line2D([], [], **_CONTROL)}
+        figure,
+        {"result": Line2D([], [], **_RESULT), "what it is compared with": Line2D([], [], **CONTROL_MARK)},
     )
     return figure

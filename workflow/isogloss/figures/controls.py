@@ -9,11 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.style import INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
+from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
 
 _METRICS = {"euclidean": "Euclidean", "rotated": "rotated Σ", "causal": "causal", "crossfit": "cross-fitted"}
-_CONTROL: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
-_RANDOM: dict[str, Any] = _CONTROL | {"marker": "+", "ms": 5}
+_RANDOM: dict[str, Any] = CONTROL_MARK | {"marker": "+", "ms": 5}
 
 
 def _estimate(axes: Axes, place: float, value: float, low: float, high: float, colour: str = INK) -> None:
@@ -29,7 +28,7 @@ def _overlap(axes: Axes, rows: pd.DataFrame, title: str) -> None:
     rows = rows.set_index("metric").reindex([*_METRICS, "causal_gain"])
     for place, row in enumerate(rows[:-1].itertuples()):
         _estimate(axes, place, row.value, row.low, row.high)
-        axes.plot(row.shuffled, place, **_CONTROL)
+        axes.plot(row.shuffled, place, **CONTROL_MARK)
     axes.set_yticks(range(len(_METRICS)), list(_METRICS.values()))
     tests = [
         ("causal below Euclidean", rows.q["causal_gain"]),
@@ -51,7 +50,7 @@ def _vertices(axes: Axes, catalogue: Catalogue, vertices: pd.DataFrame) -> None:
             axes.text(0.02, place, "too few tokens", va="center", size=6, color="#777777")
             continue
         _estimate(axes, place, real.heldout_accuracy, real.low, real.high, catalogue.hue(code))
-        axes.plot(scores.heldout_accuracy["permuted", code], place, **_CONTROL)
+        axes.plot(scores.heldout_accuracy["permuted", code], place, **CONTROL_MARK)
         axes.plot(scores.heldout_accuracy["random", code], place, **_RANDOM)
     counts = scores.n_heldout["real"]
     axes.set_yticks(range(len(codes)), [f"{catalogue.name(code)} ({counts[code]})" for code in codes])
@@ -65,7 +64,7 @@ def _families(axes: Axes, test: pd.Series) -> None:
         grey_out(axes, "needs two families,\none with two languages")
         return
     _estimate(axes, 0, test.gap, test.gap_low, test.gap_high)
-    axes.plot(test.permuted_gap, 1, **_CONTROL)
+    axes.plot(test.permuted_gap, 1, **CONTROL_MARK)
     axes.axvline(0, color="#cccccc", lw=0.6, zorder=0)
     axes.set_yticks(np.arange(2), ["the study's\nfamilies", "permuted, 95th\npercentile"])
     axes.set(ylim=(1.7, -0.7), title=f"Families: {stated('p', test.p)}")
@@ -84,7 +83,7 @@ def draw_controls(
     _families(kin, families.iloc[0])
     key = {
         "the model, with its 95% interval": Line2D([], [], marker="o", ms=3.5, color=INK, lw=1),
-        "shuffled rows or permuted labels": Line2D([], [], **_CONTROL),
+        "shuffled rows or permuted labels": Line2D([], [], **CONTROL_MARK),
         "random tokens": Line2D([], [], **_RANDOM),
     }
     legend_above(figure, key)

@@ -17,6 +17,7 @@ PAGE_WIDTH = 7.0  # inches: two columns of a paper
 INK = "#333333"
 GREY = "#b3b3b3"
 PALE = "#eeeeee"
+CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
 
 _DPI = 200
 _MOST_PIXELS = 6000

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from isogloss.geometry.arrays import Floats, Mask, cosine
+from isogloss.geometry.auc import placements
 from isogloss.geometry.directions import mean_direction, random_projections
 from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_interval
 
@@ -18,13 +19,6 @@ class Stability:
     heldout_auc: float  # held-out pairs against random differences, along the training direction
     heldout_auc_low: float
     heldout_auc_high: float
-
-
-def _placements(values: Floats, among: Floats) -> Floats:
-    """The share of `among` that lies below each value. Their mean is the AUC."""
-    ordered = np.sort(among)
-    below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
-    return below / (2 * len(among))
 
 
 def _sign_flips(pairs: int, count: int, rng: np.random.Generator) -> Floats:
@@ -51,10 +45,10 @@ def measure_stability(
     null = flipped_cosines(tested, direction, _sign_flips(len(tested), resamples, rng))
     p = p_value(observed, null) if 2.0 ** -len(tested) < LEVEL else None
     pairs, random = tested @ direction, random_projections(random_tokens, direction)
-    placed = _placements(pairs, random)
+    placed = placements(pairs, random)
     auc = float(placed.mean())
     # The random differences are a sample too, and so many that their share of the error is normal.
-    random_error = _placements(random, pairs).std() / np.sqrt(len(random))
+    random_error = placements(random, pairs).std() / np.sqrt(len(random))
     draws = share_draws(placed, resamples, rng) + rng.normal(0, random_error, resamples)
     critical = float(np.quantile(null, 1 - LEVEL))
     return Stability(observed, critical, p, auc, *share_interval(auc, draws))
