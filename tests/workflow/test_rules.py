@@ -22,7 +22,7 @@ RULES = {
 @pytest.mark.parametrize("step", layout.OUTPUTS)
 def test_each_step_has_a_whole_rule_of_its_own(step):
     rule = RULES[step]
-    assert set(re.findall(r'(?:jobs|needs)\.\w+\("(\w+)"\)', rule)) == {step}
+    assert set(re.findall(r'(?:jobs|needs)\.(?!group)\w+\("(\w+)"\)', rule)) == {step}
     assert all(part in rule for part in ("log:", "conda:", "threads:", "mem_mb=", "runtime="))
     assert ("gpu=needs.gpus" in rule) == (
         step in ("unembedding", "covariance", "states", "sweep", "generation")
@@ -41,10 +41,10 @@ def test_snakemake_lint_passes_and_settings_are_not_silently_ignored(tmp_path):
 
 def test_snakemakes_rate_limiter_runs_only_where_it_is_asked_for(tmp_path):
     execute(BIN / "isogloss", "init", tmp_path)
-    words = [BIN / "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "1", "--verbose"]
+    run = [BIN / "isogloss", "run"]
     target = "results/cache/languages/{}/contexts.tsv"
-    assert "Submitting maximum" not in execute(*words, target.format("de"), cwd=tmp_path)
-    asked = execute(*words, target.format("en"), "--max-jobs-per-timespan", "5/1s", cwd=tmp_path)
+    assert "Submitting maximum" not in execute(*run, target.format("de"), "--", "--verbose", cwd=tmp_path)
+    asked = execute(*run, target.format("en"), "--", "--verbose", "--max-jobs-per-timespan=5/1s", cwd=tmp_path)
     assert "Submitting maximum 5" in asked
 
 

@@ -12,7 +12,7 @@ rule direction:
     benchmark:
         jobs.benchmark("direction")
     group:
-        "directions-{model}"
+        needs.group("directions")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -37,7 +37,7 @@ rule cell:
     benchmark:
         jobs.benchmark("cell")
     group:
-        "cells-{model}"
+        needs.group("cells")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -62,7 +62,7 @@ rule sweep:
     benchmark:
         jobs.benchmark("sweep")
     group:
-        "sweeps-{model}"
+        needs.group("sweeps")
     conda:
         "../../envs/torch.yaml"
     threads: needs.threads
@@ -88,7 +88,7 @@ rule generation:
     benchmark:
         jobs.benchmark("generation")
     group:
-        "sweeps-{model}"
+        needs.group("sweeps")
     conda:
         "../../envs/torch.yaml"
     threads: needs.threads

@@ -13,7 +13,7 @@ rule stability_figure:
     benchmark:
         jobs.benchmark("stability_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -39,7 +39,7 @@ rule control_figure:
     benchmark:
         jobs.benchmark("control_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -65,7 +65,7 @@ rule similarity_figure:
     benchmark:
         jobs.benchmark("similarity_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -91,7 +91,7 @@ rule tree_figure:
     benchmark:
         jobs.benchmark("tree_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -117,7 +117,7 @@ rule leakage_figure:
     benchmark:
         jobs.benchmark("leakage_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -143,7 +143,7 @@ rule transfer_figure:
     benchmark:
         jobs.benchmark("transfer_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -169,7 +169,7 @@ rule layer_figure:
     benchmark:
         jobs.benchmark("layer_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -195,7 +195,7 @@ rule generation_figure:
     benchmark:
         jobs.benchmark("generation_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1

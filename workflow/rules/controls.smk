@@ -12,7 +12,7 @@ rule family_tables:
     benchmark:
         jobs.benchmark("family_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -37,7 +37,7 @@ rule similarity_tables:
     benchmark:
         jobs.benchmark("similarity_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -62,7 +62,7 @@ rule leakage_tables:
     benchmark:
         jobs.benchmark("leakage_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -87,7 +87,7 @@ rule transfer_tables:
     benchmark:
         jobs.benchmark("transfer_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -112,7 +112,7 @@ rule layer_tables:
     benchmark:
         jobs.benchmark("layer_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -137,7 +137,7 @@ rule generation_tables:
     benchmark:
         jobs.benchmark("generation_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1

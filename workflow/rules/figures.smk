@@ -13,7 +13,7 @@ rule coverage_figure:
     benchmark:
         jobs.benchmark("coverage_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -39,7 +39,7 @@ rule linearity_figure:
     benchmark:
         jobs.benchmark("linearity_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -65,7 +65,7 @@ rule separability_figure:
     benchmark:
         jobs.benchmark("separability_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -91,7 +91,7 @@ rule probe_figure:
     benchmark:
         jobs.benchmark("probe_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -117,7 +117,7 @@ rule probe_auc_figure:
     benchmark:
         jobs.benchmark("probe_auc_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -143,7 +143,7 @@ rule simplex_figure:
     benchmark:
         jobs.benchmark("simplex_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -169,7 +169,7 @@ rule projection_figure:
     benchmark:
         jobs.benchmark("projection_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -195,7 +195,7 @@ rule arrow_figure:
     benchmark:
         jobs.benchmark("arrow_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1
@@ -221,7 +221,7 @@ rule steering_figure:
     benchmark:
         jobs.benchmark("steering_figure")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/figures.yaml"
     threads: 1

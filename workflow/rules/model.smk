@@ -35,7 +35,7 @@ rule unembedding:
     benchmark:
         jobs.benchmark("unembedding")
     group:
-        "states-{model}"
+        needs.group("states")
     conda:
         "../../envs/torch.yaml"
     threads: needs.threads
@@ -61,7 +61,7 @@ rule covariance:
     benchmark:
         jobs.benchmark("covariance")
     group:
-        "states-{model}"
+        needs.group("states")
     conda:
         "../../envs/torch.yaml"
     threads: needs.threads
@@ -87,7 +87,7 @@ rule states:
     benchmark:
         jobs.benchmark("states")
     group:
-        "states-{model}"
+        needs.group("states")
     conda:
         "../../envs/torch.yaml"
     threads: needs.threads
@@ -113,7 +113,7 @@ rule random_tokens:
     benchmark:
         jobs.benchmark("random_tokens")
     group:
-        "tokens-{model}"
+        needs.group("tokens")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -138,7 +138,7 @@ rule tokens:
     benchmark:
         jobs.benchmark("tokens")
     group:
-        "tokens-{model}"
+        needs.group("tokens")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -163,7 +163,7 @@ rule relation_tokens:
     benchmark:
         jobs.benchmark("relation_tokens")
     group:
-        "tokens-{model}"
+        needs.group("tokens")
     conda:
         "../../envs/numeric.yaml"
     threads: 1

@@ -12,7 +12,7 @@ rule catalogue_tables:
     benchmark:
         jobs.benchmark("catalogue_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -37,7 +37,7 @@ rule linearity_tables:
     benchmark:
         jobs.benchmark("linearity_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -62,7 +62,7 @@ rule separability_tables:
     benchmark:
         jobs.benchmark("separability_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -87,7 +87,7 @@ rule probe_tables:
     benchmark:
         jobs.benchmark("probe_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -112,7 +112,7 @@ rule hierarchy_tables:
     benchmark:
         jobs.benchmark("hierarchy_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: needs.threads
@@ -137,7 +137,7 @@ rule view_tables:
     benchmark:
         jobs.benchmark("view_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -162,7 +162,7 @@ rule relation_tables:
     benchmark:
         jobs.benchmark("relation_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -187,7 +187,7 @@ rule steering_tables:
     benchmark:
         jobs.benchmark("steering_tables")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1
@@ -212,7 +212,7 @@ rule headline_table:
     benchmark:
         jobs.benchmark("headline_table")
     group:
-        "results-{model}"
+        needs.group("results")
     conda:
         "../../envs/numeric.yaml"
     threads: 1

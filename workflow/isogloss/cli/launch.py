@@ -51,7 +51,7 @@ def _local_limits(request: Request) -> list[str]:
 
 
 def snakemake_command(study: Study, request: Request) -> list[str]:
-    words = [sys.executable, "-P", "-m", "snakemake", *request.targets]
+    words = [sys.executable, "-P", "-m", "isogloss.cli.engine", *request.targets]
     if request.slurm:
         words += ["--profile", str(bundle.PROFILES / "slurm"), "--jobs", str(study.slurm.max_jobs)]
         words += ["--local-cores", str(request.cores)] if request.cores else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Job(NamedTuple):
         return {name: self.output(name).path for name in layout.OUTPUTS[self.step]}
 
     def output(self, name: str) -> "Output":
-        return Output(self, Path(layout.OUTPUTS[self.step][name].format(**self.wildcards)))
+        return _output(self, name)
 
     def pick(self, *names: str) -> dict[str, "Output"]:
         """These outputs, as inputs under the same names."""
@@ -33,6 +34,11 @@ class Job(NamedTuple):
 class Output(NamedTuple):
     job: Job
     path: Path
+
+
+@cache  # thousands of jobs name the same few files
+def _output(maker: Job, name: str) -> Output:
+    return Output(maker, Path(layout.OUTPUTS[maker.step][name].format(**maker.wildcards)))
 
 
 def job(step: str, **wildcards: str) -> Job:

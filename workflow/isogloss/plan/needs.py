@@ -66,6 +66,10 @@ class Needs:
         site = self._study.slurm
         return 0 if self._on_cluster and (site.gres or not site.use_gpus) else 1
 
+    def group(self, kind: str) -> str | None:
+        """None off a cluster: a local run ignores groups, but its dry run would take long to plan them."""
+        return f"{kind}-{{model}}" if self._on_cluster else None
+
     def site(self, gpu: bool = False) -> dict[str, str | int]:
         """The resources that place a job on the cluster. None of them is part of a key."""
         if not self._on_cluster:

@@ -44,7 +44,6 @@ class Rules:
             # Snakemake does not hand the profile's limit on to a submitted job, whose members would then
             # ask for a GPU each.
             workflow.register_resource("slot", 1)
-        self._workflow = workflow
         self._on_cluster = "slot" in workflow.global_resources  # from the SLURM profile
         self.needs = Needs(self.study, self._on_cluster)
         self._plan = Plan(self.study)
@@ -82,7 +81,6 @@ class Rules:
     def inputs(self, step: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
             wanted = job(step, **dict(wildcards.items()))
-            _lift_default_rate_limit(self._workflow.scheduling_settings)  # unset while the Snakefile is read
             self._wants_report |= step == "report"
             # Raw files are left to the key: Snakemake would trip on a brace in a name, or a future date.
             upstream = self._plan.recipe(wanted).upstream.values()
@@ -159,16 +157,6 @@ class Rules:
         """Snakemake builds no report after a failure, but the other models' results are worth one."""
         if self._wants_report and (recipe := partial_report(Plan(self.study))):
             subprocess.run([sys.executable, *self._words(job("report"), recipe)], check=False)
-
-
-def _lift_default_rate_limit(settings: Any) -> None:
-    """Sets it to None, the default of Snakemake's API, which no flag or profile can give.
-
-    Under any limit, each finished job adds a scheduling round every second, which soon takes a whole core.
-    """
-    limit = settings and settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        settings.max_jobs_per_timespan = None
 
 
 def _predate_launch(paths: list[Path]) -> None:
