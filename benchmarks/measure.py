@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from transformers import logging
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -39,6 +40,8 @@ class Trial:
 
 def _run(contender: Callable[..., None], arguments: tuple[Any, ...]) -> Trial:
     torch.set_grad_enabled(False)
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     contender(trial := Trial(), *arguments)
     unit = 1 if sys.platform == "darwin" else 1024
     trial.megabytes = round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)

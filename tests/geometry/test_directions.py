@@ -42,6 +42,12 @@ def test_direction_and_leave_one_out_follow_the_papers_equations(seed, count):
     np.testing.assert_allclose((whitened * without).sum(axis=1), expected, atol=1e-8)
 
 
+@pytest.mark.parametrize(("rest", "expected"), [(0, 0), (1e-7, 4)])
+def test_leave_one_out_where_the_other_pairs_cancel(rest, expected):
+    differences = np.array([[3, 4], [1, rest], [-1, 0]])
+    assert leave_one_out(differences)[0] == pytest.approx(expected)
+
+
 def test_random_differences_project_with_deviation_root_two():
     rows = np.random.default_rng(0).normal(size=(8000, 5)) * [1, 2, 5, 10, 50]
     projected = random_projections(whitening_of(rows).whiten(rows), np.ones(5) / np.sqrt(5))

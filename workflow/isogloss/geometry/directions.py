@@ -30,8 +30,14 @@ def mean_direction(differences: Floats) -> Floats:
 
 def leave_one_out(differences: Floats) -> Floats:
     """Each pair's projection on the direction of all the others: the sum less that pair."""
-    others = unit(differences.sum(axis=0, dtype=np.float64) - differences)
-    projections: Floats = np.einsum("ij,ij->i", differences, others)
+    rows = np.asarray(differences, dtype=np.float64)
+    total = rows.sum(axis=0)
+    along, own = rows @ total, np.einsum("ij,ij->i", rows, rows)
+    rest = total @ total - 2 * along + own  # ‖total − row‖²
+    # Where the others nearly cancel, that difference has lost its digits.
+    frail = rest <= 1e-6 * own
+    projections: Floats = (along - own) / np.sqrt(np.where(frail, 1, rest))
+    projections[frail] = np.einsum("ij,ij->i", rows[frail], unit(total - rows[frail]))
     return projections
 
 
