@@ -36,6 +36,7 @@ def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, kin
         forward.load_model(tmp_path, "float32", torch.device("cpu")),
         load_vocabulary(tmp_path),
     )
+    assert vocabulary.special_ids() == [0, 1, 2, 3, 4]
     size, rng = vocabulary.ids.size, np.random.default_rng(0)
     settings = [(None, None), *((layer, 2 * rng.normal(size=32)) for layer in (None, 0, 1))]
     prompts = [
@@ -68,6 +69,19 @@ def test_a_push_at_a_layer_enters_the_stream_that_the_layers_mean_was_read_from(
         with pushed(model, {layer: push}):
             torch.testing.assert_close(forward.forward(model, one).states, there.states, atol=1e-4, rtol=0)
         torch.testing.assert_close(forward.forward(model, one).states, here.states)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_text_ends_at_the_configs_end_or_a_special_token_even_of_id_zero(named):
+    model, prompts = random_model("llama", 50, tied=False), [Prompt((5, 11), None, None)]
+    model.config.eos_token_id = None
+    (whole,) = continue_prompts(model, prompts, 6, 50)
+    last = next(token for token in whole if token != whole[0])
+    for weight in (model.get_input_embeddings().weight.data, model.get_output_embeddings().weight.data):
+        weight[[0, last]] = weight[[last, 0]]
+    model.config.eos_token_id = 0 if named else None
+    before = tuple(token or last for token in whole[: whole.index(last)])
+    assert continue_prompts(model, prompts, 6, 50, [] if named else [0]) == [before]
 
 
 def test_a_batch_that_does_not_fit_is_halved(monkeypatch):

@@ -24,6 +24,7 @@ ARCHITECTURES = {
     "cohere": SMALL | {"logit_scale": 0.25},
     "gpt_neox": SMALL,
     "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 4},
+    "mamba": {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4},
     "bert": SMALL,
     "xlm-roberta": SMALL | {"max_position_embeddings": 66},
 }

@@ -12,7 +12,8 @@ import torch
 from isogloss.errors import UserError
 from isogloss.geometry.head import Head
 from isogloss.model.architecture import OFFLINE, model_class, read_config
-from isogloss.model.unembedding import project
+from isogloss.model.hooks import layer_inputs
+from isogloss.model.unembedding import capped, project
 
 # A context's token ids, and the position at which the model is read.
 Encoded = tuple[list[int], int]
@@ -73,6 +74,15 @@ def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[i
         yield batch
 
 
+def _streams(reported: Sequence[torch.Tensor], entered: Sequence[Any]) -> Iterator[torch.Tensor]:
+    """The states after 0, 1, … layers. Some models, such as Mamba, report theirs from after the first."""
+    shape = reported[0].shape
+    if len(entered) == len(reported) - 1 and all(getattr(each, "shape", None) == shape for each in entered):
+        reported = [*entered, reported[-1]]
+    # Some narrow their last state, or pool positions on the way.
+    return takewhile(lambda each: each.shape == shape, reported)
+
+
 def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -> Pass:
     """One batch. A hook keeps one state of each context, and hands the unembedding only that, or nothing."""
     longest = max(len(ids) for ids, _ in contexts)
@@ -85,12 +95,11 @@ def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -
         kept.append(arguments[0][read])
         return (kept[0][:, None] if with_logits else arguments[0][:, :0],)
 
-    with model.get_output_embeddings().register_forward_pre_hook(select):
+    with model.get_output_embeddings().register_forward_pre_hook(select), layer_inputs(model) as entered:
         output = model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=True)
     if len(kept) != 1:
         raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
-    # Some models narrow their last state, or pool positions on the way.
-    streams = takewhile(lambda each: each.shape == output.hidden_states[0].shape, output.hidden_states)
+    streams = _streams(output.hidden_states, entered)
     return Pass(
         kept[0].float(), output.logits.flatten(1), torch.stack([each[read] for each in streams]).float()
     )
@@ -164,10 +173,8 @@ def uncapped_logits(head: Head, matrix: torch.Tensor, states: torch.Tensor) -> t
 def verify_head(model: Any, head: Head, matrix: torch.Tensor, contexts: Sequence[Encoded]) -> float:
     """Stops unless γλ, with the extracted γ, gives the model's own logits. Returns the relative error."""
     result = forward(model, contexts)
-    ours = uncapped_logits(head, matrix, result.states)
+    ours = capped(uncapped_logits(head, matrix, result.states), head.cap)
     theirs = result.logits[:, : ours.shape[1]].float()
-    if math.isfinite(head.cap):
-        ours = head.cap * torch.tanh(ours / head.cap)
     error = float((ours - theirs).abs().max() / theirs.abs().max())
     if not error <= max(1e-4, 4 * torch.finfo(model.dtype).eps):
         raise UserError(

@@ -51,12 +51,19 @@ def _pushes_by_layer(prompts: Sequence[Prompt]) -> dict[int | None, torch.Tensor
 
 
 def continue_prompts(
-    model: Any, prompts: Sequence[Prompt], new_tokens: int, size: int, at_once: int = _GENERATED_AT_ONCE
+    model: Any,
+    prompts: Sequence[Prompt],
+    new_tokens: int,
+    size: int,
+    special: Sequence[int] = (),
+    at_once: int = _GENERATED_AT_ONCE,
 ) -> list[Tokens]:
-    """Each prompt's new tokens, up to the end of the text. `size` is that of the vocabulary."""
-    ends = (
-        torch.tensor(getattr(model.config.get_text_config(), "eos_token_id", None) or []).flatten().tolist()
-    )
+    """Each prompt's new tokens, up to the end of the text. `size` is that of the vocabulary.
+
+    Any `special` token ends a text too: a chat model's config names the end of a turn, not of a document.
+    """
+    named = getattr(model.config.get_text_config(), "eos_token_id", None)
+    ends = sorted({*special, *torch.tensor([] if named is None else named).flatten().tolist()})
     # Replaced whole: the checkpoint's own may turn on sampling or a repetition penalty.
     model.generation_config = GenerationConfig(
         max_new_tokens=new_tokens,

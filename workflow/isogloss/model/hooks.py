@@ -1,4 +1,4 @@
-"""Pushes a model's states for the length of a `with` block."""
+"""Reads or pushes a model's states for the length of a `with` block."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -10,13 +10,25 @@ import torch
 from isogloss.errors import UserError
 
 
-def blocks(model: Any) -> torch.nn.ModuleList:
-    """The transformer's layers: the largest list of as many modules as the config has layers."""
-    depth = model.config.get_text_config().num_hidden_layers
+def _blocks(model: Any) -> list[torch.nn.Module]:
+    """The model's layers: the largest list of as many modules as the config has layers, if there is one."""
+    depth = getattr(model.config.get_text_config(), "num_hidden_layers", None)
     lists = [each for each in model.modules() if isinstance(each, torch.nn.ModuleList) and len(each) == depth]
-    if not lists:
-        raise UserError("This model has no list of layers to push between. Set `generation: {depths: []}`.")
-    return max(lists, key=lambda each: sum(parameter.numel() for parameter in each.parameters()))
+    return list(max(lists, key=lambda each: sum(part.numel() for part in each.parameters()), default=()))
+
+
+@contextmanager
+def layer_inputs(model: Any) -> Iterator[list[Any]]:
+    """Collects what enters each layer, which is what `pushed` adds to."""
+    entered: list[Any] = []
+
+    def keep(_: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        entered.append(arguments[0] if arguments else keywords.get("hidden_states"))
+
+    with ExitStack() as hooks:
+        for block in _blocks(model):
+            hooks.enter_context(block.register_forward_pre_hook(keep, with_kwargs=True))
+        yield entered
 
 
 def _add(
@@ -35,8 +47,11 @@ def pushed(model: Any, pushes: Mapping[int | None, torch.Tensor]) -> Iterator[No
     Layer n is the stream after n layers, and None is λ. Both are hooked as inputs, which are tensors in
     every version of transformers; a layer's output is sometimes a tuple.
     """
+    blocks = _blocks(model)
+    if not blocks and pushes.keys() - {None}:
+        raise UserError("This model has no list of layers to push between. Set `generation: {depths: []}`.")
     with ExitStack() as hooks:
         for layer, push in pushes.items():
-            module = model.get_output_embeddings() if layer is None else blocks(model)[layer]
+            module = model.get_output_embeddings() if layer is None else blocks[layer]
             hooks.enter_context(module.register_forward_pre_hook(partial(_add, push), with_kwargs=True))
         yield

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.model.unembedding import rows_at_once
+from isogloss.model.unembedding import capped, rows_at_once
 
 _BLOCK = 256
 
@@ -29,10 +29,6 @@ class Ranking:
     top_logits: Floats  # (alphas, contexts, k)
 
 
-def _capped(logits: torch.Tensor, cap: float) -> torch.Tensor:
-    return logits if math.isinf(cap) else cap * torch.tanh(logits / cap)
-
-
 def _linear(
     base: torch.Tensor, changes: torch.Tensor, factors: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -45,11 +41,11 @@ def _linear(
 
 
 def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch.Tensor, torch.Tensor]:
-    log_p = _capped(base, cap).log_softmax(dim=1)
+    log_p = capped(base, cap).log_softmax(dim=1)
     p = log_p.exp()
     normalisers, kl = [], []
     for change in changes:
-        steered = _capped(base + change, cap)
+        steered = capped(base + change, cap)
         normalisers.append(steered.logsumexp(dim=1))
         kl.append((p * (log_p - steered)).sum(dim=1) + normalisers[-1])
     return torch.stack(normalisers), torch.stack(kl)
@@ -106,5 +102,5 @@ def rank(
             steered = chunk.add(step, alpha=alpha)
             places, top = _ranks(steered, wanted, k)
             ranks[index, contexts], top_tokens[index, contexts] = places.cpu().numpy(), top.cpu().numpy()
-            top_logits[index, contexts] = _capped(steered.gather(1, top).double(), cap).cpu().numpy()
+            top_logits[index, contexts] = capped(steered.gather(1, top).double(), cap).cpu().numpy()
     return Ranking(ranks, top_tokens, top_logits)

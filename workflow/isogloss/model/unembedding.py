@@ -1,5 +1,6 @@
 """The unembedding as a tensor, used a block of rows at a time so that memory stays bounded."""
 
+import math
 from pathlib import Path
 
 import torch
@@ -32,3 +33,7 @@ def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
         rows = slice(start, start + step)
         products[:, rows] = vectors @ matrix[rows].to(vectors.device).to(vectors.dtype).T
     return products
+
+
+def capped(logits: torch.Tensor, cap: float) -> torch.Tensor:
+    return logits if math.isinf(cap) else cap * torch.tanh(logits / cap)

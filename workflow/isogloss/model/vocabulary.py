@@ -77,6 +77,10 @@ class Vocabulary:
         before = start + self.encode(text)[-(limit - len(start) - len(end)) :]
         return before + end, len(before) - (self.ids.mask is None)
 
+    def special_ids(self) -> list[int]:
+        added = self.tokenizer.get_added_tokens_decoder()
+        return sorted(token for token in added if added[token].special)
+
     def spell(self, token: int) -> str:
         """The token as the vocabulary spells it, with control characters escaped."""
         text = self.tokenizer.decode([token], skip_special_tokens=False)

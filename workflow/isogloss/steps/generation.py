@@ -69,12 +69,12 @@ def _generate(step: Step) -> Iterator[Row]:
             Prompt(tuple(vocabulary.context_ids(context.text, room)[0]), setting.layer, setting.push)
             for setting, context in trials
         ]
-        continued = continue_prompts(model, prompts, new_tokens, size)
+        continued = continue_prompts(model, prompts, new_tokens, size, vocabulary.special_ids())
         scores = log_likelihoods(
             model, [(each.tokens, new) for each, new in zip(prompts, continued, strict=True)], size
         )
         for (setting, context), new, score in zip(trials, continued, scores, strict=True):
-            text = one_line(vocabulary.tokenizer.decode(list(new), skip_special_tokens=True))
+            text = one_line(vocabulary.tokenizer.decode(list(new)))
             values = source, target, *setting[:3], context.fold, context.number, context.text, text
             yield dict(zip(TEXT_COLUMNS, (*values, repetition(new), score), strict=True))
 
