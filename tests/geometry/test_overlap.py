@@ -71,6 +71,14 @@ def test_the_similarity_test_equals_a_loop_over_permutations(seed):
     assert found.p == pytest.approx(np.mean(np.array(every) >= every[0] - 1e-12))
 
 
+def test_four_languages_have_an_r_but_no_test():
+    rng, ends = np.random.default_rng(0), np.array(list(combinations(range(4), 2)))
+    languages = rng.normal(size=(4, 6))
+    cosines = cosine_matrix(languages[ends[:, 1]] - languages[ends[:, 0]])
+    found = similarity_test(cosines, ends, languages @ languages.T, np.array(list(permutations(range(4)))))
+    assert (found.r > 0.9, found.p, found.n) == (True, None, 3)
+
+
 @given(st.integers(0, 1000))
 def test_agreement_equals_a_loop_that_renames_one_models_languages(seed):
     mine, theirs = np.random.default_rng(seed).normal(size=(2, 5, 6))

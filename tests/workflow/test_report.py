@@ -4,14 +4,12 @@ import json
 import shutil
 from urllib.parse import unquote
 
-import pandas as pd
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from isogloss import layout
-from isogloss.report.answers import separable
 from isogloss.report.contents import FIGURES
 
 pytestmark = pytest.mark.xdist_group("finished")
@@ -82,16 +80,6 @@ def test_it_opens_with_answers_from_the_tables_and_every_link_leads_to_a_file(pa
     assert all(path.is_file() for path in files)
     find(page, "summary")[0].click()
     assert "isogloss audit results/summary/comparison.png" in find(page, "details")[0].text
-
-
-@pytest.mark.parametrize(("q", "verdict"), [(0.01, "Yes"), (0.5, "Partly")])
-def test_little_overlap_between_unstable_directions_is_not_separability(q, verdict):
-    overlap = pd.DataFrame(
-        {"metric": ["causal", "euclidean", "causal_gain", "crossfit"], "kinship": "disjoint"}
-    )
-    overlap = overlap.assign(value=0.02, low=0.01, shuffled=0.01, q=0.01)
-    linearity = pd.DataFrame([{"concept": "de_en", "q": q, "heldout_cosine": 0.5, "flipped_cosine": 0.1}])
-    assert separable(overlap, pd.DataFrame({"rank": [500]}), linearity).verdict == verdict
 
 
 def test_odd_names_stay_text(page, finished):

@@ -44,7 +44,9 @@ def test_snakemakes_rate_limiter_runs_only_where_it_is_asked_for(tmp_path):
     run = [BIN / "isogloss", "run"]
     target = "results/cache/languages/{}/contexts.tsv"
     assert "Submitting maximum" not in execute(*run, target.format("de"), "--", "--verbose", cwd=tmp_path)
-    asked = execute(*run, target.format("en"), "--", "--verbose", "--max-jobs-per-timespan=5/1s", cwd=tmp_path)
+    asked = execute(
+        *run, target.format("en"), "--", "--verbose", "--max-jobs-per-timespan=5/1s", cwd=tmp_path
+    )
     assert "Submitting maximum 5" in asked
 
 

@@ -24,9 +24,9 @@ def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:
     sns.scatterplot(x=x.to_numpy(), y=y.to_numpy(), color=ACROSS, ax=axes, **dots)
     reach = np.array([x.min(), x.max()])
     axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
+    chance = "too few to test" if pd.isna(test.p) else f"{stated('p', test.p)}, {stated('q', test.q)}"
     axes.set_title(
-        f"r = {test.r:z.2f}, {stated('p', test.p)}, {stated('q', test.q)}\n".replace("-", "−")
-        + f"{test.n_languages} languages, n = {test.n}"
+        f"r = {test.r:z.2f}, {chance}\n".replace("-", "−") + f"{test.n_languages} languages, n = {test.n}"
     )
 
 

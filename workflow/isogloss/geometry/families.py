@@ -8,7 +8,7 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.hierarchy import TokenSet
 from isogloss.geometry.overlap import crossfit_cosines
-from isogloss.geometry.resampling import bootstrap_weights, normal_interval, p_value, rearrangements
+from isogloss.geometry.resampling import LEVEL, bootstrap_weights, normal_interval, p_value, rearrangements
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def family_test(means: Floats, labels: Ints, resamples: int, rng: np.random.Gene
     draws = np.array([np.subtract(*_within_and_between(each, labels)) for each in drawn])
     others = rearrangements(labels, resamples, rng)
     null = np.array([np.subtract(*_within_and_between(observed, each)) for each in others])
-    gap, critical = within - between, float(np.quantile(null, 0.95, method="lower"))
+    gap, critical = within - between, float(np.quantile(null, 1 - LEVEL, method="lower"))
     # Swapping the names of two families of one size changes nothing.
     alike = ((others[:, :, None] == others[:, None]) == (labels[:, None] == labels)).all(axis=(1, 2))
     least_p = float(1 + alike.sum()) / (1 + len(others))

@@ -10,6 +10,8 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.resampling import correlation, p_value
 
+_LEAST_LANGUAGES = 5  # four have three ways to pair up, so no test of them could pass
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -47,6 +49,8 @@ def similarity_test(cosines: Floats, ends: Ints, similarity: Floats, orders: Int
     r = correlation(predicted_overlap(similarity, ends[one], ends[other]), observed)
     if r is None:
         return Agreement(None, None, len(one))
+    if len(np.unique([ends[one], ends[other]])) < _LEAST_LANGUAGES:
+        return Agreement(r, None, len(one))
     # The covariance is linear in S, so a permutation costs one sum over languages, not one over contrasts.
     weights = np.zeros_like(similarity)
     for mine, theirs in np.ndindex(2, 2):

@@ -65,16 +65,15 @@ def separable(overlap: pd.DataFrame, whitening: pd.DataFrame, linearity: pd.Data
 
 
 def similar(similarity: pd.DataFrame) -> Answer:
-    tested = similarity.dropna(subset="r")
-    if tested.empty:
+    measured, tested = similarity.dropna(subset="r"), similarity.dropna(subset="q")
+    if measured.empty:
         return Answer(UNMEASURED, "It takes four languages with a similarity and enough pairs.")
     found = " and ".join(
-        f"{row.r:z.2f} with {row.reference} ({stated('q', row.q)})" for row in tested.itertuples()
+        f"{row.r:z.2f} with {row.reference} "
+        f"({'too few languages to test' if pd.isna(row.q) else stated('q', row.q)})"
+        for row in measured.itertuples()
     )
-    # Four languages have three ways to pair up, so no permutation test of them can pass.
-    verdict = (
-        UNTESTABLE if tested.n_languages.max() <= 4 else _by_share(int((tested.q < LEVEL).sum()), len(tested))
-    )
+    verdict = UNTESTABLE if tested.empty else _by_share(int((tested.q < LEVEL).sum()), len(tested))
     return Answer(verdict, f"Against permuted languages, cross-fitted overlap has r = {found}.")
 
 
@@ -121,17 +120,25 @@ def steered(
     )
     if pushes.empty or not alpha:
         return Answer(UNMEASURED, "No contrast was pushed.")
+    # A language with too few unseen words has no row, and a target must have a rival to beat.
+    moved = moved.groupby(["concept", "source"]).filter(
+        lambda push: len(push) > 1 and (push.role == "target").any()
+    )
+    if moved.empty:
+        return Answer(UNMEASURED, "No push has held-out words of its target and of another language.")
     top = moved.loc[moved.groupby(["concept", "source"]).log_mass_change.idxmax()]
     reached = top[(top.role == "target") & (top.log_mass_change > 0)]
     passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
     sentence = (
         f"At α = {alpha:g}, held-out translations gain a median of "
         f"{pushes.log_odds_shift.median():z.1f} in log-odds; the target's words rise most in "
-        f"{len(reached)} of {len(pushes)} pushes, {passed} of them along a direction that beats sign flips"
+        f"{len(reached)} of {len(top)} pushes, {passed} of them along a direction that beats sign flips"
     )
+    if len(top) < len(pushes):
+        sentence += f", and {len(pushes) - len(top)} more have too few held-out words to tell"
     aside = moved[moved.role == "bystander"].groupby(["concept", "source"]).log_mass_change.max()
     target = moved.log_mass_change[moved.role == "target"]
-    if len(aside) and len(target):
+    if len(aside):
         sentence += (
             f". The target's log mass changes by a median of {target.median():+z.1f} and the top "
             f"bystander's by {aside.median():+z.1f}"
@@ -147,6 +154,8 @@ def generated(generation: pd.DataFrame) -> Answer:
     best = generation[generation.best.eq(True)].set_index(["method", "source", "target"]).sort_index()
     names = {"final": "the paper's push", "residual": "the difference of means"}
     methods = [method for method in names if method in best.index]
+    if not methods and len(generation):
+        return Answer(UNMEASURED, "No push was scored: the `generation` table's `status` says why.")
     if not methods:
         return Answer(
             UNMEASURED, "No text was scored: that takes a causal model, and a contrast to generate for."

@@ -23,6 +23,7 @@ from isogloss.storage.tables import write_table
 Draws = dict[str, Floats]  # by metric: (draws, concepts, concepts)
 
 _DRAWS_AT_ONCE = 20
+_ROTATIONS = 20
 _GAIN = "causal_gain"
 _COSINE_COLUMNS = ("concept_a", "concept_b", "metric", "cosine", "kinship", "p", "q")
 _OVERLAP_COLUMNS = ("kinship", "metric", "n", "value", "low", "high", "shuffled", "p", "q")
@@ -43,7 +44,7 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
     observed["causal"] = cosine_matrix(np.stack([estimate.whitened for estimate in estimates.values()]))[None]
     observed["euclidean"] = cosine_matrix(raw)[None]
     scales = whitening_scales(transform)
-    observed["rotated"] = np.stack([rotated_cosines(raw, scales, rng) for _ in range(_DRAWS_AT_ONCE)])
+    observed["rotated"] = np.stack([rotated_cosines(raw, scales, rng) for _ in range(_ROTATIONS)])
     resampled = [
         overlap_matrices(sums, transform)
         for start in range(0, count, _DRAWS_AT_ONCE)
