@@ -22,6 +22,7 @@ def results(finished):
 def test_tables_and_directions(results, finished):
     pd.testing.assert_frame_equal(results.table("linearity"), finished.table("linearity"))
     assert set(results.table("headlines").model) == {"planted"}
+    assert set(results.table("pairs").homograph) <= {"true", "false", "unknown"}
     reference = Reference(finished.path / "my model")
     plain = -reference.direction(reference.differences(finished.table("pairs").query("concept == 'de_en'")))
     found = results.direction("en_de")

@@ -27,7 +27,8 @@ def ledoit_wolf_solve(tokens: Floats, vector: Floats) -> Floats:
     noise = (np.mean(np.einsum("ij,ij->i", centred, centred) ** 2) - squared_norm) / n
     shrinkage = float(np.clip(noise / spread, 1e-12, 1)) if spread > 0 else 1.0
     ridge = shrinkage * variance
-    system = (1 - shrinkage) * gram + ridge * np.eye(len(gram))
+    system = np.multiply(gram, 1 - shrinkage, out=gram)
+    system[np.diag_indices_from(system)] += ridge
     if n >= rank:
         return np.linalg.solve(system, vector)
     explained = centred.T @ np.linalg.solve(system, centred @ vector)
