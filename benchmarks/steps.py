@@ -65,7 +65,8 @@ def _on_a_gpu(folder: Path, whitening: Trial, sweep: Trial) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--layers", type=int, default=1, help="of the random checkpoints")
-    layers, rates, notes = parser.parse_args().layers, apart(product_rates).facts, []
+    parser.add_argument("--shape", choices=cases.SHAPES, help="only this one of them")
+    asked, rates, notes = parser.parse_args(), apart(product_rates).facts, []
     hardware = torch.cuda.get_device_name() if DEVICE.type == "cuda" else f"{platform.machine()} CPU, no GPU"
     print(
         f"{hardware}, {torch.get_num_threads()} threads, torch {torch.__version__}. Matrix products: ", end=""
@@ -74,10 +75,10 @@ def main() -> None:
         f"{rates['torch'] / 1e9:.0f} GFLOP/s in torch float32, {rates['numpy'] / 1e9:.0f} in NumPy float64.\n"
     )
     print(f"| {' | '.join(_COLUMNS)} |\n|---|{'--:|' * (len(_COLUMNS) - 1)}")
-    for name in cases.SHAPES:
+    for name in [asked.shape] if asked.shape else cases.SHAPES:
         with tempfile.TemporaryDirectory() as scratch:
             folder, unembedding = Path(scratch, "model"), Path(scratch, "unembedding.safetensors")
-            apart(cases.save_checkpoint, name, folder, layers)
+            apart(cases.save_checkpoint, name, folder, asked.layers)
             whitening = apart(product.whitening, folder, unembedding)
             _compare(
                 f"extraction and whitening, {name}",
