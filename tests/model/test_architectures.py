@@ -116,9 +116,9 @@ def test_a_strong_push_does_not_overflow():
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
 def test_stored_rows_and_their_covariance(tmp_path, dtype, device):
-    matrix = (torch.randn(2500, 300, generator=torch.Generator().manual_seed(0)) + 50).to(dtype)
+    matrix = (torch.randn(5000, 300, generator=torch.Generator().manual_seed(0)) + 50).to(dtype)
     matrix[-5:] = torch.inf  # padding
-    ids = np.arange(3, 2495)
+    ids = np.arange(3, 4995)  # more than one block
     write_unembedding(path := tmp_path / "matrix", matrix)
     plain = matrix[ids].double().numpy()
     np.testing.assert_array_equal(read_rows(path, ids), plain)
@@ -127,7 +127,7 @@ def test_stored_rows_and_their_covariance(tmp_path, dtype, device):
     np.testing.assert_allclose(mean, plain.mean(axis=0), atol=1e-10)
     np.testing.assert_allclose(covariance, np.cov(plain.T, bias=True), atol=1e-10)
     with pytest.raises(UserError, match="infinite"):
-        mean_and_covariance(matrix, np.arange(2500), device)
+        mean_and_covariance(matrix, np.arange(5000), device)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -7,7 +7,7 @@ from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.whitening import Whitening, from_covariance, storage_noise
 
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 4096
 _PANEL_COLUMNS = 256
 _MOST_ROUNDING = 1e-4  # a generous bound on any eigenvalue's relative error from float32 blocks
 

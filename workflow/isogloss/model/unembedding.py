@@ -28,10 +28,11 @@ def rows_at_once(matrix: torch.Tensor, device: torch.device) -> int:
 def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
     """γ(y)·v for `vectors` (n, width) and every row: (n, rows), in their precision and on their device."""
     products = vectors.new_empty(len(vectors), len(matrix))
-    step = rows_at_once(matrix, vectors.device)
+    # With many vectors the cache matters less than the shape of the product.
+    step = max(rows_at_once(matrix, vectors.device), 8 * len(vectors))
     for start in range(0, len(matrix), step):
         rows = slice(start, start + step)
-        products[:, rows] = vectors @ matrix[rows].to(vectors.device).to(vectors.dtype).T
+        torch.mm(vectors, matrix[rows].to(vectors.device).to(vectors.dtype).T, out=products[:, rows])
     return products
 
 
