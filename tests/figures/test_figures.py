@@ -1,12 +1,13 @@
 """Figures from made-up tables, at a few languages and at many."""
 
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.generation import draw_generation
 from isogloss.figures.heatmaps import draw_probe_auc, draw_separability
 from isogloss.figures.hierarchy import draw_projections, draw_simplex
 from isogloss.figures.histograms import draw_linearity
@@ -115,3 +116,21 @@ def test_families_of_any_size_name_each_vertex(count, solids):
         assert set(NAMES[:count]) <= written
     else:
         assert "forms no simplex" in written.pop()
+
+
+def test_many_pushes_map_each_methods_best_setting_with_sources_down():
+    catalogue = catalogue_of(4, ["A", "B"])
+    settings = [("none", np.nan, 0, True), ("final", np.nan, 1, True)]
+    settings += [("residual", 2, 1, False), ("residual", 2, 2, True)]
+    generation = pd.DataFrame(
+        [(*push, *setting) for push in permutations(catalogue.languages.index, 2) for setting in settings],
+        columns=["source", "target", "method", "layer", "alpha", "best"],
+    ).assign(status="ok", n_prompts=12, log_likelihood=-2, other_share=0, looping_share=0, too_short_share=0)
+    generation["target_share"] = generation.alpha * np.where(generation.source == "l00", 0.4, 0.1)
+    generation["source_share"] = 1 - generation.target_share
+    means, final, residual = draw_generation(catalogue, generation).axes
+    assert means.get_title() == "Mean of 12 pushes"
+    assert [bar.get_width() for bar in means.containers[0]] == pytest.approx([0, 0.175, 0.175, 0.35])
+    for axes, alpha in ((final, 1), (residual, 2)):
+        shown = axes.collections[0].get_array()
+        assert (shown[0, 1], shown[1, 0], shown.count()) == pytest.approx((0.4 * alpha, 0.1 * alpha, 12))

@@ -11,16 +11,16 @@ from isogloss.geometry.arrays import Floats, Mask, unit
 
 
 @dataclass(frozen=True)
-class Direction:
+class ConceptDirection:
     unembedding: Floats  # γ̄, (width,)
     whitened: Floats  # ḡ, (rank,), of length 1
 
 
-def concept_direction(raw_differences: Floats, differences: Floats) -> Direction:
+def concept_direction(raw_differences: Floats, differences: Floats) -> ConceptDirection:
     """The paper's equation 4: γ̄ = γ̃ / √⟨γ̃, γ̃⟩, with γ̃ the mean of `raw_differences` (pairs, width)."""
     mean = differences.mean(axis=0, dtype=np.float64)
     causal_norm = np.linalg.norm(mean)
-    return Direction(raw_differences.mean(axis=0, dtype=np.float64) / causal_norm, mean / causal_norm)
+    return ConceptDirection(raw_differences.mean(axis=0, dtype=np.float64) / causal_norm, mean / causal_norm)
 
 
 def mean_direction(differences: Floats) -> Floats:
