@@ -73,7 +73,9 @@ def test_add_a_relation_and_a_model(study):
 def test_fix_one_word(study, finished):
     lexicon = study.path / "data/de {own}.tsv"
     lexicon.write_text(lexicon.read_text().replace("king\tKönig\n", "king\tKaiser\n"))
-    assert "changed file: data/de {own}.tsv" in study.isogloss("run", "tables", "--dry-run")
+    preview = study.isogloss("run", "tables", "--dry-run")
+    assert "changed file: data/de {own}.tsv" in preview
+    assert preview == study.isogloss("run", "tables", "--dry-run", "--", "--keep-going")  # asks Snakemake
     own = {"lexicon/de", "tokens/planted/de", "relation_tokens/planted/de/male-female"}
     assert narrow(study.run("tables")) == own | per_concept(["de_en", "de_fr"])
     assert study.public_files("pairs.tsv") != finished.public_files("pairs.tsv")

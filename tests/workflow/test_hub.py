@@ -46,6 +46,10 @@ def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp
     # The Hub moves on, and the study moves to a machine with an empty cache.
     hub.commits[NEW] = save_random_model(tmp_path / "new", "llama")
     shutil.rmtree(tmp_path / "hf")
+    for target in ("fetch", "whitening"):
+        preview = study.isogloss("run", target, "--dry-run")
+        assert "refetch_model 1" in preview
+        assert preview == study.isogloss("run", target, "--dry-run", "--", "--keep-going")  # asks Snakemake
     assert study.run("fetch") == {"refetch_model/m"}
     hub.requests.clear()
     assert study.run("whitening") == {"vocabulary/m", "unembedding/m", "covariance/m"}

@@ -239,6 +239,7 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     preview = study.isogloss("run", "--dry-run")
     assert "changed setting: min_pairs" in preview
     assert len(preview.splitlines()) < 10
+    assert "forced by" in study.isogloss("run", "whitening", "--dry-run", "--", "--forcerun", "covariance")
     jobs = study.run()
     assert f"{len(jobs)} jobs would run" in preview
     assert steps(narrow(jobs)) == {"direction", "cell", "sweep", "generation"}

@@ -11,7 +11,6 @@ from ruamel.yaml.comments import CommentedMap
 
 from isogloss import layout
 from isogloss.cli.data_review import review_data
-from isogloss.cli.launch import Request, snakemake_command
 from isogloss.cli.preview import show_preview
 from isogloss.cli.terminal import console
 from isogloss.config_file import read_document, validate, yaml
@@ -130,5 +129,6 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     console.print(f"Added {english_name(code)} ({code}) to {joined}.")
     for role in ROLES:
         console.print(f"  {role}: {_describe(study, role, code, role in given)}")
-    show_preview(Plan(study), snakemake_command(study, Request(["all"])))
+    plan = Plan(study)
+    show_preview(plan, plan.due(plan.target("all")))
     console.print(f"Next: isogloss run -d {shlex.quote(str(Path.cwd()))}")

@@ -1,8 +1,8 @@
-"""What a run would do and why, in a few lines. Snakemake names the jobs; their records give the reasons."""
+"""What a run would do and why, in a few lines. The jobs' records give the reasons."""
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from isogloss import layout
 from isogloss.cli.snakemake import Event, follow
@@ -22,7 +22,8 @@ _HEADINGS = {
 }
 
 
-def _planned_jobs(words: Sequence[str]) -> list[Job]:
+def ask_snakemake(words: Sequence[str]) -> list[Job]:
+    """Far slower than `Plan.due`, but heeds Snakemake's own arguments, such as --forcerun."""
     events: list[Event] = []
     if follow([*words, "--dry-run"], events.append):
         faults = [e["message"] for e in events if e["level"] == "ERROR" or e["event"] == "output"]
@@ -43,8 +44,7 @@ def _few(names: set[str]) -> str:
     return ", ".join(sorted(names)[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def show_preview(plan: Plan, words: Sequence[str]) -> None:
-    jobs = _planned_jobs(words)
+def show_preview(plan: Plan, jobs: Collection[Job]) -> None:
     if not jobs:
         console.print("Nothing would run: the targets are current.")
         return

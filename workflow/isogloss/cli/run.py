@@ -13,7 +13,7 @@ from isogloss.cli import snakemake
 from isogloss.cli.data_review import review_data
 from isogloss.cli.headlines import show_headlines
 from isogloss.cli.launch import Request, require_programs, snakemake_command
-from isogloss.cli.preview import show_preview
+from isogloss.cli.preview import ask_snakemake, show_preview
 from isogloss.cli.progress import Display
 from isogloss.cli.site_check import check_site
 from isogloss.cli.terminal import console, counted, errors, warn
@@ -53,11 +53,11 @@ def relative_target(target: str, study: Path) -> str:
     )
 
 
-def _wanted_jobs(study: Study, targets: list[str]) -> list[Job]:
-    jobs = []
+def _wanted_jobs(plan: Plan, targets: list[str]) -> list[Job]:
+    study, jobs = plan.study, []
     for target in targets:
         if target in TARGETS:
-            jobs += target_jobs(study, target)
+            jobs += plan.target(target)
         elif maker := maker_of(study, Path(target)):
             jobs.append(maker)
         else:
@@ -127,12 +127,13 @@ def _show_results(plan: Plan) -> None:
 
 def run_study(request: Request) -> None:
     study = load_study()
-    wanted = _wanted_jobs(study, request.targets)
     plan = Plan(study)
+    wanted = _wanted_jobs(plan, request.targets)
     review_data(plan)
     if request.dry_run and not _is_talkative(request):
         # The same jobs run wherever they run, and without groups Snakemake plans them much sooner.
-        show_preview(plan, snakemake_command(study, replace(request, slurm=False, conda=False)))
+        local = snakemake_command(study, replace(request, slurm=False, conda=False))
+        show_preview(plan, ask_snakemake(local) if request.extra else plan.due(wanted))
         return
     require_programs(request)
     if _is_talkative(request):

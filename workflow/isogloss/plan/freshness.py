@@ -7,6 +7,7 @@ from isogloss import layout
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.plan import drawing, fetching, measuring, reporting, tabulating
 from isogloss.plan.jobs import Job, Recipe, job
+from isogloss.plan.targets import target_jobs
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.hashes import Hashes
 from isogloss.provenance.records import Record, canonical, job_key, read_record, recorded_hash
@@ -69,6 +70,19 @@ class Plan:
             if Checkpoint.read(needed.path).is_present()
             else job("refetch_model", **needed.job.wildcards)
         )
+
+    def _refetches(self, jobs: Iterable[Job]) -> set[Job]:
+        return set(filter(None, map(self.refetch, jobs)))
+
+    def target(self, name: str) -> list[Job]:
+        """A named target's jobs. `fetch` also brings back the weights that later jobs will need."""
+        later = self.closure(target_jobs(self.study, "all")) if name == "fetch" else []
+        return [*target_jobs(self.study, name), *self._refetches(later)]
+
+    def due(self, targets: Iterable[Job]) -> set[Job]:
+        """The jobs that the rules will have Snakemake run for these targets."""
+        stale = set(filter(self.reason, self.closure(targets)))
+        return stale | self._refetches(stale)
 
     def closure(self, targets: Iterable[Job]) -> list[Job]:
         """The targets and every job that they rest on."""

@@ -24,7 +24,7 @@ from isogloss.plan.freshness import Plan
 from isogloss.plan.jobs import GPU_STEPS, Job, Recipe, job
 from isogloss.plan.needs import Needs
 from isogloss.plan.outdated import set_aside_outdated
-from isogloss.plan.targets import target_jobs, wildcard_values, wildcards_of
+from isogloss.plan.targets import wildcard_values, wildcards_of
 from isogloss.plan.unfinished import partial_report
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.records import canonical
@@ -69,14 +69,7 @@ class Rules:
         return {name: "|".join(map(re.escape, each)) or "(?!)" for name, each in values.items()}
 
     def target(self, name: str) -> Callable[[Any], list[str]]:
-        def files(_: Any) -> list[str]:
-            jobs = target_jobs(self.study, name)
-            if name == "fetch":
-                needed = self._plan.closure(target_jobs(self.study, "all"))
-                jobs += {refetch for each in needed if (refetch := self._plan.refetch(each))}
-            return [str(path) for each in jobs for path in each.outputs.values()]
-
-        return files
+        return lambda _: [str(path) for each in self._plan.target(name) for path in each.outputs.values()]
 
     def inputs(self, step: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
