@@ -21,7 +21,12 @@ def cluster():
 def test_only_gpu_rules_ask_for_one_gpu_and_the_tables_are_a_local_runs(cluster, finished, tmp_path):
     study = finished.copy(tmp_path / "a study", results=False).configure(slurm=SITE)
     study.prefix, before = [cluster.enter], cluster.jobs()
-    assert study.run("--slurm", *QUICK_POLLS) == finished.jobs
+    # A figure costs far more to start than to draw here, so one stands for them all.
+    targets = ["tables", "results/models/planted/figures/linearity.png"]
+    drawn = {job for job in finished.jobs if "_figure" in job or job == "report"} - {
+        "linearity_figure/planted"
+    }
+    assert study.run(*targets, "--slurm", *QUICK_POLLS) == finished.jobs - drawn
     asked = [
         (job["Comment"].split("_")[1], job["Partition"], job.get("TresPerJob"), job["Account"])
         for number, job in cluster.jobs().items()
@@ -36,7 +41,7 @@ def test_only_gpu_rules_ask_for_one_gpu_and_the_tables_are_a_local_runs(cluster,
     submitted = {record["slurm_job_id"] for record in study.records()} - {None}
     assert submitted == cluster.jobs().keys() - before.keys()
     assert "was given a GPU" in study.output  # the cluster's GPUs are stand-ins
-    assert study.configure(slurm=SITE | {"gpu_type": None, "max_jobs": 2}).run("--slurm") == set()
+    assert study.configure(slurm=SITE | {"gpu_type": None, "max_jobs": 2}).run(*targets, "--slurm") == set()
 
 
 def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resumes(
