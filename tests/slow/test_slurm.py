@@ -53,12 +53,8 @@ def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resum
     arguments = ["results/models/planted/tables/steering.tsv", "--slurm", *QUICK_POLLS]
     words = [cluster.enter, BIN / "isogloss", "run", "-d", study.path, *arguments]
 
-    def swept():
-        records = (record for record in study.records() if record["step"] == "sweep")
-        return {f"sweep/planted/{r['wildcards']['concept']}" for r in records if r["settings"]["top_k"] == 4}
-
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as launch:
-        while not swept() and launch.poll() is None:
+        while not study.swept(top_k=4) and launch.poll() is None:
             time.sleep(0.2)
         time.sleep(0.5)
         ((number, job),) = [item for item in cluster.jobs().items() if item[0] not in before]
@@ -67,9 +63,9 @@ def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resum
     assert (job["TresPerNode"], job.get("TresPerJob")) == ("gres:gpu:a100:1", None)
     assert launch.returncode == 1
     assert "It was cancelled" in output
-    kept = swept()
+    kept = study.swept(top_k=4)
     assert 0 < len(kept) < 4
-    assert narrow(study.run(*arguments)) == swept() - kept
+    assert narrow(study.run(*arguments)) == study.swept(top_k=4) - kept
     assert study.public_files("steering.tsv") == finished.public_files("steering.tsv")
 
 

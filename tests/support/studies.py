@@ -11,6 +11,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from isogloss import layout
+from isogloss.provenance.records import read_record
 from isogloss.storage.frames import read_frame
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -79,6 +80,12 @@ class StudyFolder:
     def public_files(self, pattern):
         found = (path for folder in layout.PUBLIC for path in (self.path / folder).rglob(pattern))
         return {str(path.relative_to(self.path)): path.read_bytes() for path in found if path.is_file()}
+
+    def swept(self, top_k):
+        """The sweeps that have finished with this setting. Unlike `records`, it is safe during a run."""
+        tables = self.path.glob("results/cache/models/planted/concepts/*/steering.tsv")
+        records = (r for r in map(read_record, tables) if r and r["settings"]["top_k"] == top_k)
+        return {f"sweep/planted/{record['wildcards']['concept']}" for record in records}
 
     def records(self):
         return [

@@ -15,11 +15,6 @@ pytestmark = pytest.mark.xdist_group("finished")
 TARGET = "results/models/planted/tables/steering.tsv"
 
 
-def swept(study):
-    records = (record for record in study.records() if record["step"] == "sweep")
-    return {f"sweep/planted/{r['wildcards']['concept']}" for r in records if r["settings"]["top_k"] == 4}
-
-
 @contextmanager
 def half_way(study):
     words = [
@@ -33,17 +28,17 @@ def half_way(study):
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(words, start_new_session=True, **pipes) as launch:
-        while not swept(study) and launch.poll() is None:
+        while not study.swept(top_k=4) and launch.poll() is None:
             time.sleep(0.1)
         time.sleep(0.5)
         yield launch
 
 
 def assert_resumes(study, finished):
-    kept = swept(study)
+    kept = study.swept(top_k=4)
     assert 0 < len(kept) < 4
     assert not (study.path / TARGET).exists()
-    assert study.run(TARGET) == swept(study) - kept | {"steering_tables/planted"}
+    assert study.run(TARGET) == study.swept(top_k=4) - kept | {"steering_tables/planted"}
     assert study.public_files("steering.tsv") == finished.public_files("steering.tsv")
 
 
