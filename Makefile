@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint bench setup
+.PHONY: run test test-slow lint golden bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
@@ -17,6 +17,9 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+golden: $(READY)
+	OMP_NUM_THREADS=1 PYTHONPATH=tests $(BIN)/python -m support.golden
 
 bench: $(READY)
 	$(BIN)/python benchmarks/steps.py $(ARGS)

@@ -1,48 +1,60 @@
-"""isogloss: how a language model represents languages. The study is the working folder."""
+"""isogloss: how a language model represents languages. The study is the working folder.
 
-from isogloss.plan.rules import Rules
+The rules are the only declaration of the DAG. docs/extending.md explains their parts.
+"""
+
+from pathlib import Path
+
+from isogloss.analyses import ANALYSES
+from isogloss.bundle import REPORT
+from isogloss.concepts import ENGLISH, ends, is_contrast, languages_of
+from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
+from isogloss.languages import column_names
+from isogloss.provenance.conda import prepare_conda
+from isogloss.provenance.keys import Keys
+from isogloss.report.contents import described, page_files
+from isogloss.study import costs, sources
+from isogloss.study.needs import Needs, is_on_cluster
+from isogloss.study.origins import ROLES, local_folder, needed_languages, origin
+from isogloss.study.snakefile import constraints, gathered, model_figures, model_tables, open_study
 from snakemake.utils import min_version
 
 min_version("9.27")
 
-# `jobs` gives each rule the inputs and settings that isogloss/plan/ lists under the rule's name.
-jobs = Rules(workflow)
-needs = jobs.needs
+study = open_study(workflow, config)
+keys = Keys(workflow, study.seed)
+on_cluster = is_on_cluster(workflow)
+needs = Needs(study, on_cluster, keys.needs_gpu)
+if keys.in_conda and workflow.is_main_process:
+    prepare_conda(for_gpu_nodes=on_cluster and study.slurm.use_gpus)
 
 
-report: "workflow/report/workflow.rst"
+report: str(REPORT / "workflow.rst")
 
 
 wildcard_constraints:
-    **jobs.constraints(),
+    **constraints(study),
 
 
-# Here, because Snakemake takes no default target from an included file.
 rule all:
-    """Every table and figure, and the report."""
+    """The tables and figures of the study's analyses, and the report."""
     input:
-        jobs.target("all"),
+        lambda _: [*rules.tables.input, *rules.figures.input, "results/report.html"],
 
 
-include: "workflow/rules/targets.smk"
-include: "workflow/rules/fetch.smk"
-include: "workflow/rules/model.smk"
-include: "workflow/rules/concepts.smk"
-include: "workflow/rules/tables.smk"
-include: "workflow/rules/controls.smk"
-include: "workflow/rules/figures.smk"
-include: "workflow/rules/control_figures.smk"
-include: "workflow/rules/summary.smk"
+for name in ("fetch", "model", *ANALYSES, "summary", "targets"):
+
+    include: f"workflow/rules/{name}.smk"
 
 
 onstart:
-    jobs.tidy()
+    keys.tidy()
 
 
 onsuccess:
-    jobs.tidy()
+    keys.tidy()
 
 
 onerror:
-    jobs.tidy()
-    jobs.report_failure()
+    keys.tidy()
+    keys.report_failure()

@@ -79,7 +79,7 @@ def main() -> None:
             )
             measured[name] = list(timings(folder))
     print(f"| seconds of work, and peak MB | {' | '.join(SIZES)} |\n|---|{'--:|' * len(SIZES)}")
-    for step in (*layout.OUTPUTS, "all"):
+    for step in (*dict.fromkeys(job.step for job in measured["base"]), "all"):
         studies = [[job for job in jobs if step in (job.step, "all")] for jobs in measured.values()]
         costs = [
             (sum(job.work for job in jobs), max((job.megabytes for job in jobs), default=0))

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss import layout
-from isogloss.plan.outdated import recorded_under
-from isogloss.plan.targets import wildcards_of
+from isogloss.provenance.outdated import recorded_under
 from isogloss.provenance.records import read_record
 from isogloss.storage.tables import read_table
 
@@ -28,9 +27,7 @@ def timings(study: Path) -> Iterator[Timing]:
         for record in filter(None, map(read_record, recorded_under(study / layout.RESULTS)))
     }
     for record in records.values():
-        path = study / layout.benchmark(record["step"], wildcards_of(record["step"])).format(
-            **record["wildcards"]
-        )
+        path = study / layout.BENCHMARKS / f"{'/'.join([record['step'], *record['wildcards'].values()])}.tsv"
         work = record["seconds"] - record.get("import_seconds", 0)
         yield Timing(
             record["step"],

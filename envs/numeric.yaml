@@ -7,4 +7,5 @@ dependencies:
   - numpy=2.4.6
   - pulp=3.3.2
   - safetensors=0.8.0
+  - scipy=1.18.1
   - tokenizers=0.23.3

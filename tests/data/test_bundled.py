@@ -4,12 +4,12 @@ import pytest
 
 from isogloss import bundle
 from isogloss.data.contexts import cut_points, sample_contexts
+from isogloss.data.files.suspicions import lexicon_suspicions, other_language, sentence_suspicions
 from isogloss.data.frequency import frequency_list, homograph_flag
 from isogloss.data.meanings import Meanings, bundled_rows
+from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.data.relations import RelationWord, lower_and_upper, translate_relation
 from isogloss.data.sentences import read_sentences
-from isogloss.data.suspicions import lexicon_suspicions, other_language, sentence_suspicions
-from isogloss.data.wiktionary import read_wiktionary
 from isogloss.data.words import Word
 
 LANGUAGES = ["da", "de", "es", "fi", "fr", "it", "nl", "pl", "pt", "ru", "sv"]

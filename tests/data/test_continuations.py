@@ -1,8 +1,8 @@
 import pytest
 
-from isogloss.data.continuations import TEXT_COLUMNS, flaw, repetition
-from isogloss.steps import generation_tables
-from isogloss.steps.runner import Step
+from isogloss.analyses.generation import tables
+from isogloss.analyses.generation.continuations import TEXT_COLUMNS, flaw, repetition
+from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 from isogloss.storage.tables import write_table
 
@@ -21,9 +21,7 @@ def scored(folder, settings, target="fr"):
     ]
     write_table(folder / "texts", TEXT_COLUMNS, (dict(zip(TEXT_COLUMNS, row, strict=True)) for row in rows))
     outputs = {name: folder / name for name in ("generation", "generated_texts")}
-    generation_tables.run(
-        Step({}, {"seed": 0, "resamples": 99}, {}, {"texts/a": folder / "texts"}, outputs, "")
-    )
+    tables.run(Step({"seed": 0, "resamples": 99}, {"texts/a": folder / "texts"}, outputs))
     return read_frame(outputs["generation"])
 
 

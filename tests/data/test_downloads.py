@@ -12,9 +12,9 @@ import pytest
 
 from isogloss import layout
 from isogloss.data.contexts import read_contexts
-from isogloss.data.downloads import obtain
-from isogloss.data.sources import WIKIPEDIA_REVISION, find_pin
-from isogloss.data.wikipedia import sample_sentences
+from isogloss.data.public.downloads import obtain
+from isogloss.data.public.sources import WIKIPEDIA_REVISION, find_pin
+from isogloss.data.public.wikipedia import sample_sentences
 from isogloss.errors import UserError
 from support.server import serve
 from support.studies import PUBLIC_DATA, StudyFolder, execute, needs_public_data
@@ -176,7 +176,7 @@ def test_wikipedia_is_read_from_the_hub_by_ranges_at_the_pinned_revision(dump, t
         return 206, {}, sent[-1]
 
     program = (
-        "import numpy, json; from isogloss.data.wikipedia import sample_sentences;"
+        "import numpy, json; from isogloss.data.public.wikipedia import sample_sentences;"
         "print(json.dumps(sample_sentences('ca', 50, numpy.random.default_rng(0), None)))"
     )
     with serve(answer) as url:

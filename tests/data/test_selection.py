@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from isogloss.analyses.relations.triples import find_triples, seen_by
 from isogloss.data.exclusive import exclusive_tokens
 from isogloss.data.pairs import Pair
 from isogloss.data.selection import meanings_by_outcome, select_pairs
-from isogloss.data.triples import find_triples, seen_by
 from isogloss.data.words import FLAGGED, Word
 from isogloss.seeds import fold
 

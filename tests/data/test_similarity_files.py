@@ -1,6 +1,6 @@
 import pytest
 
-from isogloss.data.similarity_files import read_similarities
+from isogloss.data.files.similarity_files import read_similarities
 from isogloss.data.spelling import Spellings, edit_similarity
 from isogloss.data.words import Word
 from isogloss.errors import UserError

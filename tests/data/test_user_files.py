@@ -4,10 +4,10 @@ import openpyxl
 import pytest
 
 from isogloss import bundle
-from isogloss.data import text
+from isogloss.data.files import text
+from isogloss.data.files.relation_files import load_relation
 from isogloss.data.lexicon import load_lexicon, read_user_list
 from isogloss.data.meanings import Meanings
-from isogloss.data.relation_files import load_relation
 from isogloss.data.sentences import read_sentences
 from isogloss.errors import UserError
 from isogloss.languages import column_names

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from isogloss.analyses.generation.generation_figure import draw_generation
+from isogloss.analyses.hierarchy.projection_figure import draw_projections
+from isogloss.analyses.hierarchy.simplex_figure import draw_simplex
+from isogloss.analyses.linearity.linearity_figure import draw_linearity
+from isogloss.analyses.probes.probe_auc_figure import draw_probe_auc
+from isogloss.analyses.separability.separability_figure import draw_separability
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.generation import draw_generation
-from isogloss.figures.heatmaps import draw_probe_auc, draw_separability
-from isogloss.figures.hierarchy import draw_projections, draw_simplex
-from isogloss.figures.histograms import draw_linearity
 from isogloss.figures.style import apply_style
 from isogloss.geometry.views import family_views
 

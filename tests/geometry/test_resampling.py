@@ -7,14 +7,8 @@ from hypothesis import strategies as st
 
 from isogloss.geometry.auc import auc
 from isogloss.geometry.directions import mean_direction, random_projections
-from isogloss.geometry.resampling import (
-    benjamini_hochberg,
-    normal_p_value,
-    p_value,
-    rearrangements,
-    share_draws,
-    share_interval,
-)
+from isogloss.geometry.resampling import p_value, rearrangements, share_draws, share_interval
+from isogloss.geometry.significance import benjamini_hochberg, normal_p_value
 from isogloss.geometry.stability import flipped_cosines, measure_stability
 
 
@@ -23,9 +17,12 @@ def test_the_observation_and_its_ties_count_among_the_draws():
     assert p_value(9, np.zeros(99)) == 0.01
 
 
-@pytest.mark.parametrize(("freedom", "t", "p"), [(19, 2.093, 0.05), (99, 1.984, 0.05), (99, 3.392, 0.001)])
+@pytest.mark.parametrize(
+    ("freedom", "t", "p"),
+    [(19, 2.093, 0.05), (99, 1.984, 0.05), (99, 3.392, 0.001), (2, 1e4, 1 - 1e4 / (1e8 + 2) ** 0.5)],
+)
 def test_p_from_the_spread_of_a_null_is_students(freedom, t, p):
-    assert normal_p_value(-3 * t, np.full(freedom, 3.0)) == pytest.approx(p, rel=0.02)
+    assert normal_p_value(-3 * t, np.full(freedom, 3.0)) == pytest.approx(p, rel=0.002)
 
 
 @given(st.lists(st.floats(1e-6, 1) | st.none(), max_size=12))

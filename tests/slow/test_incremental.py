@@ -1,11 +1,11 @@
 """Each change reruns just the jobs that it must, and leaves the tables that a cold run gives."""
 
+import shlex
 import shutil
 
 import pytest
 
-from isogloss import bundle
-from support.studies import ROOT, narrow, steps
+from support.studies import checkout_copy, narrow, steps
 from support.tiny import save_planted_model
 
 pytestmark = pytest.mark.slow
@@ -90,24 +90,34 @@ def test_change_the_strengths(study):
     assert_as_if_cold(study)
 
 
-def test_reinstall_then_change_plotting_code_then_an_estimator(study, finished, tmp_path):
-    copy = tmp_path / "elsewhere"
-    for name in ("workflow", "resources", "profiles", "envs"):
-        shutil.copytree(ROOT / name, copy / name, copy_function=shutil.copy)
-    shutil.copy(bundle.SNAKEFILE, copy)
-    study.env = {"PYTHONPATH": str(copy / "workflow")}
+def test_reinstall_with_comments_then_change_plotting_code_then_an_estimator(study, finished, tmp_path):
+    study.env = checkout_copy(copy := tmp_path / "elsewhere")
 
-    def edit(module, old, new):
-        path = copy / "workflow/isogloss" / module
+    def edit(name, old, new):
+        path = copy / "workflow" / name
         assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+        path.write_text(path.read_text().replace(old, new, 1))
 
-    edit("layout.py", "Every path", "Each path")
+    for path in [*copy.rglob("*.py"), *copy.rglob("*.smk"), copy / "Snakefile"]:
+        path.write_text(f'# It\'s a "comment".\n{path.read_text()}\n# Another.\n')
     assert study.run() == set()
-    edit("figures/coverage.py", "5.5", "6.5")
-    assert study.run() == {"coverage_figure/planted", "report"}
-    edit("geometry/vertices.py", "return float(mean @ axis) * axis", "return 2 * mean")
+    assert "warning" not in study.output + study.isogloss("export", tmp_path / "supplement.zip")
+
+    edit("isogloss/analyses/linearity/coverage_figure.py", "5.5", "6.5")
+    assert study.run() == set()
+    for said in (study.output, study.isogloss("audit"), study.isogloss("run", "--dry-run")):
+        assert "The code of coverage_figure is not" in said
+    command = shlex.split(study.output.partition("To recompute them: ")[2])
+    assert command[:2] == ["isogloss", "run"]
+    assert study.run(*command[2:]) == {"coverage_figure/planted", "report"}
+    assert "warning" not in study.output
+    assert study.public_files("coverage.png") != finished.public_files("coverage.png")
+
+    edit("isogloss/geometry/vertices.py", "return float(mean @ axis) * axis", "return 2 * mean")
     users = {"hierarchy_tables", "view_tables", "family_tables"}
+    assert "family_tables, hierarchy_tables, view_tables is not" in study.isogloss("run", "tables")
+    for step in users:
+        edit("rules/hierarchy.smk", f'"{step}",\n        version=', f'"{step}",\n        version=100+')
     assert steps(study.run("tables")) == users | {"headline_table", "summary"}
     assert study.public_files("edges.tsv") != finished.public_files("edges.tsv")
     assert_as_if_cold(study)

@@ -55,7 +55,7 @@ def test_from_a_wheel_with_spaces_in_every_path(sources, finished, tmp_path):
 def test_from_a_git_url_a_finished_study_stays_finished(sources, finished, tmp_path):
     isogloss = install(f"git+{sources.as_uri()}", tmp_path / "env")
     study = finished.copy(tmp_path / "a study")
-    (study.path / "results/summary/headlines.tsv").unlink()
+    study.forget("results/summary/headlines.tsv")
     assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path, "tables")
     record = read_record(study.path / "results/summary/headlines.tsv")
     commit = execute("git", "rev-parse", "HEAD", cwd=sources).strip()

@@ -1,31 +1,54 @@
-"""Runs the real steps in this process, without records: quick enough to repeat over many seeds."""
+"""Runs the real steps in this process, which is far quicker than a process for each job."""
 
 import importlib
 import json
 from contextlib import chdir
+from functools import cache
+from pathlib import Path
 
-from isogloss.config_file import load_study
-from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import job
-from isogloss.steps.runner import Step
+from isogloss import layout
+from isogloss.provenance.job import canonical, closure
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.launch import Launch
+from isogloss.provenance.runner import execute
+from isogloss.step import Step
+from isogloss.study.loading import load_study
+
+
+@cache
+def _jobs(folder, _config):
+    with chdir(folder):
+        return Jobs.read(load_study())
+
+
+def jobs_of(study):
+    return _jobs(study.path, (study.path / layout.CONFIG).read_bytes())
+
+
+def _with_folders(jobs, paths):
+    for job in closure(jobs.maker, paths):
+        for path in job.outputs.values():
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+        yield job
 
 
 def run_steps(study, model, *steps):
+    """Without records, so that it can be repeated over many seeds."""
+    jobs = jobs_of(study)
+    wanted = [path for step in steps for path in jobs.one(step, model=model).outputs.values()]
     with chdir(study.path):
-        plan, done = Plan(load_study()), set()
+        for job in _with_folders(jobs, wanted):
+            inputs = {role: Path(path) for role, path in (job.files | job.inputs).items()}
+            outputs = {name: Path(path) for name, path in job.outputs.items()}
+            step = Step(json.loads(canonical(job.settings)), inputs, outputs, job.options)
+            importlib.import_module(job.code).run(step)
 
-        def run(wanted):
-            recipe = plan.recipe(wanted)
-            for needed in recipe.upstream.values():
-                if needed.job not in done:
-                    run(needed.job)
-            for path in wanted.outputs.values():
-                path.parent.mkdir(parents=True, exist_ok=True)
-            inputs = {**recipe.raw, **{role: needed.path for role, needed in recipe.upstream.items()}}
-            settings = json.loads(json.dumps(recipe.settings, sort_keys=True))
-            step = Step(wanted.wildcards, settings, dict(recipe.options), inputs, wanted.outputs, key="")
-            importlib.import_module(f"isogloss.steps.{wanted.step}").run(step)
-            done.add(wanted)
 
-        for name in steps:
-            run(job(name, model=model))
+def run_recorded(study, target="all"):
+    """As a run leaves it, but for logs. Returns the jobs."""
+    jobs, launch, done = jobs_of(study), Launch(None, None, [], ""), []
+    with chdir(study.path):
+        for job in _with_folders(jobs, jobs.targets[target]):
+            execute(json.loads(launch.order(job, jobs.study.seed)) | {"scipy": True})
+            done.append(job)
+    return done

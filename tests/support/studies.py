@@ -57,16 +57,27 @@ class StudyFolder:
             *self.prefix, BIN / "isogloss", command, "-d", self.path, *arguments, env=self.env, ok=ok
         )
 
-    def _logs(self):
+    def logs(self):
         folder = self.path / layout.LOGS
         logs = (log for log in folder.rglob("*.log") if not log.is_relative_to(folder / "slurm"))
         return {str(log.relative_to(folder))[:-4]: log.stat().st_mtime_ns for log in logs}
 
     def run(self, *arguments, ok=True):
         """The jobs that really ran, as `step/wildcard/...`: each one rewrites its log."""
-        before = self._logs()
+        before = self.logs()
         self.output = self.isogloss("run", *arguments, ok=ok)
-        return {job for job, written in self._logs().items() if before.get(job) != written}
+        return {job for job, written in self.logs().items() if before.get(job) != written}
+
+    def computed(self, jobs):
+        """Those of the jobs that ran and did not just restore their results."""
+        logs = {job: (self.path / layout.LOGS / f"{job}.log").read_text() for job in jobs}
+        return {job for job, log in logs.items() if not log.startswith("Restored")}
+
+    def forget(self, *outputs):
+        """Deletes results from the store as well, so that their jobs must compute again."""
+        for output in outputs:
+            (self.path / layout.STORE / f"keys/{read_record(self.path / output)['key']}.json").unlink()
+            (self.path / output).unlink()
 
     def copy(self, destination, results=True):
         """As `cp -r` does: with new times, and here without Snakemake's own folder."""
@@ -92,6 +103,20 @@ class StudyFolder:
             json.loads(path.read_bytes())
             for path in (self.path / "results").rglob(f"[!.]*{layout.RECORD_SUFFIX}")
         ]
+
+
+def released_study(folder):
+    """As isogloss finished it at de7b397, in format 1, on a tiny model. It is never made again."""
+    shutil.unpack_archive(ROOT / "tests/fixtures/format-1-study.tar.xz", folder, filter="data")
+    return StudyFolder(folder)
+
+
+def checkout_copy(folder):
+    """The product's files, to edit. Returns the environment in which a command uses them."""
+    for name in ("workflow", "resources", "profiles", "envs"):
+        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return {"PYTHONPATH": str(folder / "workflow")}
 
 
 def steps(jobs):

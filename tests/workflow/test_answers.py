@@ -3,7 +3,9 @@
 import pandas as pd
 import pytest
 
-from isogloss.report.answers import separable, similar, steered
+from isogloss.analyses.leakage.section import steered
+from isogloss.analyses.separability.section import separable
+from isogloss.analyses.similarity.section import similar
 
 
 @pytest.mark.parametrize(("q", "verdict"), [(0.01, "Yes"), (0.5, "Partly")])

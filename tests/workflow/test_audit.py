@@ -6,7 +6,7 @@ import pytest
 from rocrate.rocrate import ROCrate
 
 from isogloss import __version__, layout
-from isogloss.audit.reproduction import table_difference
+from isogloss.provenance.audit.reproduction import table_difference
 from support.studies import StudyFolder
 
 pytestmark = pytest.mark.xdist_group("finished")
@@ -106,7 +106,7 @@ def test_a_record_holds_its_run_and_a_later_run_leaves_it_alone(study):
     }
     assert {"seaborn", "numpy"} <= record["libraries"].keys()
     assert record["peak_memory_mb"] > 20
-    (study.path / "results/summary/headlines.tsv").unlink()
+    study.forget("results/summary/headlines.tsv")
     assert study.run("tables") == {"summary"}
     assert layout.record(study.path / FIGURE).read_bytes() == before
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from isogloss.plan.costs import Workload, megabytes
-from isogloss.plan.needs import Needs
-from isogloss.study import Study
+from isogloss.study import costs
+from isogloss.study.config import Slurm
+from isogloss.study.needs import placement
 from support.studies import BIN, ROOT, execute
 
 
@@ -29,31 +29,29 @@ def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(t
 
 
 @pytest.mark.parametrize(
-    ("site", "gpus", "asked"),
+    ("site", "asked"),
     [
         (
             {"gpu_type": 3090, "qos": "low", "gpu_qos": "high"},
-            1,
-            {"gpu_model": "3090", "qos": "high", "slurm_partition": "g"},
+            {"gpu": 1, "gpu_model": "3090", "qos": "high", "slurm_partition": "g"},
         ),
-        ({"gres": "gpu:a100:1"}, 0, {"gres": "gpu:a100:1", "slurm_partition": "g"}),
-        ({"gpu_type": "a100", "use_gpus": False}, 0, {"slurm_partition": "c"}),
+        ({"gres": "gpu:a100:1"}, {"gres": "gpu:a100:1", "slurm_partition": "g"}),
+        ({"gpu_type": "a100", "use_gpus": False}, {"slurm_partition": "c"}),
     ],
 )
-def test_a_gpu_is_asked_for_in_one_way_only(site, gpus, asked):
-    slurm = {"cpu_partition": "c", "gpu_partition": "g", **site}
-    study = Study.model_validate({"models": {"m": "m"}, "languages": {"en": "G", "de": "G"}, "slurm": slurm})
-    cluster, local = Needs(study, on_cluster=True), Needs(study, on_cluster=False)
-    assert (cluster.gpus, cluster.site(gpu=True)) == (gpus, {"slot": 1, **asked})
-    assert set(cluster.site()) <= {"slot", "slurm_partition", "qos"}
-    assert (local.gpus, local.site(gpu=True)) == (1, {})
+def test_a_gpu_is_asked_for_in_one_way_only(site, asked):
+    slurm = Slurm.model_validate({"cpu_partition": "c", "gpu_partition": "g", **site})
+    assert placement(slurm, gpu=True) == asked
+    assert set(placement(slurm, gpu=False)) <= {"slurm_partition", "qos"}
 
 
 def test_memory_follows_the_weights_only_where_they_are_loaded():
     def llama(layers, bytes_per_parameter=2):
         parameters = 2 * 128_256 * 4096 + layers * 218_112_000
-        return Workload(bytes_per_parameter, 8, 1000, 256, 11, parameters, 2 * parameters, 128_256, 4096)
+        return costs.Workload(
+            bytes_per_parameter, 8, 1000, 256, 11, parameters, 2 * parameters, 128_256, 4096
+        )
 
-    assert megabytes("covariance", llama(32)) == megabytes("covariance", llama(1))
-    assert 16_100 < megabytes("states", llama(32)) < 24_000
-    assert megabytes("states", llama(32, 4)) > 48_200
+    assert costs.covariance(llama(32)).megabytes == costs.covariance(llama(1)).megabytes
+    assert 16_100 < costs.states(llama(32)).megabytes < 24_000
+    assert costs.states(llama(32, 4)).megabytes > 48_200

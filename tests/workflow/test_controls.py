@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from isogloss.analyses import ANALYSES
 from isogloss.data import selection
 from isogloss.geometry.similarity import similarity_test
-from isogloss.report.answers import QUESTIONS, answer
+from isogloss.report.contents import call_with, parts
 from isogloss.storage.matrices import contrast_ends, cosines_of, read_references
 from isogloss.storage.tables import read_table
 from support.inprocess import run_steps
@@ -40,7 +41,7 @@ def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
     # The weights do not change the pairs, and choosing them is the slow part.
     choose = cache(selection.select_pairs)
     monkeypatch.setattr(
-        "isogloss.steps.direction.select_pairs",
+        "isogloss.model.steps.direction.select_pairs",
         lambda one, other, *rest: choose(tuple(one), tuple(other), *rest),
     )
     for seed in range(SEEDS):
@@ -111,7 +112,8 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
     def verdicts(study):
         names = (path.stem for path in (study.path / "results/models/m/tables").iterdir())
         tables = {name: study.table(name, "m") for name in names}
-        return {each.__name__: answer(question, tables).verdict for question, each in QUESTIONS.items()}
+        asked = (each for part in parts(ANALYSES, "section") for each in part.SECTION.questions.values())
+        return {each.__name__: answer.verdict for each in asked if (answer := call_with(tables, each))}
 
     real, claims = verdicts(planted_families), ("stable", "simplices", "steered")
     assert [real[claim] for claim in claims] == ["Yes"] * 3

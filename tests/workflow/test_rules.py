@@ -1,35 +1,115 @@
-import os
+"""What the rules declare, and what Snakemake makes of it."""
+
+import json
 import re
+import sys
 
 import pytest
-from ruamel.yaml import YAML
 
-from isogloss import layout
-from isogloss.provenance.code import step_modules
-from isogloss.provenance.hashes import Hashes
-from isogloss.storage.frames import read_frame
-from isogloss.storage.tables import read_table, write_table
-from support.studies import BIN, ROOT, execute
+from isogloss.analyses import ANALYSES
+from isogloss.provenance.job import closure
+from support.inprocess import jobs_of
+from support.studies import BIN, ROOT, StudyFolder, execute
 
-RULES = {
-    match[1]: match[2]
-    for path in (ROOT / "workflow/rules").glob("*.smk")
-    for match in re.finditer(r"^rule (\w+):\n((?:    .*\n)+)", path.read_text(), re.M)
-    if match[1] in layout.OUTPUTS
-}
+FORWARD = {"states", "generation"}
+LANGUAGES = {"en": "G", "de": "G", "fr": "R"}
+OWN_RULE = """
+include: "{snakefile}"
+
+rule own:
+    input: {inputs} due=keys.due(),
+    output: total="results/total.txt",
+    params: step="own", version=1, code="own", files={files}, job=keys.job,
+    log: "results/logs/own.log"
+    shell: keys.RUN
+"""
+OWN_STEP = """
+def run(step):
+    step.outputs["total"].write_text(str(sum(int(path.read_text()) for path in step.inputs.values())))
+"""
 
 
-@pytest.mark.parametrize("step", layout.OUTPUTS)
-def test_each_step_has_a_whole_rule_of_its_own(step):
-    rule = RULES[step]
-    assert set(re.findall(r'(?:jobs|needs)\.(?!group)\w+\("(\w+)"\)', rule)) == {step}
-    assert all(part in rule for part in ("log:", "conda:", "threads:", "mem_mb=", "runtime="))
-    assert ("gpu=needs.gpus" in rule) == (
-        step in ("unembedding", "covariance", "states", "sweep", "generation")
+@pytest.fixture
+def study(tmp_path):
+    return StudyFolder(tmp_path).configure(models={"a": "org/a", "b": "org/b"}, languages=LANGUAGES)
+
+
+def steps_behind(study, target):
+    jobs = jobs_of(study)
+    return {job.step for job in closure(jobs.maker, jobs.targets[target])}
+
+
+def run_own_rule(study, ok=True, inputs="", files="{}"):
+    (study.path / "own.py").write_text(OWN_STEP)
+    (study.path / "Snakefile").write_text(
+        OWN_RULE.format(snakefile=ROOT / "Snakefile", inputs=inputs, files=files)
     )
-    env = YAML().load(ROOT / "workflow/rules" / re.search(r'"(.*\.yaml)"', rule)[1])
-    assert env["channels"] == ["conda-forge"]
-    assert all("=" in package for package in env["dependencies"])
+    words = [BIN / "snakemake", "results/total.txt", "--cores", "1"]
+    return execute(*words, cwd=study.path, env={"PYTHONPATH": str(study.path)}, ok=ok)
+
+
+def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
+    jobs = jobs_of(study).every
+    assert {job.step for job in jobs if job.gpu} == {"unembedding", "covariance", "sweep", *FORWARD}
+    assert len({job.log for job in jobs}) == len({job.benchmark for job in jobs}) == len(jobs)
+
+
+def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
+    def narrow_jobs():
+        wide = ("_table", "_tables", "_figure", "summary", "report")
+        return {job.log: vars(job) for job in jobs_of(study).every if not job.step.endswith(wide)}
+
+    before = narrow_jobs()
+    study.configure(
+        models={"0": "org/c", **study.config["models"]}, languages={"da": "G", **LANGUAGES, "ru": "S"}
+    )
+    assert len(before) > 80
+    assert {log: job for log, job in narrow_jobs().items() if log in before} == before
+
+
+def test_each_analysis_is_a_target_and_together_they_are_all(study):
+    own = {name: steps_behind(study, name) for name in ANALYSES}
+    gathering = {"headline_table", "summary", "comparison_figure", "report"}
+    assert set().union(*own.values()) == steps_behind(study, "all") - gathering
+    assert FORWARD.isdisjoint(own["linearity"] | own["hierarchy"])
+    assert own["generation"] >= FORWARD
+    assert "sweep" not in own["probes"]
+
+
+def test_geometry_is_all_that_needs_no_forward_pass(study):
+    behind = steps_behind(study, "geometry")
+    assert behind.isdisjoint({*FORWARD, "sweep"})
+    for name in ("linearity", "separability", "similarity", "hierarchy"):
+        assert behind >= steps_behind(study, name)
+    assert "arrow_figure" in behind
+
+
+def test_the_analyses_key_picks_what_all_means(study):
+    behind = steps_behind(study.configure(analyses=["linearity"]), "all")
+    assert behind >= {"linearity_figure", "report"}
+    assert behind.isdisjoint({*FORWARD, "separability_tables"})
+    assert "states" in steps_behind(study, "probes")
+    assert "linearity" in study.configure(analyses=["linarity"]).isogloss("run", "-n", ok=False)
+
+
+def test_a_run_of_one_model_leaves_out_the_others_and_what_compares_them(study):
+    said = study.isogloss("run", "--model", "b", "-n")
+    assert "fetch_model 1," in said
+    assert "report" not in said
+    assert said == study.isogloss("run", "--model", "b", "-n", "--", "--keep-going")  # asks Snakemake
+    assert "Give one of a, b" in study.isogloss("run", "--model", "c", ok=False)
+
+
+def test_a_job_with_20000_inputs_runs(study):
+    (study.path / "numbers").mkdir()
+    for number in range(20_000):
+        (study.path / f"numbers/{number}").write_text(str(number))
+    run_own_rule(study, inputs='numbers=expand("numbers/{n}", n=range(20_000)),')
+    assert int((study.path / "results/total.txt").read_text()) == sum(range(20_000))
+
+
+def test_an_input_without_a_name_is_refused(study):
+    assert "Name everything under `input:` in rule own" in run_own_rule(study, False, inputs='"own.py",')
 
 
 def test_snakemake_lint_passes_and_settings_are_not_silently_ignored(tmp_path):
@@ -50,58 +130,32 @@ def test_snakemakes_rate_limiter_runs_only_where_it_is_asked_for(tmp_path):
     assert "Submitting maximum 5" in asked
 
 
-def test_a_key_covers_the_code_that_decides_the_result_and_no_plumbing():
-    assert {"isogloss.model.sweep", "isogloss.geometry.directions"} <= set(step_modules("sweep"))
-    for step in layout.OUTPUTS:
-        modules = step_modules(step)
-        assert any(".figures." in module for module in modules) == step.endswith(("_figure", "report"))
-        assert not [module for module in modules if re.search("layout|runner|provenance|cli|plan", module)]
+def _loaded_by(modules):
+    program = f"import json, sys, {', '.join(modules)}; print(json.dumps(list(sys.modules)))"
+    return set(json.loads(execute(sys.executable, "-c", program)))
 
 
-def test_imports_point_one_way():
-    for path in (ROOT / "workflow/isogloss").rglob("*.py"):
-        package, imported = (
-            path.parent.name,
-            set(re.findall(r"^\s*(?:from|import) ([\w.]+)", path.read_text(), re.M)),
-        )
-        ours = {name.split(".")[1] for name in imported if name.startswith("isogloss.")}
-        assert package != "geometry" or ours <= {"geometry"}, path
-        assert package in ("cli", "steps") or path.stem == "__main__" or not ours & {"cli", "steps"}, path
-        assert package == "model" or "torch" not in imported, path
+def _modules_in(package):
+    folder = ROOT / "workflow" / package.replace(".", "/")
+    return [f"{package}.{path.stem}" for path in folder.glob("[!_]*.py")]
 
 
-def test_a_remembered_hash_does_not_outlive_a_change_that_keeps_size_and_time(tmp_path):
-    (large := tmp_path / "large").write_bytes(b"a" * (2 << 20))
-    before, status = Hashes(tmp_path / "memory").of(large), large.stat()
-    assert Hashes(tmp_path / "memory").of(large) == before
-    large.write_bytes(b"b" * (2 << 20))
-    os.utime(large, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert Hashes(tmp_path / "memory").of(large) != before
+def test_geometry_loads_nothing_else_of_isogloss():
+    loaded = _loaded_by(_modules_in("isogloss.geometry"))
+    assert {name.split(".")[1] for name in loaded if name.startswith("isogloss.")} == {"geometry"}
 
 
-def test_words_stay_words_in_a_table(tmp_path):
-    words = [
-        "null",
-        "nan",
-        "NA",
-        "None",
-        "true",
-        '"',
-        "=1+1",
-        "'=1+1",
-        "-ing",
-        "@a",
-        "'s",
-        "007",
-        "-1",
-        "a\tb",
-        "<s>",
-    ]
-    write_table(
-        path := tmp_path / "table.tsv", ["word", "value"], [{"word": word, "value": -0.5} for word in words]
-    )
-    assert [row["word"] for row in read_table(path)] == list(read_frame(path).word) == words
-    assert list(read_frame(path).value) == [-0.5] * len(words)
-    assert "\n'=1+1\t-0.5\n" in path.read_text()
-    with pytest.raises(ValueError, match="nan"):
-        write_table(path, ["value"], [{"value": float("nan")}])
+def test_no_analysis_loads_another_or_the_command_line():
+    program = """
+import importlib, json, sys
+for modules in json.loads(sys.argv[1]):
+    for name in [name for name in sys.modules if name.startswith("isogloss")]:
+        del sys.modules[name]
+    list(map(importlib.import_module, modules))
+    print(*sys.modules)
+"""
+    wanted = [_modules_in(f"isogloss.analyses.{name}") for name in ANALYSES]
+    lines = execute(sys.executable, "-c", program, json.dumps(wanted)).splitlines()
+    for name, loaded in zip(ANALYSES, lines, strict=True):
+        assert set(re.findall(r"isogloss\.analyses\.(\w+)", loaded)) & set(ANALYSES) == {name}
+        assert "isogloss.cli" not in loaded

@@ -1,5 +1,6 @@
 """What was stored in a released format opens whole. The fixtures are never made again."""
 
+import json
 import shutil
 
 import pytest
@@ -7,8 +8,8 @@ import pytest
 from isogloss import layout
 from isogloss.api import Results
 from isogloss.errors import UserError
-from isogloss.provenance.records import read_record, write_record
-from support.studies import ROOT, StudyFolder
+from isogloss.provenance.records import FORMAT_VERSION, read_record, write_record
+from support.studies import ROOT, StudyFolder, released_study, steps
 
 TABLE = "results/summary/references.tsv"
 
@@ -23,8 +24,40 @@ def test_an_export_in_format_1(tmp_path):
     assert table.similarity["mine"] == 0.5
 
 
+def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tmp_path):
+    study = released_study(tmp_path / "study")
+    made = study.public_files("*.tsv")
+    records = {
+        path: path.read_bytes() for path in study.path.glob(f"results/cache/**/*{layout.RECORD_SUFFIX}")
+    }
+
+    def sound(archive):
+        found = json.loads(study.isogloss("audit", "--json"))
+        assert found["edited"] == found["not_compared"] == []
+        study.isogloss("export", tmp_path / archive)
+        study.isogloss("audit", tmp_path / archive)
+        return {file["path"] for file in found["files"] if file["state"] != "ok"}
+
+    assert " 0 of them on a GPU" in study.isogloss("run", "--dry-run")
+    assert not [path for path in sound("before.zip") if path.startswith(str(layout.CACHE))]
+    assert Results(study.path).table("linearity").equals(study.table("linearity", "tiny"))
+
+    assert steps(study.run()).isdisjoint({"unembedding", "covariance", "states", "sweep", "generation"})
+    assert "warning" not in study.output
+    assert all(path.startswith(str(layout.OUTDATED)) for path in sound("after.zip"))
+    assert {path: path.read_bytes() for path in records} == records
+    changed = {
+        path.rpartition("/")[2] for path, now in study.public_files("*.tsv").items() if made.get(path) != now
+    }
+    assert changed == {"inner_products.tsv"}  # its p is Student's exactly, where it was approximate
+
+    # What format 1 computed is now held by key.
+    study.configure(covariance_rows="all").run("whitening")
+    assert study.configure(covariance_rows="ordinary").run() == set()
+
+
 def test_a_newer_record_is_refused_with_the_remedy(tmp_path):
-    write_record(tmp_path / "table.tsv", {"format_version": 2})
+    write_record(tmp_path / "table.tsv", {"format_version": FORMAT_VERSION + 1})
     assert layout.record(tmp_path / "table.tsv").exists()
     with pytest.raises(UserError, match="Upgrade isogloss"):
         read_record(tmp_path / "table.tsv")

@@ -12,6 +12,7 @@ from isogloss import layout
 from isogloss.geometry.arrays import cosine
 from isogloss.seeds import fold
 from isogloss.storage.estimates import read_estimate
+from support.inprocess import jobs_of
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
 from support.studies import BIN, ROOT, execute, narrow, steps
 
@@ -39,7 +40,10 @@ def reference(finished):
 
 
 def test_each_level_of_the_dag_is_real_jobs(finished):
-    assert steps(finished.jobs) == set(layout.OUTPUTS) - {"refetch_model", "fetch_wikipedia"}
+    assert steps(finished.jobs) == {job.step for job in jobs_of(finished).every} - {
+        "refetch_model",
+        "fetch_wikipedia",
+    }
     assert {f"cell/planted/{contrast}/male-female" for contrast in CONTRASTS} <= finished.jobs
     assert f"Finished {len(finished.jobs)} jobs" in finished.first_output
     assert "3 of 3" in finished.first_output
@@ -198,7 +202,7 @@ def test_an_arrow_equals_a_hooked_pass_along_a_direction_that_has_not_seen_its_w
 
 def test_every_output_has_a_record_that_holds_its_hash(finished):
     everything = (path for path in (finished.path / "results").rglob("*") if path.is_file())
-    outputs = [path for path in everything if not {"logs", "benchmarks"} & set(path.parts)]
+    outputs = [path for path in everything if not {"logs", "benchmarks", "store"} & set(path.parts)]
     hashes = {
         entry["path"]: entry["sha256"]
         for record in finished.records()
@@ -207,7 +211,16 @@ def test_every_output_has_a_record_that_holds_its_hash(finished):
     for path in (path for path in outputs if not path.name.endswith(layout.RECORD_SUFFIX)):
         assert hashes[str(path.relative_to(finished.path))] == hashlib.sha256(path.read_bytes()).hexdigest()
         assert str(finished.path) not in layout.record(path).read_text()
-    assert {record["format_version"] for record in finished.records()} == {1}
+    assert {record["format_version"] for record in finished.records()} == {2}
+
+
+def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(finished):
+    def users(library):
+        return {record["step"] for record in finished.records() if library in record["libraries"]}
+
+    assert users("torch") == {"vocabulary", "unembedding", "covariance", "states", "sweep", "generation"}
+    assert "separability_tables" in users("scipy")
+    assert all(step.endswith("_tables") or step == "summary" for step in users("scipy"))
 
 
 def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
@@ -219,7 +232,8 @@ def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
 
 def test_plain_snakemake_makes_what_is_missing(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
-    (study.path / "results/summary/headlines.tsv").unlink()
+    study.forget("results/summary/headlines.tsv")
+    (study.path / "results/models/planted/tables/probes.tsv").unlink()
     execute(BIN / "snakemake", "--cores", "2", "--snakefile", ROOT / "Snakefile", cwd=study.path)
     assert study.public_files("*.tsv") == finished.public_files("*.tsv")
 
@@ -258,11 +272,11 @@ def test_stale_results_are_set_aside_even_by_a_run_that_needs_no_job(finished, t
     assert study.public_files("linearity.*") == {}
 
 
-def test_an_altered_table_is_made_again_and_the_edit_is_kept_aside(finished, tmp_path):
+def test_an_altered_table_is_restored_and_the_edit_is_kept_aside(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     table = "results/models/planted/tables/probes.tsv"
     (study.path / table).write_text("edited")
-    assert steps(study.run(table)) == {"probe_tables"}
+    assert study.run(table) == set()
     assert (study.path / table).read_bytes() == (finished.path / table).read_bytes()
     assert (study.path / "results/outdated/models/planted/tables/probes.tsv").read_text() == "edited"
 
@@ -271,7 +285,7 @@ def test_any_probe_figure_is_drawn_on_request_and_figures_repeat_byte_for_byte(f
     study = finished.copy(tmp_path / "copy")
     figures = study.path / "results/models/planted/figures"
     assert sorted(path.name for path in (figures / "probes").glob("*.pdf")) == ["de_fr.pdf", "en_fr.pdf"]
-    (figures / "linearity.pdf").unlink()
+    study.forget(figures / "linearity.pdf")
     jobs = study.run(figures / "probes/de_en.png", "results/models/planted/figures/linearity.pdf")
     assert jobs == {"probe_figure/planted/de_en", "linearity_figure/planted"}
     assert study.public_files("linearity.p??") == finished.public_files("linearity.p??")
@@ -282,7 +296,7 @@ def test_a_failed_model_shows_its_cause_and_log_and_the_other_finishes(finished,
     study = finished.copy(tmp_path / "copy")
     (study.path / "broken").mkdir()
     (study.path / "broken/config.json").write_text("{}")
-    (study.path / "results/models/planted/tables/headlines.tsv").unlink()
+    study.forget("results/models/planted/tables/headlines.tsv")
     study.configure(models={"broken": {"source": "broken"}, **study.config["models"]})
     assert study.run(ok=False) == {"fetch_model/broken", "headline_table/planted"}
     assert "broken has no model.safetensors" in study.output

@@ -10,24 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isogloss import layout
-from isogloss.audit.guard import vouch_for
 from isogloss.concepts import ends, is_contrast
-from isogloss.config_file import load_settings
-from isogloss.data.text import clean
+from isogloss.data.files.text import clean
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.whitening import Whitening
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.vocabulary import Vocabulary
-from isogloss.plan.jobs import job
-from isogloss.plan.tabulating import TABLE_MAKERS
+from isogloss.provenance.audit.guard import vouch_for
+from isogloss.provenance.jobs import Jobs
 from isogloss.storage.arrays import read_arrays
 from isogloss.storage.estimates import read_estimate
 from isogloss.storage.frames import read_frame
 from isogloss.storage.layers import read_training_means
-
-_SUMMARIES = {name: step for step in ("summary", "reference_table") for name in layout.OUTPUTS[step]}
+from isogloss.study.loading import load_settings
 
 
 @dataclass(frozen=True)
@@ -50,13 +46,30 @@ class Results:
         self.models, self.languages = list(self._study.models), self._study.codes
         self.concepts = self._study.concepts
         self._loaded: dict[str, Any] = {}
+        self._read: Jobs | None = None
+
+    def _jobs(self) -> Jobs:
+        """As the config now has them. Reading the rules takes a second or two."""
+        with chdir(self.folder):
+            if self._read is None or self._read.study != load_settings():
+                self._read = Jobs.read_apart()
+        return self._read
+
+    def _checked(self, path: str) -> Path:
+        with chdir(self.folder):
+            if stale := vouch_for([Path(path)], self._jobs()):
+                warnings.warn(stale, stacklevel=4)
+        return self.folder / path
 
     def _file(self, step: str, name: str, **wildcards: str) -> Path:
-        path = job(step, **wildcards).outputs[name]
-        with chdir(self.folder):
-            if stale := vouch_for([path]):
-                warnings.warn(stale, stacklevel=3)
-        return self.folder / path
+        found = self._jobs().of(step, **wildcards)
+        if not found:
+            raise UserError(f"The study no longer has {', '.join(wildcards.values())}. Open it again.")
+        return self._checked(found[0].outputs[name])
+
+    def _tables(self, folder: str) -> dict[str, str]:
+        paths = (path for job in self._jobs().every for path in job.outputs.values())
+        return {Path(path).stem: path for path in paths if path.startswith(folder) and path.endswith(".tsv")}
 
     def _model(self, name: str | None) -> str:
         if name is None and len(self.models) == 1:
@@ -76,13 +89,12 @@ class Results:
 
     def table(self, name: str, model: str | None = None) -> pd.DataFrame:
         """A model's table or, with no model, `headlines`, `agreement` or `references`."""
-        if name in _SUMMARIES and (model is None or name not in TABLE_MAKERS):
-            return read_frame(self._file(_SUMMARIES[name], name))
-        if name not in TABLE_MAKERS:
-            raise UserError(
-                f"There is no table {name}. Give one of {', '.join(sorted(TABLE_MAKERS | _SUMMARIES))}."
-            )
-        return read_frame(self._file(TABLE_MAKERS[name], name, model=self._model(model)))
+        summaries, own = self._tables("results/summary/"), self._tables(f"results/models/{self.models[0]}/")
+        if name in summaries and (model is None or name not in own):
+            return read_frame(self._checked(summaries[name]))
+        if name not in own:
+            raise UserError(f"There is no table {name}. Give one of {', '.join(sorted(own | summaries))}.")
+        return read_frame(self._checked(f"results/models/{self._model(model)}/tables/{name}.tsv"))
 
     def direction(self, concept: str, model: str | None = None) -> Direction:
         """Of a relation, or of a contrast in either order: `en_de` points from English to German."""

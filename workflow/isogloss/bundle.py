@@ -11,7 +11,21 @@ TEMPLATES = {"default": ROOT / "config" / "config.yaml", "paper": ROOT / "config
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"
 COGNATES = RESOURCES / "cognates.tsv"
-REPORT = ROOT / "workflow" / "report"
+REPORT = PACKAGE / "report"
+ANALYSES = PACKAGE / "analyses"
+_PACKAGE_IN_CHECKOUT = Path("workflow/isogloss")
+
+
+def name_of(path: Path) -> str | None:
+    """A bundled file's path in a checkout, wherever isogloss is installed. None for any other file."""
+    if path.is_relative_to(RESOURCES):
+        return str(path.relative_to(ROOT))
+    return str(_PACKAGE_IN_CHECKOUT / path.relative_to(PACKAGE)) if path.is_relative_to(PACKAGE) else None
+
+
+def locate(name: str) -> Path:
+    inside = Path(name).is_relative_to(_PACKAGE_IN_CHECKOUT)
+    return PACKAGE / Path(name).relative_to(_PACKAGE_IN_CHECKOUT) if inside else ROOT / name
 
 
 def lexicon(language: str) -> Path:

@@ -1,142 +1,186 @@
 """Needs the config, the user's files and the network. Makes pinned checkpoints and normalised data.
 
-No other rule uses the network, so these run on the submit host.
+No other rule uses the network, so these run on the submit host. What no job makes is given as `files`, not
+under `input:`, where Snakemake would trip on a brace in a name or on a date in the future.
 """
 
 
 rule fetch_model:
     """A model's files, at a commit that the study keeps."""
     input:
-        jobs.inputs("fetch_model"),
+        due=keys.due(),
     output:
-        jobs.outputs("fetch_model"),
-    log:
-        jobs.log("fetch_model"),
-    benchmark:
-        jobs.benchmark("fetch_model")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("fetch_model"),
-        runtime=needs.runtime("fetch_model"),
+        checkpoint="results/cache/models/{model}/checkpoint.json",
     params:
-        command=jobs.command("fetch_model"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="fetch_model",
+        version=1,
+        code="isogloss.model.steps.fetch_model",
+        source=lambda w: str(local_folder(study.models[w.model]) or study.models[w.model].source),
+        revision=lambda w: study.models[w.model].revision,
+        local=lambda w: local_folder(study.models[w.model]) is not None,
+        files=lambda w: sources.model_files(study, w.model),
+        job=keys.job,
+    log: "results/logs/fetch_model/{model}.log"
+    benchmark: "results/benchmarks/fetch_model/{model}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule refetch_model:
     """The same files again, where the study has moved away from its Hub cache."""
     input:
-        jobs.inputs("refetch_model"),
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        due=keys.due(),
     output:
-        jobs.outputs("refetch_model"),
-    log:
-        jobs.log("refetch_model"),
-    benchmark:
-        jobs.benchmark("refetch_model")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("refetch_model"),
-        runtime=needs.runtime("refetch_model"),
+        refetched="results/cache/models/{model}/refetched.json",
     params:
-        command=jobs.command("refetch_model"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="refetch_model",
+        version=1,
+        code="isogloss.model.steps.refetch_model",
+        kept=False,
+        job=keys.job,
+    log: "results/logs/refetch_model/{model}.log"
+    benchmark: "results/benchmarks/refetch_model/{model}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule fetch_wikipedia:
     """A sample of one language's Wikipedia."""
     input:
-        jobs.inputs("fetch_wikipedia"),
+        due=keys.due(),
     output:
-        jobs.outputs("fetch_wikipedia"),
-    log:
-        jobs.log("fetch_wikipedia"),
-    benchmark:
-        jobs.benchmark("fetch_wikipedia")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("fetch_wikipedia"),
-        runtime=needs.runtime("fetch_wikipedia"),
+        wikipedia="results/cache/languages/{language}/wikipedia.txt",
     params:
-        command=jobs.command("fetch_wikipedia"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="fetch_wikipedia",
+        version=1,
+        code="isogloss.data.steps.fetch_wikipedia",
+        language="{language}",
+        edition=lambda w: wikipedia_edition(w.language),
+        sample_size=study.contexts_per_language,
+        seed=study.seed,
+        files=lambda w: sources.wikipedia_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/fetch_wikipedia/{language}.log"
+    benchmark: "results/benchmarks/fetch_wikipedia/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule lexicon:
     """One language's words, by meaning."""
     input:
-        jobs.inputs("lexicon"),
+        due=keys.due(),
     output:
-        jobs.outputs("lexicon"),
-    log:
-        jobs.log("lexicon"),
-    benchmark:
-        jobs.benchmark("lexicon")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("lexicon"),
-        runtime=needs.runtime("lexicon"),
+        lexicon="results/cache/languages/{language}/lexicon.tsv",
+        english="results/cache/languages/{language}/english.tsv",
+        translations="results/cache/languages/{language}/translations.tsv",
     params:
-        command=jobs.command("lexicon"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="lexicon",
+        version=1,
+        code="isogloss.data.steps.lexicon",
+        language="{language}",
+        source=lambda w: origin(study, "lexicon", w.language).source,
+        pin=lambda w: origin(study, "lexicon", w.language).pin,
+        english_pin=lambda w: sources.if_own_file(study, "lexicon", w.language, sources.english_pin(study)),
+        encoding=lambda w: sources.if_own_file(
+            study, "lexicon", w.language, study.language(w.language).encoding.lexicon
+        ),
+        column_names=lambda w: sources.if_own_file(study, "lexicon", w.language, column_names(w.language)),
+        files=lambda w: sources.lexicon_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/lexicon/{language}.log"
+    benchmark: "results/benchmarks/lexicon/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule contexts:
     """One language's sentences, sampled and cut."""
     input:
-        jobs.inputs("contexts"),
+        file=lambda w: (
+            f"results/cache/languages/{w.language}/wikipedia.txt"
+            if origin(study, "contexts", w.language).source == WIKIPEDIA
+            else []
+        ),
+        due=keys.due(),
     output:
-        jobs.outputs("contexts"),
-    log:
-        jobs.log("contexts"),
-    benchmark:
-        jobs.benchmark("contexts")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("contexts"),
-        runtime=needs.runtime("contexts"),
+        contexts="results/cache/languages/{language}/contexts.tsv",
     params:
-        command=jobs.command("contexts"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="contexts",
+        version=1,
+        code="isogloss.data.steps.contexts",
+        language="{language}",
+        source=lambda w: origin(study, "contexts", w.language).source,
+        pin=lambda w: origin(study, "contexts", w.language).pin,
+        encoding=lambda w: sources.if_own_file(
+            study, "contexts", w.language, study.language(w.language).encoding.contexts
+        ),
+        sample_size=study.contexts_per_language,
+        seed=study.seed,
+        files=lambda w: sources.context_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/contexts/{language}.log"
+    benchmark: "results/benchmarks/contexts/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule relation:
     """One relation's English words, with their meanings."""
     input:
-        jobs.inputs("relation"),
+        due=keys.due(),
     output:
-        jobs.outputs("relation"),
-    log:
-        jobs.log("relation"),
-    benchmark:
-        jobs.benchmark("relation")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("relation"),
-        runtime=needs.runtime("relation"),
+        relation="results/cache/relations/{relation}/relation.tsv",
     params:
-        command=jobs.command("relation"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="relation",
+        version=1,
+        code="isogloss.data.steps.relation",
+        relation="{relation}",
+        encoding=lambda w: study.named_relations[w.relation].encoding,
+        english_pin=lambda w: None if study.named_relations[w.relation].is_bundled else sources.english_pin(study),
+        files=lambda w: sources.relation_files(study, w.relation),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/relation/{relation}.log"
+    benchmark: "results/benchmarks/relation/{relation}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule reference_table:
+    """The similarities between the study's languages."""
+    input:
+        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
+        due=keys.due(),
+    output:
+        references="results/summary/references.tsv",
+    params:
+        step="reference_table",
+        version=1,
+        code="isogloss.data.steps.reference_table",
+        codes=sources.codes_by_name(study),
+        encodings={name: table.encoding for name, table in study.named_similarities.items()},
+        files=sources.similarity_files(study),
+        job=keys.job,
+    log: "results/logs/reference_table.log"
+    benchmark: "results/benchmarks/reference_table.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN

@@ -1,177 +1,243 @@
-"""Needs a checkpoint and normalised data. Makes a model's whitening, and its tokens and states by language."""
+"""Needs a checkpoint and normalised data. Makes what every analysis rests on: tokens, states and directions.
+
+No job here may depend on which other languages, relations or models the study has. That is what lets a study
+grow without redoing them.
+"""
 
 
 rule vocabulary:
     """The tokenizer, and which of its tokens are ordinary."""
     input:
-        jobs.inputs("vocabulary"),
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
     output:
-        jobs.outputs("vocabulary"),
-    log:
-        jobs.log("vocabulary"),
-    benchmark:
-        jobs.benchmark("vocabulary")
-    localrule: True
-    conda:
-        "../../envs/torch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("vocabulary"),
-        runtime=needs.runtime("vocabulary"),
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
     params:
-        command=jobs.command("vocabulary"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="vocabulary",
+        version=1,
+        code="isogloss.model.steps.vocabulary",
+        job=keys.job,
+    log: "results/logs/vocabulary/{model}.log"
+    benchmark: "results/benchmarks/vocabulary/{model}.tsv"
+    conda: "../../envs/torch.yaml"
+    localrule: True
+    resources: **needs.local(costs.vocabulary)
+    shell: keys.RUN
 
 
 rule unembedding:
     """The matrix γ, read from the safetensors alone."""
     input:
-        jobs.inputs("unembedding"),
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
     output:
-        jobs.outputs("unembedding"),
-    log:
-        jobs.log("unembedding"),
-    benchmark:
-        jobs.benchmark("unembedding")
-    group:
-        needs.group("states")
-    conda:
-        "../../envs/torch.yaml"
-    threads: needs.threads
-    resources:
-        mem_mb=needs.memory("unembedding"),
-        runtime=needs.runtime("unembedding"),
-        gpu=needs.gpus,
-        **needs.site(gpu=True),
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
     params:
-        command=jobs.command("unembedding"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="unembedding",
+        version=1,
+        code="isogloss.model.steps.unembedding",
+        options=needs.device,
+        job=keys.job,
+    log: "results/logs/unembedding/{model}.log"
+    benchmark: "results/benchmarks/unembedding/{model}.tsv"
+    conda: "../../envs/torch.yaml"
+    group: needs.group("states")
+    threads: needs.threads
+    resources: **needs.gpu(costs.unembedding)
+    shell: keys.RUN
 
 
 rule covariance:
     """μ, Σ and the whitening."""
     input:
-        jobs.inputs("covariance"),
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        due=keys.due(),
     output:
-        jobs.outputs("covariance"),
-    log:
-        jobs.log("covariance"),
-    benchmark:
-        jobs.benchmark("covariance")
-    group:
-        needs.group("states")
-    conda:
-        "../../envs/torch.yaml"
-    threads: needs.threads
-    resources:
-        mem_mb=needs.memory("covariance"),
-        runtime=needs.runtime("covariance"),
-        gpu=needs.gpus,
-        **needs.site(gpu=True),
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        spectrum="results/cache/models/{model}/spectrum.tsv",
     params:
-        command=jobs.command("covariance"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="covariance",
+        version=1,
+        code="isogloss.model.steps.covariance",
+        rows=study.covariance_rows,
+        options=needs.device,
+        job=keys.job,
+    log: "results/logs/covariance/{model}.log"
+    benchmark: "results/benchmarks/covariance/{model}.tsv"
+    conda: "../../envs/torch.yaml"
+    group: needs.group("states")
+    threads: needs.threads
+    resources: **needs.gpu(costs.covariance)
+    shell: keys.RUN
 
 
 rule states:
-    """λ(x) and the base logits of one language's contexts."""
+    """λ(x), the states by layer and the base logits of one language's contexts."""
     input:
-        jobs.inputs("states"),
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        contexts="results/cache/languages/{language}/contexts.tsv",
+        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
     output:
-        jobs.outputs("states"),
-    log:
-        jobs.log("states"),
-    benchmark:
-        jobs.benchmark("states")
-    group:
-        needs.group("states")
-    conda:
-        "../../envs/torch.yaml"
-    threads: needs.threads
-    resources:
-        mem_mb=needs.memory("states"),
-        runtime=needs.runtime("states"),
-        gpu=needs.gpus,
-        **needs.site(gpu=True),
+        states="results/cache/models/{model}/languages/{language}/states.safetensors",
+        logits="results/cache/models/{model}/languages/{language}/logits.safetensors",
+        layers="results/cache/models/{model}/languages/{language}/layers.safetensors",
     params:
-        command=jobs.command("states"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="states",
+        version=1,
+        code="isogloss.model.steps.states",
+        precision=lambda w: study.models[w.model].precision,
+        steered_contexts=study.steering.contexts,
+        layer_contexts=study.layer_contexts,
+        options=needs.device,
+        job=keys.job,
+    log: "results/logs/states/{model}/{language}.log"
+    benchmark: "results/benchmarks/states/{model}/{language}.tsv"
+    conda: "../../envs/torch.yaml"
+    group: needs.group("states")
+    threads: needs.threads
+    resources: **needs.gpu(costs.states)
+    shell: keys.RUN
 
 
 rule random_tokens:
     """The rows that concepts are compared with."""
     input:
-        jobs.inputs("random_tokens"),
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        due=keys.due(),
     output:
-        jobs.outputs("random_tokens"),
-    log:
-        jobs.log("random_tokens"),
-    benchmark:
-        jobs.benchmark("random_tokens")
-    group:
-        needs.group("tokens")
-    conda:
-        "../../envs/numeric.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("random_tokens"),
-        runtime=needs.runtime("random_tokens"),
-        **needs.site(),
+        random="results/cache/models/{model}/random.safetensors",
     params:
-        command=jobs.command("random_tokens"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="random_tokens",
+        version=1,
+        code="isogloss.model.steps.random_tokens",
+        seed=study.seed,
+        job=keys.job,
+    log: "results/logs/random_tokens/{model}.log"
+    benchmark: "results/benchmarks/random_tokens/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("tokens")
+    resources: **needs.cpu(costs.tokens)
+    shell: keys.RUN
 
 
 rule tokens:
     """One language's words as tokens, with their rows."""
     input:
-        jobs.inputs("tokens"),
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        lexicon="results/cache/languages/{language}/lexicon.tsv",
+        english="results/cache/languages/{language}/english.tsv",
+        due=keys.due(),
     output:
-        jobs.outputs("tokens"),
-    log:
-        jobs.log("tokens"),
-    benchmark:
-        jobs.benchmark("tokens")
-    group:
-        needs.group("tokens")
-    conda:
-        "../../envs/numeric.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("tokens"),
-        runtime=needs.runtime("tokens"),
-        **needs.site(),
+        words="results/cache/models/{model}/languages/{language}/words.tsv",
+        english="results/cache/models/{model}/languages/{language}/english.tsv",
+        rows="results/cache/models/{model}/languages/{language}/rows.safetensors",
     params:
-        command=jobs.command("tokens"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="tokens",
+        version=1,
+        code="isogloss.model.steps.tokens",
+        job=keys.job,
+    log: "results/logs/tokens/{model}/{language}.log"
+    benchmark: "results/benchmarks/tokens/{model}/{language}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("tokens")
+    resources: **needs.cpu(costs.tokens)
+    shell: keys.RUN
 
 
 rule relation_tokens:
     """One relation's words in one language as tokens, with their rows."""
     input:
-        jobs.inputs("relation_tokens"),
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        lexicon=lambda w: (
+            f"results/cache/languages/{w.language}/lexicon.tsv" if study.is_derived(w.relation) else []
+        ),
+        relation=lambda w: (
+            [] if study.is_derived(w.relation) else f"results/cache/relations/{w.relation}/relation.tsv"
+        ),
+        translations=lambda w: (
+            []
+            if study.is_derived(w.relation) or w.language == ENGLISH
+            else f"results/cache/languages/{w.language}/translations.tsv"
+        ),
+        due=keys.due(),
     output:
-        jobs.outputs("relation_tokens"),
-    log:
-        jobs.log("relation_tokens"),
-    benchmark:
-        jobs.benchmark("relation_tokens")
-    group:
-        needs.group("tokens")
-    conda:
-        "../../envs/numeric.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("relation_tokens"),
-        runtime=needs.runtime("relation_tokens"),
-        **needs.site(),
+        first="results/cache/models/{model}/languages/{language}/{relation}/first.tsv",
+        second="results/cache/models/{model}/languages/{language}/{relation}/second.tsv",
+        pairs="results/cache/models/{model}/languages/{language}/{relation}/pairs.tsv",
+        rows="results/cache/models/{model}/languages/{language}/{relation}/rows.safetensors",
     params:
-        command=jobs.command("relation_tokens"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="relation_tokens",
+        version=1,
+        code="isogloss.model.steps.relation_tokens",
+        language="{language}",
+        homographs=study.homographs,
+        seed=study.seed,
+        same_word=lambda w: study.is_derived(w.relation),
+        job=keys.job,
+    log: "results/logs/relation_tokens/{model}/{language}/{relation}.log"
+    benchmark: "results/benchmarks/relation_tokens/{model}/{language}/{relation}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("tokens")
+    resources: **needs.cpu(costs.tokens)
+    shell: keys.RUN
+
+
+rule direction:
+    """One concept's pairs, direction and leave-one-out projections."""
+    input:
+        random="results/cache/models/{model}/random.safetensors",
+        first=lambda w: (
+            f"results/cache/models/{w.model}/languages/{ends(w.concept)[0]}/words.tsv"
+            if is_contrast(w.concept)
+            else f"results/cache/models/{w.model}/languages/en/{w.concept}/first.tsv"
+        ),
+        second=lambda w: (
+            f"results/cache/models/{w.model}/languages/{ends(w.concept)[1]}/words.tsv"
+            if is_contrast(w.concept)
+            else f"results/cache/models/{w.model}/languages/en/{w.concept}/second.tsv"
+        ),
+        rows=lambda w: (
+            [f"results/cache/models/{w.model}/languages/{code}/rows.safetensors" for code in ends(w.concept)]
+            if is_contrast(w.concept)
+            else [f"results/cache/models/{w.model}/languages/en/{w.concept}/rows.safetensors"]
+        ),
+        brought=lambda w: [  # the English words of a user's list, for its contrast with English
+            f"results/cache/models/{w.model}/languages/{code}/english.tsv"
+            for code in languages_of(w.concept)
+            if code != ENGLISH and ENGLISH in ends(w.concept)
+        ],
+        due=keys.due(),
+    output:
+        pairs="results/cache/models/{model}/concepts/{concept}/pairs.tsv",
+        candidates="results/cache/models/{model}/concepts/{concept}/candidates.tsv",
+        direction="results/cache/models/{model}/concepts/{concept}/direction.safetensors",
+        differences="results/cache/models/{model}/concepts/{concept}/differences.safetensors",
+    params:
+        step="direction",
+        version=1,
+        code="isogloss.model.steps.direction",
+        concept="{concept}",
+        homographs=study.homographs,
+        seed=study.seed,
+        min_pairs=study.min_pairs,
+        same_word=lambda w: study.is_derived(w.concept),
+        job=keys.job,
+    log: "results/logs/direction/{model}/{concept}.log"
+    benchmark: "results/benchmarks/direction/{model}/{concept}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("directions")
+    resources: **needs.cpu(costs.pairs)
+    shell: keys.RUN

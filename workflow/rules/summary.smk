@@ -1,94 +1,133 @@
-"""Needs all lexicons, or all models. Makes what is one for the whole study, in seconds, on the submit host."""
+"""Needs the chosen analyses. Makes each model's catalogue and headlines, and what is one for the study."""
+
+CATALOGUE = model_tables(study, "languages", "concepts", "words", "contexts", "whitening")
+MODEL_TABLES = CATALOGUE + gathered(rules, study.chosen_analyses, "tables")
+HEADLINE_TABLES = [Path(path).stem for path in gathered(rules, study.chosen_analyses, "headlines")]
+FIGURES = gathered(rules, study.chosen_analyses, "figures")
+FIGURES += ["results/summary/comparison.pdf", "results/summary/comparison.png"]
 
 
-rule reference_table:
-    """The similarities between the study's languages."""
+rule catalogue_tables:
+    """The languages, concepts, words and contexts."""
     input:
-        jobs.inputs("reference_table"),
+        spectrum="results/cache/models/{model}/spectrum.tsv",
+        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        due=keys.due(),
     output:
-        jobs.outputs("reference_table"),
-    log:
-        jobs.log("reference_table"),
-    benchmark:
-        jobs.benchmark("reference_table")
-    localrule: True
-    conda:
-        "../../envs/fetch.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("reference_table"),
-        runtime=needs.runtime("reference_table"),
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        words="results/models/{model}/tables/words.tsv",
+        contexts="results/models/{model}/tables/contexts.tsv",
+        whitening="results/models/{model}/tables/whitening.tsv",
     params:
-        command=jobs.command("reference_table"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="catalogue_tables",
+        version=1,
+        code="isogloss.analyses.summary.catalogue",
+        languages=sources.named_languages(study),
+        sources=lambda _: {
+            code: [origin(study, role, code).source for role in ROLES] for code in study.codes
+        },
+        relations=list(study.named_relations),
+        job=keys.job,
+    log: "results/logs/catalogue_tables/{model}.log"
+    benchmark: "results/benchmarks/catalogue_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule headline_table:
+    """One model's headline numbers."""
+    input:
+        **{name: f"results/models/{{model}}/tables/{name}.tsv" for name in HEADLINE_TABLES},
+        due=keys.due(),
+    output:
+        headlines="results/models/{model}/tables/headlines.tsv",
+    params:
+        step="headline_table",
+        version=1,
+        code="isogloss.analyses.summary.headline_table",
+        job=keys.job,
+    log: "results/logs/headline_table/{model}.log"
+    benchmark: "results/benchmarks/headline_table/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu()
+    shell: keys.RUN
 
 
 rule summary:
     """All models' headline numbers, and how their overlaps agree."""
     input:
-        jobs.inputs("summary"),
+        headlines=model_tables(study, "headlines"),
+        inner_products=model_tables(study, "inner_products") if "separability" in study.analyses else [],
+        due=keys.due(),
     output:
-        jobs.outputs("summary"),
-    log:
-        jobs.log("summary"),
-    benchmark:
-        jobs.benchmark("summary")
-    localrule: True
-    conda:
-        "../../envs/numeric.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("summary"),
-        runtime=needs.runtime("summary"),
+        headlines="results/summary/headlines.tsv",
+        agreement="results/summary/agreement.tsv",
     params:
-        command=jobs.command("summary"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="summary",
+        version=1,
+        code="isogloss.analyses.summary.tables",
+        contrasts=study.contrasts,
+        seed=study.seed,
+        resamples=study.resamples,
+        job=keys.job,
+    log: "results/logs/summary.log"
+    benchmark: "results/benchmarks/summary.tsv"
+    conda: "../../envs/numeric.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
 
 
 rule comparison_figure:
     """The models side by side."""
     input:
-        jobs.inputs("comparison_figure"),
+        headlines="results/summary/headlines.tsv",
+        agreement="results/summary/agreement.tsv",
+        due=keys.due(),
     output:
-        report(jobs.output("comparison_figure", "png"), **jobs.labels("comparison_figure")),
-        jobs.output("comparison_figure", "pdf"),
-    log:
-        jobs.log("comparison_figure"),
-    benchmark:
-        jobs.benchmark("comparison_figure")
-    localrule: True
-    conda:
-        "../../envs/figures.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("comparison_figure"),
-        runtime=needs.runtime("comparison_figure"),
+        pdf="results/summary/comparison.pdf",
+        png=report("results/summary/comparison.png", **described("summary", "comparison_figure")),
     params:
-        command=jobs.command("comparison_figure"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="comparison_figure",
+        version=1,
+        code="isogloss.analyses.summary.comparison_figure",
+        job=keys.job,
+    log: "results/logs/comparison_figure.log"
+    benchmark: "results/benchmarks/comparison_figure.tsv"
+    conda: "../../envs/figures.yaml"
+    localrule: True
+    resources: **needs.local(costs.over_concepts)
+    shell: keys.RUN
 
 
 rule report:
-    """The whole study on one page."""
+    """The whole study on one page. The records of lexicons and contexts hold their warnings."""
     input:
-        jobs.inputs("report"),
+        **{f"table/{Path(path).parts[2]}/{Path(path).stem}": path for path in MODEL_TABLES},
+        png=[path for path in FIGURES if path.endswith(".png")],
+        pdf=[path for path in FIGURES if path.endswith(".pdf")],
+        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        due=keys.due(),
     output:
-        jobs.outputs("report"),
-    log:
-        jobs.log("report"),
-    benchmark:
-        jobs.benchmark("report")
-    localrule: True
-    conda:
-        "../../envs/figures.yaml"
-    threads: 1
-    resources:
-        mem_mb=needs.memory("report"),
-        runtime=needs.runtime("report"),
+        report="results/report.html",
     params:
-        command=jobs.command("report"),
-    shell:
-        "{params.command} > {log:q} 2>&1"
+        step="report",
+        version=2,
+        code="isogloss.report.page",
+        models=sorted(study.models),
+        analyses=study.chosen_analyses,
+        unfinished={},
+        files={f"part/{name}": path for name, path in page_files([*study.analyses, "summary"]).items()},
+        job=keys.job,
+    log: "results/logs/report.log"
+    benchmark: "results/benchmarks/report.tsv"
+    conda: "../../envs/figures.yaml"
+    localrule: True
+    resources: **needs.local(costs.over_concepts)
+    shell: keys.RUN

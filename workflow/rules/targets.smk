@@ -1,25 +1,46 @@
-"""The named targets, besides `all`."""
+"""The named targets, besides `all` and each analysis's own."""
 
 
 rule fetch:
     """All that needs the network."""
     input:
-        jobs.target("fetch"),
+        expand("results/cache/models/{model}/checkpoint.json", model=sorted(study.models)),
+        expand(
+            "results/cache/languages/{language}/{name}.tsv",
+            language=needed_languages(study),
+            name=["lexicon", "contexts"],
+        ),
+        [
+            f"results/cache/relations/{name}/relation.tsv"
+            for name, entry in study.named_relations.items()
+            if not entry.is_bundled
+        ],
+        keys.refetches(lambda: [*rules.tables.input, *rules.figures.input]),
 
 
 rule whitening:
     """Each model's covariance and whitening."""
     input:
-        jobs.target("whitening"),
+        expand("results/cache/models/{model}/whitening.safetensors", model=sorted(study.models)),
+
+
+rule geometry:
+    """Every analysis's tables and figures that need no forward pass."""
+    input:
+        lambda _: keys.avoiding(
+            "states", CATALOGUE + gathered(rules, ANALYSES, "tables") + gathered(rules, ANALYSES, "figures")
+        ),
 
 
 rule tables:
-    """Every table."""
+    """The tables of the study's analyses."""
     input:
-        jobs.target("tables"),
+        MODEL_TABLES,
+        model_tables(study, "headlines"),
+        expand("results/summary/{name}.tsv", name=["headlines", "agreement", "references"]),
 
 
 rule figures:
-    """Every figure that the config asks for."""
+    """The figures of the study's analyses."""
     input:
-        jobs.target("figures"),
+        FIGURES,

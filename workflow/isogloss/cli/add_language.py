@@ -13,13 +13,14 @@ from isogloss import layout
 from isogloss.cli.data_review import review_data
 from isogloss.cli.preview import show_preview
 from isogloss.cli.terminal import console
-from isogloss.config_file import read_document, validate, yaml
-from isogloss.data.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
+from isogloss.data.public.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
-from isogloss.origins import ROLES, Role, find_origin, origin
-from isogloss.plan.freshness import Plan
-from isogloss.study import Language, Study, slug
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.plan import Plan
+from isogloss.study.config import Language, Study, slug
+from isogloss.study.loading import read_document, validate, yaml
+from isogloss.study.origins import ROLES, Role, find_origin, origin
 
 _SOURCE_NAMES = {
     BUNDLED: "the bundled data",
@@ -118,7 +119,8 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     entry = _complete(before, code, given)
     text = _insert(document, code, entry)
     study = validate(yaml().load(text))
-    review_data(Plan(study))
+    jobs = Jobs.read(study)
+    review_data(jobs)
 
     config = layout.CONFIG.resolve()
     layout.partial(config).write_bytes(text.encode())
@@ -129,6 +131,5 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     console.print(f"Added {english_name(code)} ({code}) to {joined}.")
     for role in ROLES:
         console.print(f"  {role}: {_describe(study, role, code, role in given)}")
-    plan = Plan(study)
-    show_preview(plan, plan.due(plan.target("all")))
+    show_preview(jobs, Plan(jobs.maker), jobs.targets["all"])
     console.print(f"Next: isogloss run -d {shlex.quote(str(Path.cwd()))}")

@@ -70,9 +70,13 @@ def run(
     context: typer.Context,
     targets: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TARGET]...", help="Files, or fetch, whitening, tables, figures, all."),
+        typer.Argument(
+            metavar="[TARGET]...",
+            help="Files, analyses, or fetch, whitening, geometry, tables, figures, all.",
+        ),
     ] = None,
     study: StudyFolder = Path(),
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Only this model's results.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Say what would run, and why.")] = False,
     cores: Annotated[int | None, typer.Option("--cores", "-c", min=1, help="Default: all.")] = None,
     conda: Annotated[bool, typer.Option("--conda", help="Run each rule in its own conda env.")] = False,
@@ -80,11 +84,12 @@ def run(
 ) -> None:
     """Compute whatever is missing or out of date. Arguments after `--` go to Snakemake."""
     from isogloss.cli.launch import Request
-    from isogloss.cli.run import relative_target, run_study
+    from isogloss.cli.run import run_study
+    from isogloss.cli.targets import relative_target
 
     wanted = [relative_target(target, study) for target in targets or ["all"]]
     os.chdir(study)
-    run_study(Request(wanted, dry_run, cores, conda, slurm, context.obj))
+    run_study(Request(wanted, dry_run, cores, conda, slurm, context.obj), model)
 
 
 @app.command()
@@ -148,11 +153,15 @@ def export(
     study: StudyFolder = Path(),
 ) -> None:
     """Pack the config, your data, tables, figures and records as an RO-Crate."""
-    from isogloss.audit.export import export_study
+    from isogloss.cli.terminal import warn
+    from isogloss.provenance.audit.export import export_study
 
     archive = archive.absolute()
     os.chdir(study)
-    print(f"Wrote {archive}: {export_study(archive)} files, {archive.stat().st_size / 1e6:.1f} MB.")
+    count, warnings = export_study(archive)
+    for warning in warnings:
+        warn(warning)
+    print(f"Wrote {archive}: {count} files, {archive.stat().st_size / 1e6:.1f} MB.")
 
 
 def main() -> None:

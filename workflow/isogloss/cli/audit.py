@@ -11,13 +11,13 @@ from os.path import abspath
 from pathlib import Path
 
 from isogloss import layout
-from isogloss.audit.currency import todays_study
-from isogloss.audit.graph import behind
-from isogloss.audit.outline import facts, findings, tree
-from isogloss.audit.reproduction import DIFFERENT, IDENTICAL, Comparison, compare, make_twin
-from isogloss.audit.verdict import Audit, audit
 from isogloss.cli.terminal import console, errors
 from isogloss.errors import UserError
+from isogloss.provenance.audit.graph import behind
+from isogloss.provenance.audit.outline import facts, findings, tree
+from isogloss.provenance.audit.reproduction import DIFFERENT, IDENTICAL, Comparison, compare, make_twin
+from isogloss.provenance.audit.verdict import Audit, audit
+from isogloss.study.loading import load_settings
 
 
 def _located(file: Path, study: Path) -> Path:
@@ -43,11 +43,9 @@ def _unpack(archive: Path, folder: Path) -> Path:
 
 
 def _reproduce(found: Audit, whole: bool) -> list[Comparison]:
-    study = todays_study()
-    if not (study and found.passed):
-        raise UserError(
-            "Nothing is reproduced while a file is altered or missing, or the config is not valid."
-        )
+    study = load_settings()
+    if not found.passed:
+        raise UserError("Nothing is reproduced while a file is altered or missing.")
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
     with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:
         twin = make_twin(study, Path(scratch), behind(roots))

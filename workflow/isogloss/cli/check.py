@@ -6,23 +6,23 @@ from pathlib import Path
 
 from isogloss.cli.data_review import review_data
 from isogloss.cli.terminal import console, counted, errors, show_table
-from isogloss.concepts import ENGLISH, LOWER_UPPER, ends
-from isogloss.config_file import load_study
+from isogloss.concepts import ENGLISH, ends
+from isogloss.data.files.relation_files import load_relation
 from isogloss.data.lexicon import Lexicon, load_lexicon
-from isogloss.data.relation_files import load_relation
+from isogloss.data.public.sources import WIKIPEDIA
 from isogloss.data.relations import Sides, lower_and_upper, translate_relation
 from isogloss.data.selection import KEPT, meanings_by_outcome, select_pairs
 from isogloss.data.sentences import load_sentences
-from isogloss.data.sources import WIKIPEDIA
 from isogloss.data.words import FLAGGED, Word, homograph_share, with_brought
 from isogloss.errors import UserError
 from isogloss.model import hub
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.vocabulary import Vocabulary
-from isogloss.origins import local_folder, needed_languages, origin
-from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import job
-from isogloss.study import Study
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.plan import Plan
+from isogloss.study.config import Study
+from isogloss.study.loading import load_study
+from isogloss.study.origins import local_folder, needed_languages, origin
 
 _LOSSES = {
     "not_single_token": "not one\ntoken",
@@ -33,13 +33,13 @@ _LOSSES = {
 }
 
 
-def _vocabulary(plan: Plan, model: str) -> Vocabulary:
-    exported = job("vocabulary", model=model)
-    entry = plan.study.models[model]
+def _vocabulary(jobs: Jobs, model: str) -> Vocabulary:
+    exported = jobs.one("vocabulary", model=model)
+    entry = jobs.study.models[model]
     folder: Path | None = local_folder(entry)
     # A folder's weights would have to be hashed to know that the export is current.
-    if folder is None and not plan.reason(exported):
-        return Vocabulary.read(exported.outputs["tokenizer"], exported.outputs["vocabulary"])
+    if folder is None and Plan(jobs.maker).status(exported).current:
+        return Vocabulary.read(*(Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")))
     from isogloss.model.architecture import load_vocabulary
 
     if folder is None:
@@ -48,11 +48,11 @@ def _vocabulary(plan: Plan, model: str) -> Vocabulary:
     return load_vocabulary(folder)
 
 
-def _relation_sides(plan: Plan, name: str, english: Lexicon) -> Sides:
-    if plan.study.named_relations[name].file == LOWER_UPPER:
+def _relation_sides(jobs: Jobs, name: str, english: Lexicon) -> Sides:
+    if jobs.study.is_derived(name):
         return lower_and_upper(english.words, ENGLISH)
-    recipe = plan.recipe(job("relation", relation=name))
-    words, _ = load_relation(name, recipe.settings, recipe.raw, recipe.options["mirror"])
+    job = jobs.one("relation", relation=name)
+    words, _ = load_relation(name, job.settings, job.file_paths, job.options["mirror"])
     return translate_relation(words, ENGLISH, [])
 
 
@@ -70,7 +70,7 @@ def _share(value: float | None) -> str:
 
 def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
     for concept, (first, second) in sides.items():
-        same_word = concept in study.named_relations and study.named_relations[concept].file == LOWER_UPPER
+        same_word = study.is_derived(concept)
         selection = select_pairs(first, second, study.homographs, study.seed, same_word)
         counts = meanings_by_outcome([(each.source.meaning, outcome) for each, outcome in selection.outcomes])
         flagged = sum(pair.homograph == FLAGGED for pair in selection.pairs)
@@ -84,8 +84,8 @@ def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
         ]
 
 
-def _check_model(plan: Plan, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
-    tokenise, study = _vocabulary(plan, model).tokenise, plan.study
+def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
+    tokenise, study = _vocabulary(jobs, model).tokenise, jobs.study
     words = {code: tokenise(lexicons[code].words) for code in study.codes}
     brought = {code: tokenise(lexicons[code].english) for code in study.codes}
     sides = {contrast: _contrast_sides(contrast, words, brought) for contrast in study.contrasts}
@@ -109,20 +109,20 @@ def _check_model(plan: Plan, model: str, lexicons: dict[str, Lexicon], relations
 
 
 def check_study() -> None:
-    plan = Plan(load_study())
-    review_data(plan)
+    jobs = Jobs.read(load_study())
+    review_data(jobs)
     lexicons = {}
-    for code in needed_languages(plan.study):
-        recipe = plan.recipe(job("lexicon", language=code))
-        lexicons[code] = load_lexicon(code, recipe.settings, recipe.raw, recipe.options["mirror"])
-        if origin(plan.study, "contexts", code).source != WIKIPEDIA:
-            recipe = plan.recipe(job("contexts", language=code))
-            load_sentences(recipe.settings, recipe.raw, recipe.options["mirror"])
-    relations = {name: _relation_sides(plan, name, lexicons[ENGLISH]) for name in plan.study.named_relations}
+    for code in needed_languages(jobs.study):
+        job = jobs.one("lexicon", language=code)
+        lexicons[code] = load_lexicon(code, job.settings, job.file_paths, job.options["mirror"])
+        if origin(jobs.study, "contexts", code).source != WIKIPEDIA:
+            job = jobs.one("contexts", language=code)
+            load_sentences(job.settings, job.file_paths, job.options["mirror"])
+    relations = {name: _relation_sides(jobs, name, lexicons[ENGLISH]) for name in jobs.study.named_relations}
     failed = False
-    for model in plan.study.models:
+    for model in jobs.study.models:
         try:
-            _check_model(plan, model, lexicons, relations)
+            _check_model(jobs, model, lexicons, relations)
         except UserError as error:
             errors.print(f"error: {model}: {error}")
             failed = True

@@ -3,29 +3,27 @@
 from itertools import combinations
 
 from isogloss.cli.terminal import console, warn
-from isogloss.data.sources import FILE
-from isogloss.origins import ROLES, origin
-from isogloss.plan.freshness import Plan
-from isogloss.plan.jobs import Recipe, job
+from isogloss.data.public.sources import FILE
+from isogloss.provenance.job import Job
+from isogloss.provenance.jobs import Jobs
+from isogloss.study.origins import ROLES, origin
 
 
-def _review_file(role: str, code: str, recipe: Recipe, notes: list[str]) -> None:
-    from isogloss.data.review import review_contexts, review_lexicon
+def _review_file(role: str, code: str, job: Job, notes: list[str]) -> None:
+    from isogloss.data.files.review import review_contexts, review_lexicon
 
-    given = code, recipe.settings, recipe.raw
-    review = (
-        review_lexicon(*given, recipe.options["mirror"]) if role == "lexicon" else review_contexts(*given)
-    )
+    given = code, job.settings, job.file_paths
+    review = review_lexicon(*given, job.options["mirror"]) if role == "lexicon" else review_contexts(*given)
     notes += review.notes
     for warning in review.warnings:
         warn(warning)
 
 
-def _review_similarities(recipe: Recipe, notes: list[str]) -> None:
-    for name, encoding in recipe.settings["encodings"].items():
-        from isogloss.data.similarity_files import read_similarities
+def _review_similarities(job: Job, notes: list[str]) -> None:
+    for name, encoding in job.settings["encodings"].items():
+        from isogloss.data.files.similarity_files import read_similarities
 
-        path, codes = recipe.raw[f"table/{name}"], recipe.settings["codes"]
+        path, codes = job.file_paths[f"table/{name}"], job.settings["codes"]
         found = read_similarities(path, encoding, codes)
         if lacking := [pair for pair in combinations(sorted(set(codes.values())), 2) if pair not in found]:
             listed = ", ".join(map("-".join, lacking[:5])) + (", …" if lacking[5:] else "")
@@ -34,15 +32,15 @@ def _review_similarities(recipe: Recipe, notes: list[str]) -> None:
             )
 
 
-def review_data(plan: Plan) -> None:
+def review_data(jobs: Jobs) -> None:
     """Prints notes and warnings, and raises the first error."""
-    study = plan.study
+    study = jobs.study
     notes: list[str] = []
     for code in study.codes:
         for role in ROLES:
             found = origin(study, role, code)
             if found.source == FILE:
-                _review_file(role, code, plan.recipe(job(role, language=code)), notes)
+                _review_file(role, code, jobs.one(role, language=code), notes)
             elif getattr(study.languages[code], role) is None and found.source != getattr(study, role):
                 notes.append(
                     f"{code}: the {getattr(study, role)} source has no {role}, so {found.source} is used."
@@ -56,10 +54,10 @@ def review_data(plan: Plan) -> None:
             )
     for name, relation in study.named_relations.items():
         if not relation.is_bundled:
-            from isogloss.data.relation_files import load_relation
+            from isogloss.data.files.relation_files import load_relation
 
-            recipe = plan.recipe(job("relation", relation=name))
-            notes += load_relation(name, recipe.settings, recipe.raw, recipe.options["mirror"])[1]
-    _review_similarities(plan.recipe(job("reference_table")), notes)
+            job = jobs.one("relation", relation=name)
+            notes += load_relation(name, job.settings, job.file_paths, job.options["mirror"])[1]
+    _review_similarities(jobs.one("reference_table"), notes)
     for note in notes:
         console.print(f"note: {note}")

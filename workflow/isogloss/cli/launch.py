@@ -1,6 +1,7 @@
 """The Snakemake command for a request."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import psutil
 
 from isogloss import bundle
 from isogloss.errors import UserError
-from isogloss.study import Study
+from isogloss.study.config import Study
 
 
 @dataclass(frozen=True)
@@ -59,4 +60,5 @@ def snakemake_command(study: Study, request: Request) -> list[str]:
         words += _local_limits(request)
     words += ["--software-deployment-method", "conda"] if request.conda else []
     words += ["--workflow-profile", str(bundle.PROFILES / "default"), "--snakefile", str(bundle.SNAKEFILE)]
-    return words + request.extra
+    # `generation` is a target now, so `--set-resources generation:…` is meant for the rule that generates.
+    return words + [re.sub(r"(^|=)generation(?=[:=])", r"\1generation_texts", word) for word in request.extra]

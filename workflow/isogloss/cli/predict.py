@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from isogloss.audit.guard import vouch_for
 from isogloss.cli.terminal import console, show_table, warn
-from isogloss.config_file import load_settings
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
-from isogloss.plan.jobs import job
+from isogloss.provenance.audit.guard import vouch_for
+from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.records import read_record
 from isogloss.storage.tables import read_table
-from isogloss.study import Study
+from isogloss.study.config import Study
+from isogloss.study.loading import load_settings
 
 
 def _code(study: Study, typed: str) -> str:
@@ -82,13 +82,15 @@ def show_prediction(typed_source: str, typed_target: str, model: str | None, alp
         raise UserError("Give two different languages.")
     if model and model not in study.models:
         raise UserError(f"The study has no model {model}. Give one of {', '.join(study.models)}.")
+    jobs = Jobs.read(study)
     tables = {
-        name: job("leakage_tables", model=name).outputs for name in ([model] if model else study.models)
+        name: {table: Path(path) for table, path in jobs.one("leakage_tables", model=name).outputs.items()}
+        for name in ([model] if model else study.models)
     }
     finished = {name: paths for name, paths in tables.items() if paths["leakage"].exists()}
     if not finished:
         raise UserError("The study has no leakage table yet. Make it with `isogloss run`.")
-    if stale := vouch_for([path for paths in finished.values() for path in paths.values()]):
+    if stale := vouch_for([path for paths in finished.values() for path in paths.values()], jobs):
         warn(stale)
     for name in tables:
         if name in finished:

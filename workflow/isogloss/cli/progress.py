@@ -7,33 +7,25 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from isogloss import layout
 from isogloss.cli.failures import describe_job, explain_failure
 from isogloss.cli.snakemake import Event
 from isogloss.cli.terminal import console, counted, errors
+from isogloss.provenance.job import Job
+from isogloss.provenance.jobs import Jobs
 
-# Rough relative costs. Counting jobs alone would promise the end as soon as the many small ones are done.
-_COSTS = {
-    "states": 30,
-    "sweep": 10,
-    "generation": 60,
-    "covariance": 20,
-    "unembedding": 15,
-    "vocabulary": 15,
-    "hierarchy_tables": 20,
-}
-_FIGURE_COST = 12
 _SECONDS_BETWEEN_LINES = 30  # where the output is not a terminal
 # Snakemake's closing remarks on a failure, which the failed jobs' own causes replace.
 _ECHOES = ("Exiting because a job", "At least one job did not", "Job failed, going on", "RuleException")
 
 
-def _cost(rule: str) -> int:
-    return _COSTS.get(rule, _FIGURE_COST if rule.endswith("_figure") else 1)
+def _cost(job: Job) -> int:
+    """Rough. Counting jobs alone would promise the end as soon as the many small ones are done."""
+    return 30 if job.refetch else 12 if job.gpu or "png" in job.outputs else 1
 
 
 class Display:
-    def __init__(self, reported: set[str]) -> None:
+    def __init__(self, jobs: Jobs, reported: set[str]) -> None:
+        self._costs = {job.rule: _cost(job) for job in jobs.every}
         self.finished = 0
         self.total = 0
         self.interrupted = self.locked = self.ran_out = False
@@ -68,19 +60,19 @@ class Display:
     def handle(self, event: Event) -> None:
         match event["event"]:
             case "run_info":
-                counts = {rule: count for rule, count in event["stats"].items() if rule in layout.OUTPUTS}
+                counts = {rule: count for rule, count in event["stats"].items() if rule in self._costs}
                 self.total, self._work = (
                     sum(counts.values()),
-                    sum(_cost(rule) * n for rule, n in counts.items()),
+                    sum(self._costs[rule] * n for rule, n in counts.items()),
                 )
                 self._started = time.monotonic()
                 console.print(f"Running {counted(self.total, 'job')}.")
-            case "job_info" if event["rule_name"] in layout.OUTPUTS:
+            case "job_info" if event["rule_name"] in self._costs:
                 self._jobs[event["jobid"]] = event
                 self._update(describe_job(event))
             case "job_finished" if event["job_id"] in self._jobs:
                 self.finished += 1
-                self._work_done += _cost(self._jobs[event["job_id"]]["rule_name"])
+                self._work_done += self._costs[self._jobs[event["job_id"]]["rule_name"]]
                 self._update(describe_job(self._jobs[event["job_id"]]))
             case "job_error" | "group_error" if not self.interrupted and not event.get("indent"):
                 self._report_failure(event)

@@ -4,18 +4,17 @@ import subprocess
 
 from isogloss import layout
 from isogloss.errors import UserError
-from isogloss.plan.needs import Needs
-from isogloss.study import Study
+from isogloss.study.config import Study
+from isogloss.study.needs import placement
 
 _FLAGS = {"slurm_account": "--account", "slurm_partition": "--partition", "qos": "--qos", "gres": "--gres"}
 
 
 def check_site(study: Study) -> None:
-    needs = Needs(study, on_cluster=True)
     for gpu in (False, True):
-        site = needs.site(gpu)
+        site = placement(study.slurm, gpu)
         words = [f"{flag}={site[name]}" for name, flag in _FLAGS.items() if name in site]
-        if gpu and needs.gpus:
+        if "gpu" in site:
             words.append(f"--gpus={site['gpu_model']}:1" if "gpu_model" in site else "--gpus=1")
         trial = ["sbatch", "--test-only", "--time=1", *words, "--wrap=true"]
         answer = subprocess.run(trial, capture_output=True, text=True, check=False)

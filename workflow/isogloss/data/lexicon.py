@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.cells import alternatives, has_remark, without_article
-from isogloss.data.columns import read_columns
-from isogloss.data.downloads import obtain
+from isogloss.data.files.cells import alternatives, has_remark, without_article
+from isogloss.data.files.columns import read_columns
 from isogloss.data.frequency import homograph_flag
 from isogloss.data.meanings import Meanings, Sense, bundled_rows
-from isogloss.data.sources import BUNDLED, WIKTIONARY
-from isogloss.data.wiktionary import read_wiktionary
+from isogloss.data.public.downloads import obtain
+from isogloss.data.public.sources import BUNDLED, WIKTIONARY
+from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.data.words import Word
 
 Synonyms = list[tuple[str, str]]  # (meaning, word), the best word of a meaning first

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.data.contexts import cut_points
-from isogloss.data.downloads import obtain
-from isogloss.data.sources import NTREX
-from isogloss.data.text import clean, is_spreadsheet, read_lines, read_sheet
+from isogloss.data.files.text import clean, is_spreadsheet, read_lines, read_sheet
+from isogloss.data.public.downloads import obtain
+from isogloss.data.public.sources import NTREX
 from isogloss.errors import file_error
 
 _COMMENT = re.compile(r"#(\s|#|$)")  # but not a hashtag

@@ -23,6 +23,11 @@ class Catalogue:
     languages: pd.DataFrame  # indexed by code
     concepts: pd.DataFrame  # indexed by name, in the order to draw
 
+    @classmethod
+    def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame) -> "Catalogue":
+        """From the tables of those names."""
+        return cls(languages.set_index("language"), concepts.set_index("concept"))
+
     @cached_property
     def family_colours(self) -> dict[str, str]:
         families = sorted(set(self.languages.family))

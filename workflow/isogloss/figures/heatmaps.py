@@ -1,4 +1,4 @@
-"""Heatmaps over concepts, for separability (the paper's Figure 2) and probe AUC, and over languages."""
+"""Heatmaps over concepts, and over languages."""
 
 from typing import Any
 
@@ -14,11 +14,6 @@ from isogloss.figures.style import PALE, new_figure
 
 _CELL = 0.135  # inches
 _MISSING = "#c4c4c4"
-_MEASURES = {
-    "causal": "Absolute cosine, causal inner product",
-    "euclidean": "Absolute cosine, Euclidean inner product",
-    "crossfit": "Absolute cross-fitted cosine, causal",
-}
 
 
 def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
@@ -61,43 +56,6 @@ def heatmap(
         key.values(), key.keys(), loc="outside lower center", ncols=5, handlelength=1, columnspacing=1.2
     )
     return figure, axes
-
-
-def draw_separability(
-    catalogue: Catalogue, metric: str, inner_products: pd.DataFrame, overlap: pd.DataFrame
-) -> Figure:
-    """The matrix is symmetric, so its upper half is free for the control."""
-    order = catalogue.concepts.index
-
-    def cosines(name: str) -> pd.DataFrame:
-        rows = inner_products[inner_products.metric == name]
-        matrix = rows.pivot(index="concept_a", columns="concept_b", values="cosine")
-        return matrix.abs().reindex(index=order, columns=order)
-
-    shown = cosines(metric).where(np.tri(len(order), dtype=bool), cosines(f"shuffled_{metric}"))
-    figure, axes = heatmap(catalogue, shown, _MEASURES[metric], vmin=0, vmax=1, cmap="rocket_r")
-    steps = np.arange(len(order) + 1)
-    axes.step(steps, steps, where="post", color="#222222", linewidth=0.6)
-    title = "Above the diagonal, the control: shuffled rows"
-    for row in (
-        overlap[(overlap.metric == metric) & (overlap.kinship == "disjoint")]
-        .dropna(subset="value")
-        .itertuples()
-    ):
-        title += f"\nMean with no language in common: {row.value:.3f}, shuffled {row.shuffled:.3f}"
-    axes.set(xlabel="Concept", ylabel="Concept", title=title)
-    return figure
-
-
-def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
-    scores = probes.pivot(index="contrast", columns="concept", values="auc")
-    scores = scores.reindex(index=catalogue.contrasts, columns=catalogue.concepts.index)
-    measure = "AUC: the second language projects higher"
-    figure, axes = heatmap(catalogue, scores, measure, vmin=0, vmax=1, cmap="PRGn")
-    own = scores.columns.get_indexer(scores.index) + 0.5
-    axes.scatter(own, np.arange(len(own)) + 0.5, s=6, color="white", edgecolor="black", linewidth=0.3)
-    axes.set(xlabel="Direction projected on (dot: their own)", ylabel="Languages of the contexts")
-    return figure
 
 
 def language_heatmap(

@@ -1,23 +1,18 @@
 """How a push moves the probability mass of a set of words."""
 
 import numpy as np
+from scipy.special import logsumexp, softmax
 
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.head import soft_cap
 
 
-def _log_sum_exp(logits: Floats) -> Floats:
-    peak = logits.max(axis=1)
-    total: Floats = peak + np.log(np.exp(logits - peak[:, None]).sum(axis=1))
-    return total
-
-
 def _log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
     """(alphas, contexts): the log of the factor by which Σ exp(logit) over the words grows."""
     if not np.isinf(cap):
-        steered = np.stack([_log_sum_exp(soft_cap(base + change, cap)) for change in changes])
-        return steered - _log_sum_exp(soft_cap(base, cap))
-    shares, peaks = np.exp(base - _log_sum_exp(base)[:, None]), changes.max(axis=1, keepdims=True)
+        steered = np.stack([logsumexp(soft_cap(base + change, cap), axis=1) for change in changes])
+        return np.asarray(steered - logsumexp(soft_cap(base, cap), axis=1))
+    shares, peaks = softmax(base, axis=1), changes.max(axis=1, keepdims=True)
     growth: Floats = np.log(np.exp(changes - peaks) @ shares.T) + peaks
     return growth
 

@@ -1,7 +1,7 @@
-"""Permutation tests, bootstrap intervals, and the correction for many tests."""
+"""Permutation tests and bootstrap intervals."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,23 +14,6 @@ _TIE = 1e-9
 def p_value(observed: float, null: Floats) -> float:
     """One-sided. The observation counts among the draws, so p is never 0."""
     return float((1 + (null >= observed - _TIE).sum()) / (1 + len(null)))
-
-
-def normal_p_value(observed: float, null: Floats) -> float:
-    """Two-sided, for a statistic whose null is normal round 0: finer than a few draws could count."""
-    t, freedom = abs(observed) / math.sqrt(np.mean(null**2)), len(null)
-    z = t * (1 - 1 / (4 * freedom)) / math.sqrt(1 + t**2 / (2 * freedom))  # Student's t, as a normal deviate
-    return math.erfc(z / math.sqrt(2))
-
-
-def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
-    """q for each p: the false discovery rate at which it is first accepted. None is no test."""
-    tested = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
-    adjusted: list[float | None] = [None] * len(p_values)
-    least = 1.0
-    for rank, (p, place) in reversed(list(enumerate(tested, start=1))):
-        adjusted[place] = least = min(least, p * len(tested) / rank)
-    return adjusted
 
 
 def _distinct_orders(labels: list[int]) -> Iterator[list[int]]:

@@ -1,1 +1,1 @@
-"""Content hashes, keys and the record beside each output."""
+"""Keys, the store, records and the audit. Nothing here knows an analysis: it reads the rules."""

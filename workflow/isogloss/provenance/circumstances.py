@@ -1,6 +1,5 @@
 """Where and with what a job ran. None of this is part of its key."""
 
-import json
 import os
 import platform
 import resource
@@ -8,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from isogloss import __version__, layout
+from isogloss import __version__
 
 _LIBRARIES = (
     *("numpy", "torch", "transformers", "tokenizers", "safetensors", "huggingface_hub", "pulp"),
-    *("wordfreq", "rapidfuzz", "langdetect", "pandas", "matplotlib", "seaborn", "jinja2"),
+    *("wordfreq", "rapidfuzz", "langdetect", "pandas", "matplotlib", "seaborn", "jinja2", "scipy"),
 )
 
 
@@ -33,14 +32,12 @@ def _conda_env() -> dict[str, Any] | None:
     return {"name": prefix.name, "file": made_from.read_text("utf-8") if made_from.is_file() else None}
 
 
-def circumstances() -> dict[str, Any]:
-    # The launch asked git, which compute nodes may lack.
-    launch = json.loads(layout.LAUNCH.read_bytes())
+def circumstances(revision: dict[str, Any]) -> dict[str, Any]:
     unit = 1 if sys.platform == "darwin" else 1024
     return {
-        "isogloss": {"version": __version__, "commit": launch["commit"], "modified": launch["modified"]},
+        "isogloss": {"version": __version__, **revision},
         "python": platform.python_version(),
-        "libraries": {name: _version(name) for name in _LIBRARIES if name in sys.modules},
+        "libraries": {name: _version(name) for name in _LIBRARIES if sys.modules.get(name)},
         "conda_env": _conda_env(),
         "platform": f"{sys.platform} {platform.machine()}",
         "device": "cpu",

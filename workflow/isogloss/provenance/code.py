@@ -1,52 +1,83 @@
-"""A digest of the code that decides a step's result: its module and all that it imports from isogloss."""
+"""A digest of a step's code: its module and all that it imports from isogloss, less comments.
 
-import ast
+It is no part of a key. It goes into records, and tells someone who edits a step that its results are older.
+"""
+
 import hashlib
+import json
+import re
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-from isogloss.bundle import PACKAGE
+from isogloss.bundle import ANALYSES, PACKAGE
 
-# A change to these alters no result, and must not cost a GPU hour.
+# The digest of each step as the golden test last passed it. `make golden` writes it.
+CHECKED = PACKAGE / "provenance" / "checked.json"
+
+# A change to these alters no result.
 _PLUMBING = (
-    "isogloss.bundle",
-    "isogloss.data.downloads",
-    "isogloss.data.review",
-    "isogloss.errors",
-    "isogloss.layout",
-    "isogloss.model.device",
-    "isogloss.provenance",
-    "isogloss.steps.runner",
+    *("isogloss.bundle", "isogloss.errors", "isogloss.layout", "isogloss.provenance", "isogloss.step"),
+    *("isogloss.data.public.downloads", "isogloss.model.device"),
 )
+# These load a module of that name from each analysis's folder.
+_GATHERING = {"isogloss.report.page": "section", "isogloss.analyses.summary.headline_table": "headlines"}
+# Patterns, because `ast` and `tokenize` are slow and differ between versions of Python.
+_STRING_OR_COMMENT = re.compile(r"""("{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#[^\n]*""", re.S)
+_DOCSTRING = re.compile(r'(\A\s*|(?<=:)\s*\n\s*)"""(?:(?!""").)*"""', re.S)
+_IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*|.*))", re.M)
 
 
-def _source(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+@cache
+def _code(module: str) -> str | None:
+    if module.startswith("isogloss."):
+        path = PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    else:
+        spec = find_spec(module)
+        path = Path((spec and spec.origin) or "")
+    if not path.is_file():
+        return None
+    bare = _DOCSTRING.sub("", _STRING_OR_COMMENT.sub(r"\1", path.read_text(encoding="utf-8")))
+    return "\n".join(filter(None, map(str.rstrip, bare.splitlines())))
 
 
 @cache
 def _imports(module: str) -> frozenset[str]:
-    names: set[str] = set()
-    for node in ast.walk(ast.parse(_source(module).read_bytes())):
-        if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names.update([node.module], (f"{node.module}.{alias.name}" for alias in node.names))
-    ours = (name for name in names if name.startswith("isogloss.") and not name.startswith(_PLUMBING))
-    return frozenset(name for name in ours if _source(name).is_file())
+    names = {f"isogloss.analyses.{path.parent.name}.{path.stem}" for path in _gathered(module)}
+    for whole, source, members in _IMPORT.findall(_code(module) or ""):
+        names |= {whole or source, *(f"{source}.{member}" for member in re.findall(r"\w+", members))}
+    return frozenset(name for name in names if not name.startswith(_PLUMBING))
 
 
-def step_modules(step: str) -> list[str]:
+def _gathered(module: str) -> list[Path]:
+    return list(ANALYSES.glob(f"*/{_GATHERING[module]}.py")) if module in _GATHERING else []
+
+
+@cache
+def _modules(step_module: str) -> list[str]:
     found: set[str] = set()
-    waiting = {f"isogloss.steps.{step}"}
+    waiting = {step_module}
     while waiting:
         found |= waiting
-        waiting = {name for module in waiting for name in _imports(module)} - found
+        imported = {name for module in waiting for name in _imports(module) if name.startswith("isogloss.")}
+        waiting = {name for name in imported - found if _code(name) is not None}
     return sorted(found)
 
 
 @cache
-def code_digest(step: str) -> str:
-    # Read as text, so that a checkout with CRLF line ends has the same digest.
-    sources = (_source(module).read_text(encoding="utf-8") for module in step_modules(step))
-    return hashlib.sha256("\0".join(sources).encode()).hexdigest()
+def code_digest(step_module: str) -> str:
+    return hashlib.sha256(
+        "\0".join(_code(module) or "" for module in _modules(step_module)).encode()
+    ).hexdigest()
+
+
+@cache
+def is_checked_today(step: str, step_module: str) -> bool:
+    return bool(json.loads(CHECKED.read_bytes()).get(step) == code_digest(step_module))
+
+
+@cache
+def needs_scipy(step_module: str) -> bool:
+    """What a step from outside isogloss needs is not known."""
+    imported = (name for module in _modules(step_module) for name in _imports(module))
+    return not step_module.startswith("isogloss.") or any(name.startswith("scipy") for name in imported)

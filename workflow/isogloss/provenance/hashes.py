@@ -1,44 +1,44 @@
 """SHA-256 of files. Those of large files are remembered between launches."""
 
 import hashlib
-import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
-_REMEMBER_FROM_BYTES = 1 << 20
+from isogloss import layout
+from isogloss.storage.drafts import drafting
+
+LARGE_BYTES = 1 << 20
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
+def sha256(path: Path | str) -> str:
+    with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-class Hashes:
-    """Hashes for one launch. The change time, unlike the modification time, cannot be set back."""
+def _sealed(stamp: str, checksum: str) -> str:
+    return checksum + hashlib.sha256(f"{stamp} {checksum}".encode()).hexdigest()
 
-    def __init__(self, memory: Path) -> None:
-        self._memory = memory
-        self._seen: dict[Path, str | None] = {}
-        self._remembered: dict[str, list[str]] = json.loads(memory.read_text()) if memory.exists() else {}
 
-    def of(self, path: Path) -> str | None:
-        """The file's hash, or None where there is no such file."""
-        if path not in self._seen:
-            self._seen[path] = self._look_up(path) if path.is_file() else None
-        return self._seen[path]
+def content_hash(path: Path | str) -> str | None:
+    """The file's hash, or None where there is no such file.
 
-    def _look_up(self, path: Path) -> str:
-        status = path.stat()
-        if status.st_size < _REMEMBER_FROM_BYTES:
-            return sha256(path)
-        stamp = f"{status.st_size} {status.st_ctime_ns} {status.st_mtime_ns} {status.st_ino}"
-        if self._remembered.get(str(path), [None])[0] != stamp:
-            self._remembered[str(path)] = [stamp, sha256(path)]
-            self._save()
-        return self._remembered[str(path)][1]
-
-    def _save(self) -> None:
-        self._memory.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._memory.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps(self._remembered))
-        draft.replace(self._memory)
+    A remembered hash counts while the file's change time stands, which cannot be set back. The memory is
+    only an aid: one that is damaged or cannot be written costs time and nothing else.
+    """
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if status.st_size < LARGE_BYTES:
+        return sha256(path)
+    stamp = f"{status.st_ino} {status.st_size} {status.st_ctime_ns} {status.st_mtime_ns}"
+    memory = layout.REMEMBERED_HASHES / f"{status.st_ino}-{status.st_size}"
+    with suppress(OSError, ValueError):
+        remembered = memory.read_text()
+        if remembered == _sealed(stamp, remembered[:64]):
+            return remembered[:64]
+    checksum = sha256(path)
+    with suppress(OSError), drafting(memory) as draft:
+        draft.write_text(_sealed(stamp, checksum))
+    return checksum

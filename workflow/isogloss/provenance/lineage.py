@@ -1,11 +1,15 @@
-"""The models and data sources behind an output: its job's own, and all that its inputs' records name."""
+"""What lies behind an output: its job's inputs, and the models and data sources that their records name."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from isogloss import bundle, layout
-from isogloss.provenance.records import Record
+from isogloss.errors import UserError
+from isogloss.provenance.hashes import content_hash
+from isogloss.provenance.job import Job
+from isogloss.provenance.records import Record, read_record, recorded_hash
 
 _CREDITS = {
     "bundled": ("isogloss; model-written", "MIT"),
@@ -44,11 +48,36 @@ def _own_sources(
         yield "wordfreq", {}
 
 
+def _describe_file(path: Path) -> dict[str, Any]:
+    checksum = content_hash(path)
+    if checksum is None:
+        raise UserError(f"{path} is gone. Put it back, and run the study again.")
+    if name := bundle.name_of(path):
+        return {"origin": "bundle", "path": name, "sha256": checksum}
+    inside = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return {"origin": "user", "path": str(inside), "sha256": checksum}
+
+
+def describe_inputs(job: Job) -> tuple[dict[str, Any], list[Record]]:
+    """The record's `inputs`, and the records of those that jobs made."""
+    inputs, upstream = {role: _describe_file(Path(path)) for role, path in job.files.items()}, []
+    for role, path in job.inputs.items():
+        record = read_record(path)
+        if record is None:
+            raise UserError(f"{path} has lost its provenance record. Run the study again to remake it.")
+        # From the record, because hundreds of jobs would each hash the same large matrix.
+        inputs[role] = {"origin": "job", "path": path, "sha256": recorded_hash(record, path)}
+        upstream.append(record)
+    return inputs, upstream
+
+
 def lineage(
-    step: str, settings: Mapping[str, Any], inputs: Mapping[str, Any], upstream: Iterable[Record]
+    job: Job, inputs: Mapping[str, Any], upstream: Iterable[Record], outputs: Mapping[str, Path | str]
 ) -> Record:
     models: dict[str, Any] = {}
-    found = list(_own_sources(step, settings, inputs))
+    if "checkpoint" in outputs:
+        models[job.wildcards["model"]] = json.loads(Path(outputs["checkpoint"]).read_bytes())
+    found = list(_own_sources(job.step, job.settings, inputs))
     for record in upstream:
         models |= record["models"]
         found += [(name, source["files"]) for name, source in record["sources"].items()]

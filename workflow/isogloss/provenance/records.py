@@ -1,34 +1,19 @@
-"""The provenance record that stands beside each output, and the key that it carries."""
+"""The provenance record that stands beside each output."""
 
 import hashlib
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from isogloss import layout
 from isogloss.errors import UserError
+from isogloss.storage.drafts import drafting
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FIGURE_MARK = "isogloss key "  # in a figure's metadata, before the key of the job that drew it
 Record = dict[str, Any]
 
 _CHECKSUM = b',\n "checksum": "'
-
-
-def canonical(value: Any) -> str:
-    return json.dumps(value, sort_keys=True)
-
-
-def job_key(
-    step: str,
-    wildcards: Mapping[str, str],
-    settings: Mapping[str, Any],
-    code: str,
-    input_hashes: Mapping[str, str | None],
-) -> str:
-    """A hash of all that decides a job's result. Inputs count by role and content, not by path."""
-    return hashlib.sha256(canonical([step, wildcards, settings, code, input_hashes]).encode()).hexdigest()
 
 
 def _sealed(body: bytes) -> bytes:
@@ -36,9 +21,8 @@ def _sealed(body: bytes) -> bytes:
     return body + _CHECKSUM + hashlib.sha256(body).hexdigest().encode() + b'"\n}\n'
 
 
-def read_record(output: Path) -> Record | None:
-    """The record beside an output, or None where it is absent or was altered."""
-    path = layout.record(output)
+def load_record(path: Path) -> Record | None:
+    """None where the file is absent or was altered."""
     try:
         content = path.read_bytes()
     except FileNotFoundError:
@@ -51,12 +35,20 @@ def read_record(output: Path) -> Record | None:
     return record
 
 
-def write_record(output: Path, record: Record) -> None:
-    path = layout.record(output)
-    draft = layout.partial(path)
-    text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1, ensure_ascii=False)
-    draft.write_bytes(_sealed(text.removesuffix("\n}").encode()))
-    draft.replace(path)
+def save_record(path: Path, record: Record) -> None:
+    """A record that was loaded is saved byte for byte."""
+    members = {name: value for name, value in record.items() if name != "checksum"}
+    text = json.dumps({"format_version": FORMAT_VERSION, **members}, indent=1, ensure_ascii=False)
+    with drafting(path) as draft:
+        draft.write_bytes(_sealed(text.removesuffix("\n}").encode()))
+
+
+def read_record(output: Path | str) -> Record | None:
+    return load_record(layout.record(Path(output)))
+
+
+def write_record(output: Path | str, record: Record) -> None:
+    save_record(layout.record(Path(output)), record)
 
 
 def recorded_hash(record: Record, path: str) -> str | None:

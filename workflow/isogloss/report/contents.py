@@ -1,31 +1,56 @@
-"""Where each figure stands in a report. Its caption is in workflow/report/captions/."""
+"""How the analyses' folders are found, and where their figures stand in a report."""
 
-from typing import NamedTuple
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from isogloss import bundle
+
+Result = TypeVar("Result")
 
 
 class Entry(NamedTuple):
+    """Of a figure. Its caption is `<step>.rst`, in its analysis's folder."""
+
     section: str
     title: str
     paper: str | None = None  # the matching figures there
 
 
-FIGURES = {
-    "coverage_figure": Entry("Directions", "Pairs kept and lost"),
-    "linearity_figure": Entry("Directions", "Linearity", "Figures 1, 15 and 16"),
-    "stability_figure": Entry("Directions", "Stability on held-out pairs"),
-    "probe_figure": Entry("Directions", "Probes", "Figures 3, 5-7 and 11-14"),
-    "probe_auc_figure": Entry("Directions", "Probe AUC"),
-    "layer_figure": Entry("Directions", "Layers"),
-    "separability_figure": Entry("Overlap", "Separability", "Figures 2, 17 and 18"),
-    "control_figure": Entry("Overlap", "Null models"),
-    "similarity_figure": Entry("Overlap", "Overlap and similarity"),
-    "transfer_figure": Entry("Overlap", "Relation transfer"),
-    "simplex_figure": Entry("Families", "Simplex", "Figure 4"),
-    "projection_figure": Entry("Families", "Projections", "Figures 19-29"),
-    "tree_figure": Entry("Families", "Tree"),
-    "steering_figure": Entry("Steering", "The sweep"),
-    "arrow_figure": Entry("Steering", "On and off target", "Figures 8-10"),
-    "leakage_figure": Entry("Steering", "Leakage"),
-    "generation_figure": Entry("Steering", "Generation"),
-    "comparison_figure": Entry("Across models", "Comparison"),
-}
+def figures_of(analyses: Iterable[str]) -> dict[str, Entry]:
+    """By step, in the report's order."""
+    packages = (import_module(f"isogloss.analyses.{name}") for name in analyses)
+    return {step: entry for each in packages for step, entry in getattr(each, "FIGURES", {}).items()}
+
+
+def parts(analyses: Iterable[str], kind: str) -> list[Any]:
+    """The module `kind`, such as `section`, of each analysis that has one."""
+    having = (name for name in analyses if (bundle.ANALYSES / name / f"{kind}.py").is_file())
+    return [import_module(f"isogloss.analyses.{name}.{kind}") for name in having]
+
+
+def call_with(tables: Mapping[str, Any], function: Callable[..., Result]) -> Result | None:
+    """Gives the function the tables that its arguments name. None where one is lacking."""
+    needed = inspect.signature(function).parameters
+    return function(**{name: tables[name] for name in needed}) if tables.keys() >= needed.keys() else None
+
+
+def page_files(analyses: Iterable[str]) -> dict[str, Path]:
+    """The template with its style and scripts, and the captions."""
+    files = {path.name: path for path in sorted(bundle.REPORT.glob("page.*")) if path.suffix != ".py"}
+    for name in analyses:
+        files |= {path.name: path for path in sorted((bundle.ANALYSES / name).glob("*.rst"))}
+        files |= {path.name: path for path in sorted((bundle.ANALYSES / name).glob("*.js"))}
+    return files
+
+
+def described(analysis: str, step: str) -> dict[str, Any]:
+    """For `report()` round a rule's output, and so for `snakemake --report`."""
+    entry = figures_of([analysis])[step]
+    return {
+        "caption": str(bundle.ANALYSES / analysis / f"{step}.rst"),
+        "category": entry.section,
+        "labels": lambda wildcards: {"figure": entry.title, **dict(wildcards.items())},
+    }

@@ -1,32 +1,40 @@
-"""Fills the page's template."""
+"""The step that writes the whole study on one page, from its analyses' sections and figures."""
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 from PIL import Image
 
 from isogloss import layout
-from isogloss.provenance.records import Record
-from isogloss.report.answers import QUESTIONS, answer
-from isogloss.report.contents import FIGURES
-from isogloss.report.coverage import coverage_warnings
-from isogloss.report.widgets import widget_data
+from isogloss.figures.catalogue import Catalogue
+from isogloss.provenance.records import Record, read_record
+from isogloss.report.contents import Entry, call_with, figures_of, parts
+from isogloss.report.sections import Answer
+from isogloss.step import Step
+from isogloss.storage.frames import read_frame
 
 _WIDEST = 2000  # pixels; the PDF has the detail
 _PIXELS_PER_POINT = 1.55
+_FAILED = Answer("Failed", "A job that this needs did not finish.")
 
 
 @dataclass(frozen=True)
-class ModelResults:
+class _Model:
     name: str
-    tables: dict[str, pd.DataFrame]
+    tables: dict[str, Any]
     failure: Mapping[str, str] | None
+
+
+def _model(step: Step, name: str) -> _Model:
+    tables = {table: read_frame(path) for table, path in step.each(f"table/{name}").items()}
+    if "languages" in tables:
+        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"])
+    return _Model(name, tables, step.settings["unfinished"].get(name))
 
 
 def _embedded(path: Path) -> dict[str, Any]:
@@ -42,43 +50,62 @@ def _embedded(path: Path) -> dict[str, Any]:
     return size | {"data": base64.b64encode(content.getvalue()).decode()}
 
 
-def _figure(record: Record, parts: Mapping[str, Path]) -> dict[str, Any]:
+def _figure(record: Record, entry: Entry, files: Mapping[str, Path]) -> dict[str, Any]:
     step, wildcards = record["step"], dict(record["wildcards"])
     return {
-        "entry": FIGURES[step],
+        "entry": entry,
         "model": wildcards.pop("model", None),
         "detail": record["settings"].get("family") or ", ".join(wildcards.values()),
-        "caption": parts[f"{step}.rst"].read_text("utf-8"),
+        "caption": files[f"{step}.rst"].read_text("utf-8"),
         "image": _embedded(Path(record["outputs"]["png"]["path"])),
         "record": record,
     }
 
 
-def render(
-    models: Sequence[ModelResults],
-    figures: Sequence[Record],
-    warnings: Sequence[str],
-    parts: Mapping[str, Path],
-) -> str:
-    """`parts` holds the template, its style and script, and the captions, by file name."""
-    loader = jinja2.FunctionLoader(lambda name: parts[name].read_text("utf-8"))
+def _template(files: Mapping[str, Path]) -> jinja2.Template:
+    loader = jinja2.FunctionLoader(lambda name: files[name].read_text("utf-8"))
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["link"] = lambda path: Path(path).relative_to(layout.RESULTS).as_posix()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    order = list(FIGURES)
-    return environment.get_template("page.html").render(
+    return environment.get_template("page.html")
+
+
+def _records(step: Step, *names: str) -> list[Record]:
+    return [record for name in names for path in step.each(name).values() if (record := read_record(path))]
+
+
+def run(step: Step) -> None:
+    analyses, files = step.settings["analyses"], step.each("part")
+    models = [_model(step, name) for name in step.settings["models"]]
+    sections = [part.SECTION for part in parts([*analyses, "summary"], "section")]
+    entries, records = figures_of([*analyses, "summary"]), _records(step, "png")
+    widgets = [widget for section in sections for widget in section.widgets]
+    page = _template(files).render(
         models=models,
-        answers={question: [answer(question, model.tables) for model in models] for question in QUESTIONS},
-        warnings=warnings,
-        model_warnings=[list(coverage_warnings(model.tables)) for model in models],
-        sections=list(dict.fromkeys(entry.section for entry in FIGURES.values())),
-        figures=[
-            _figure(record, parts)
-            for record in sorted(figures, key=lambda record: order.index(record["step"]))
+        answers={
+            question: [call_with(model.tables, answer) or _FAILED for model in models]
+            for section in sections
+            for question, answer in section.questions.items()
+        },
+        warnings=[
+            each for record in _records(step, "lexicon", "contexts") for each in record.get("warnings", [])
         ],
-        widgets=[widget_data(model.tables) for model in models],
-        sources={name: source for record in figures for name, source in record["sources"].items()},
+        model_warnings=[
+            [each for section in sections for each in call_with(model.tables, section.warnings) or ()]
+            for model in models
+        ],
+        sections=list(dict.fromkeys(entry.section for entry in figures_of(analyses).values())),
+        figures=[
+            _figure(record, entry, files)
+            for name, entry in entries.items()
+            for record in records
+            if record["step"] == name
+        ],
+        widgets=widgets,
+        widget_data=[{each.name: call_with(model.tables, each.data) for each in widgets} for model in models],
+        sources={name: source for record in records for name, source in record["sources"].items()},
         record_suffix=layout.RECORD_SUFFIX,
     )
+    step.outputs["report"].write_text(page, encoding="utf-8")

@@ -1,0 +1,150 @@
+"""What each job makes of a tiny stored study. `make golden` runs this file to bring that up to date.
+
+An output is kept as a fingerprint: a digest of its text, and a few random projections of its numbers. So the
+last digits may differ between machines, and the file stays small.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from PIL import Image
+from safetensors import safe_open
+
+from isogloss import bundle
+from isogloss.provenance.code import CHECKED, code_digest
+from isogloss.provenance.hashes import sha256
+from isogloss.provenance.job import canonical
+from support.inprocess import run_recorded
+from support.studies import ROOT, released_study
+
+GOLDEN = ROOT / "tests/fixtures/golden.json"
+_TOLERANCE, _PIXEL_TOLERANCE = 2e-5, 1e-3
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
+# Other jobs' images and hashes, and the commit.
+_BORROWED = re.compile(r'base64,[^"]*|<details>.*?</details>', re.S)
+
+
+def _digest(value):
+    return hashlib.sha256(canonical(value).encode()).hexdigest()[:12]
+
+
+def _text_and_numbers(path):
+    if path.suffix == ".png":
+        with Image.open(path) as image:
+            return image.size, np.asarray(image.convert("RGB")).ravel() / 255
+    if path.suffix == ".safetensors":
+        with safe_open(path, "numpy") as file:
+            arrays = {name: file.get_tensor(name) for name in sorted(file.keys())}
+            described = [file.metadata(), {name: each.shape for name, each in arrays.items()}]
+        text, numbers = canonical(described), [each.ravel() for each in arrays.values()]
+    else:
+        text, numbers = _BORROWED.sub("", path.read_text("utf-8")), []
+    return _NUMBER.sub("#", text), np.concatenate([*numbers, np.array(_NUMBER.findall(text), dtype=float)])
+
+
+def fingerprint(path):
+    text, numbers = _text_and_numbers(path)
+    scaled = np.arcsinh(np.clip(numbers, -1e30, 1e30))  # large numbers count by their relative change
+    signs = np.random.default_rng(0).integers(2, size=(3, len(scaled)), dtype=np.int8) * 2 - 1
+    return [_digest(text), *(round(each @ scaled / max(len(scaled), 1) ** 0.5, 7) for each in signs)]
+
+
+def _label(job):
+    return "/".join([job.step, *job.wildcards.values()])
+
+
+def golden_study(folder):
+    """The released study's model, with a relation of each kind and a language from a made-up Wikipedia."""
+    study = released_study(folder)
+    shutil.rmtree(study.path / "results")
+    (shards := study.path / "mirror/wikipedia/20231101.es").mkdir(parents=True)
+    articles = [" ".join([line] * 4) for line in bundle.contexts("es").read_text("utf-8").splitlines()[1:]]
+    pq.write_table(pa.table({"text": articles}), shards / "train-00000-of-00001.parquet", row_group_size=20)
+    more = {"da": {"family": "Germanic"}, "es": {"family": "Romance", "contexts": "wikipedia"}}
+    languages = study.config["languages"] | more
+    return study.configure(languages=languages, mirror="mirror", relations=["male-female", "lower-upper"])
+
+
+def measure(study):
+    """Each job's version, what it was given and what it made; and the digest of each step's code."""
+    jobs = run_recorded(study)
+    makers = {path: _label(job) for job in jobs for path in job.outputs.values()}
+    found = {}
+    for job in jobs:
+        files = {
+            role: sha256(study.path / path)
+            for role, path in job.files.items()
+            if job.step != "fetch_wikipedia"
+        }
+        found[_label(job)] = {
+            "version": job.version,
+            "given": _digest(
+                [{k: v for k, v in job.settings.items() if v is not None}, files, sorted(job.inputs)]
+            ),
+            "made": {
+                name: fingerprint(study.path / path) for name, path in job.outputs.items() if name != "pdf"
+            },
+            "after": {makers[path] for path in job.inputs.values()},
+        }
+    return found, {job.step: code_digest(job.code) for job in jobs}
+
+
+def _same(old, new):
+    return old.keys() == new.keys() and all(
+        old[name][0] == new[name][0]
+        and np.allclose(
+            old[name][1:], new[name][1:], rtol=0, atol=_PIXEL_TOLERANCE if name == "png" else _TOLERANCE
+        )
+        for name in old
+    )
+
+
+def compare(golden, found):
+    """The jobs whose results changed although their keys would not, and the others that differ at all."""
+    changed = {
+        label
+        for label in found
+        if label not in golden or not _same(golden[label]["made"], found[label]["made"])
+    }
+    rekeyed = {
+        label
+        for label, job in found.items()
+        if any(golden.get(label, {}).get(part) != job[part] for part in ("version", "given"))
+    }
+    silent = {label for label in changed - rekeyed if changed.isdisjoint(found[label]["after"])}
+    return sorted(silent), sorted((changed | rekeyed | golden.keys() - found.keys()) - silent)
+
+
+def complaint(silent):
+    steps = ", ".join(sorted({label.partition("/")[0] for label in silent}))
+    return f"The results of {steps} have changed. If that is meant, raise `version` in the rule: {silent[:5]}"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        found, digests = measure(golden_study(Path(folder)))
+    golden = json.loads(GOLDEN.read_bytes())
+    silent, differing = compare(golden, found)
+    if silent:
+        sys.exit(complaint(silent))
+    # The rest keep their stored digits, so that small changes cannot add up unseen.
+    jobs = {label: found[label] if label in differing else golden[label] for label in sorted(found)}
+    lines = (
+        f"{json.dumps(label)}: {canonical({k: v for k, v in job.items() if k != 'after'})}"
+        for label, job in jobs.items()
+    )
+    GOLDEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    CHECKED.write_text(json.dumps(digests, indent=1, sort_keys=True) + "\n")
+    print(f"{len(differing)} of {len(found)} jobs differ from before.")
+
+
+if __name__ == "__main__":
+    main()

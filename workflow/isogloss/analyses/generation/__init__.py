@@ -1,0 +1,7 @@
+"""Does a push change the language of generated text?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "generation_figure": Entry("Steering", "Generation"),
+}

@@ -1,0 +1,35 @@
+"""The token sets of a study's languages, as the steps that need all of them read them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.data.exclusive import OwnToken, exclusive_tokens
+from isogloss.data.words import read_words
+from isogloss.geometry.hierarchy import TokenSet
+from isogloss.geometry.vertices import LEAST_TOKENS
+from isogloss.step import Step
+from isogloss.storage.token_rows import TokenRows
+
+
+@dataclass(frozen=True)
+class LanguageSets:
+    own: dict[str, list[OwnToken]]  # of every language
+    sets: dict[str, TokenSet]  # of those with enough tokens
+    families: dict[str, list[str]]  # every family, with those of its languages that have enough
+
+
+def read_language_sets(step: Step) -> LanguageSets:
+    words = {language: read_words(path) for language, path in step.each("words").items()}
+    own = exclusive_tokens(words, step.settings["homographs"], step.settings["seed"])
+    sets = {}
+    for language, tokens in own.items():
+        held_out = np.array([token.held_out for token in tokens], dtype=bool)
+        if len(tokens) >= step.settings["min_tokens"] and (~held_out).sum() >= LEAST_TOKENS:
+            rows = TokenRows.read(step.inputs[f"rows/{language}"]).of(token.token for token in tokens)
+            sets[language] = TokenSet(rows.whitened, held_out)
+    family_of = {code: language["family"] for code, language in step.settings["languages"].items()}
+    families = {
+        name: [code for code in sets if family_of[code] == name] for name in sorted({*family_of.values()})
+    }
+    return LanguageSets(own, sets, families)

@@ -1,0 +1,44 @@
+"""Turns the results of statistical tests into rows."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from isogloss.concepts import OK, TOO_FEW_LANGUAGES
+from isogloss.geometry.arrays import Ints
+from isogloss.geometry.resampling import rearrangements
+from isogloss.geometry.significance import benjamini_hochberg
+from isogloss.geometry.similarity import Agreement
+from isogloss.seeds import generator
+from isogloss.step import Step
+
+AGREEMENT_COLUMNS = ("status", "n_languages", "n", "r", "p", "q")
+
+
+def cells(kind: Any, result: Any) -> dict[str, Any]:
+    """The fields of a result of this dataclass, which are empty where there is no result."""
+    return dict.fromkeys(field.name for field in fields(kind)) if result is None else asdict(result)
+
+
+def with_q(rows: Iterable[Any]) -> list[dict[str, Any]]:
+    """The rows of one family of tests, each with its corrected p."""
+    listed = list(rows)
+    return [
+        {**row, "q": q}
+        for row, q in zip(listed, benjamini_hochberg([row["p"] for row in listed]), strict=True)
+    ]
+
+
+def language_orders(step: Step, count: int) -> Ints:
+    rng = generator(step.settings["seed"], "language orders")
+    return rearrangements(np.arange(count), step.settings["resamples"], rng)
+
+
+def agreement_cells(result: Agreement, n_languages: int) -> dict[str, Any]:
+    return {
+        "status": TOO_FEW_LANGUAGES if result.r is None else OK,
+        "n_languages": n_languages,
+        **asdict(result),
+    }

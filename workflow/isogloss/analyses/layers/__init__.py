@@ -1,0 +1,7 @@
+"""At which depth do languages part?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "layer_figure": Entry("Directions", "Layers"),
+}

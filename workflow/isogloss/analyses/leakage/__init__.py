@@ -1,0 +1,7 @@
+"""Which other languages move when one is steered?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "leakage_figure": Entry("Steering", "Leakage"),
+}

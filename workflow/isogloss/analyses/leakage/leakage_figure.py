@@ -1,0 +1,72 @@
+"""Which languages each push moves, and how well the geometry predicts it."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from isogloss.concepts import is_contrast
+from isogloss.figures.catalogue import ACROSS, Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.heatmaps import language_heatmap
+from isogloss.figures.style import GREY, new_figure, notice
+
+_ROLES = {"bystander": (ACROSS, "o"), "source": ("#5e3c99", "v"), "target": ("#1b7837", "^")}
+
+
+def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame) -> None:
+    key = {}
+    for role, (colour, marker) in _ROLES.items():
+        own = pushes[pushes.role == role]
+        look = {
+            "color": colour,
+            "marker": marker,
+            "s": 7,
+            "alpha": 0.6,
+            "linewidth": 0,
+            "rasterized": len(own) > 600,
+        }
+        sns.scatterplot(x=own.predicted.to_numpy(), y=own.log_mass_change.to_numpy(), ax=axes, **look)
+        key[role] = Line2D([], [], color=colour, marker=marker, ms=4, mew=0, lw=0)
+    axes.axline((0, 0), slope=1, color=GREY, lw=0.7, zorder=0)
+    axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0)
+    medians = {"all": fits.r.median(), "bystanders": fits.r_bystanders.median()}
+    found = ", ".join(f"{name} {value:.2f}" for name, value in medians.items() if pd.notna(value))
+    axes.set(xlabel="Predicted: α⟨ḡ, mean g(language)⟩", ylabel="Measured change in log mass")
+    axes.set_title("Each push and language" + (f"\nmedian r within a push: {found}" if found else ""))
+
+
+def _toward(figure: Figure, axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
+    means = pushes.groupby(["target", "language"]).log_mass_change.mean().unstack()
+    reach = max(np.nanmax(means.abs().to_numpy()), 1e-6)
+    language_heatmap(axes, catalogue, means, ".1f", vmin=-reach, vmax=reach, cmap="PRGn")
+    figure.colorbar(axes.collections[0], ax=axes, shrink=0.7, aspect=25, label="Change in log mass")
+    axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
+
+
+def draw_leakage(catalogue: Catalogue, leakage: pd.DataFrame, leakage_fit: pd.DataFrame) -> Figure:
+    alpha = leakage.alpha.max()
+    pushes, fits = (
+        rows[rows.concept.map(is_contrast).astype(bool) & (rows.alpha == alpha)]
+        for rows in (leakage, leakage_fit)
+    )
+    if not (pushes.role != "source").any():
+        return notice("No contrast has enough pairs and held-out words to steer.")
+    side = max(2.4, 0.24 * len(catalogue.languages))
+    figure = new_figure(side + 4.6, side + 1.1)
+    left, right = figure.subplots(1, 2, width_ratios=[side + 0.4, 2.5])
+    # A language that is pushed away from falls for that reason alone.
+    _toward(
+        figure,
+        left,
+        catalogue,
+        pushes[pushes.role != "source"],
+        f"α = {alpha:g}, mean over the other languages as source",
+    )
+    _scatter(right, pushes, fits)
+    return figure
+
+
+run = figure_step(draw_leakage)

@@ -1,0 +1,58 @@
+"""Each concept's held-out estimate, beside what sign flips give."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure
+from isogloss.geometry.resampling import LEVEL
+
+
+def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
+    order = list(catalogue.concepts.index)
+    scores = linearity.set_index("concept").loc[order].assign(place=range(len(order)))
+    figure = new_figure(6, 0.135 * len(order) + 1)
+    cosines, aucs = figure.subplots(1, 2, sharey=True)
+    for row in scores.itertuples():
+        if pd.isna(row.heldout_cosine):
+            cosines.text(
+                0.02, row.place, f"too few pairs (n = {row.n_pairs})", va="center", size=6, color="#777777"
+            )
+            continue
+        colour = catalogue.colour(row.Index)
+        dot = {
+            "marker": "o" if pd.notna(row.q) else "x",
+            "ms": 3.5,
+            "color": colour,
+            "mfc": colour if row.q < LEVEL else "white",
+            "mew": 0.8,
+        }
+        if pd.notna(row.q):
+            cosines.barh(row.place, 2 * row.flipped_cosine, 0.6, -row.flipped_cosine, color=GREY, lw=0)
+        cosines.plot(row.heldout_cosine, row.place, **dot)
+        aucs.plot([row.heldout_auc_low, row.heldout_auc_high], [row.place] * 2, color=colour, lw=0.9)
+        aucs.plot(row.heldout_auc, row.place, **dot)
+    aucs.axvline(0.5, color=GREY, lw=1.2, zorder=0)
+    cosines.set_yticks(scores.place, list(map(catalogue.label, order)))
+    cosines.set(xlim=(min(-0.1, cosines.get_xlim()[0]), 1.03), ylim=(len(order) - 0.4, -0.6))
+    cosines.set_xlabel("Cosine of the training and held-out directions")
+    aucs.set(xlim=(min(0.4, aucs.get_xlim()[0]), 1.02), xlabel="Held-out AUC, with its 95% interval")
+    for axes in (cosines, aucs):
+        axes.grid(axis="y", color=PALE, lw=0.5)
+    key = {
+        f"q < {LEVEL}": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK),
+        "not significant": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
+        "control: the middle 90% of sign flips; chance": Patch(color=GREY, lw=0),
+    }
+    if (scores.q.isna() & scores.heldout_cosine.notna()).any():
+        key["under five held-out pairs: no test"] = Line2D(
+            [], [], marker="x", ms=3.5, lw=0, color=INK, mew=0.8
+        )
+    legend_above(figure, key, 2 if len(key) > 3 else 3)
+    return figure
+
+
+run = figure_step(draw_stability)

@@ -1,0 +1,64 @@
+"""Gathers every concept's pairs and projections, and scores its linearity beside sign flips."""
+
+import numpy as np
+
+from isogloss.analyses.inference import cells, with_q
+from isogloss.concepts import OK, TOO_FEW_PAIRS
+from isogloss.data.pairs import Pair, read_pairs
+from isogloss.data.selection import OUTCOMES, meanings_by_outcome
+from isogloss.geometry.arrays import Floats, Mask
+from isogloss.geometry.auc import auc
+from isogloss.geometry.stability import Stability, measure_stability
+from isogloss.seeds import HELD_OUT, generator
+from isogloss.step import Step
+from isogloss.storage.arrays import read_array
+from isogloss.storage.estimates import read_estimate
+from isogloss.storage.tables import Row, read_table, write_table
+
+
+def _stability(step: Step, concept: str, held_out: Mask, random: Floats) -> Stability | None:
+    differences = read_array(step.inputs[f"differences/{concept}"], "whitened")
+    rng = generator(step.settings["seed"], "stability", concept)
+    return measure_stability(differences, held_out, random, step.settings["resamples"], rng)
+
+
+def run(step: Step) -> None:
+    random = read_array(step.inputs["random"], "whitened").astype(np.float64)
+    pairs: list[Row] = []
+    linearity: list[Row] = []
+    projections: list[Row] = []
+    coverage: list[Row] = []
+    for concept, path in step.each("pairs").items():
+        own, estimate = read_pairs(path), read_estimate(step.inputs[f"direction/{concept}"])
+        label = {"concept": concept}
+        left_out = estimate.leave_one_out if estimate else [None] * len(own)
+        pairs += [
+            label | pair._asdict() | {"projection": value} for pair, value in zip(own, left_out, strict=True)
+        ]
+        score = auc(estimate.random, estimate.leave_one_out) if estimate else None
+        held_out = np.array([pair.fold == HELD_OUT for pair in own], dtype=bool)
+        linearity.append(
+            {**label, "n_pairs": len(own), "status": OK if estimate else TOO_FEW_PAIRS, "auc": score}
+            | {"n_heldout": held_out.sum()}
+            | cells(Stability, _stability(step, concept, held_out, random) if estimate else None)
+        )
+        if estimate:
+            for kind, values in (("pair", estimate.leave_one_out), ("random", estimate.random)):
+                projections += [{**label, "kind": kind, "projection": value} for value in values]
+        candidates = [
+            (row["meaning"], row["outcome"]) for row in read_table(step.inputs[f"candidates/{concept}"])
+        ]
+        outcomes, meanings = [outcome for _, outcome in candidates], meanings_by_outcome(candidates)
+        coverage += [
+            {
+                **label,
+                "outcome": outcome,
+                "n_candidates": outcomes.count(outcome),
+                "n_meanings": meanings[outcome],
+            }
+            for outcome in OUTCOMES
+        ]
+    write_table(step.outputs["pairs"], ["concept", *Pair._fields, "projection"], pairs)
+    write_table(step.outputs["linearity"], [*linearity[0], "q"], with_q(linearity))
+    write_table(step.outputs["projections"], ["concept", "kind", "projection"], projections)
+    write_table(step.outputs["coverage"], ["concept", "outcome", "n_candidates", "n_meanings"], coverage)

@@ -1,0 +1,13 @@
+"""The headline numbers of probes."""
+
+from collections.abc import Iterator
+
+from isogloss.analyses.measures import Measure, Rows, over
+
+PRINTED = {
+    "median_probe_auc": "probe AUC on own direction, median",
+}
+
+
+def measures(probes: Rows) -> Iterator[Measure]:
+    yield over("median_probe_auc", [row for row in probes if row["contrast"] == row["concept"]], "auc")

@@ -1,0 +1,8 @@
+"""Does a relation carry over between languages, and stay put when the language is pushed?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "transfer_figure": Entry("Overlap", "Relation transfer"),
+    "arrow_figure": Entry("Steering", "On and off target", "Figures 8-10"),
+}

@@ -1,0 +1,72 @@
+"""On-target against off-target shifts for one relation: the paper's Figure 8."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import GREY, grey_out, grid, legend_above
+
+
+def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
+    origin = [0] * len(triples)
+    style: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1}
+    faint = min(0.8, max(0.05, 12 / len(triples)))
+    axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
+    axes.axvline(0, color=GREY, linewidth=0.5, zorder=0)
+    ends = triples.on_target, triples.off_target
+    axes.quiver(
+        origin, origin, *ends, color=colour, alpha=faint, width=0.008, rasterized=len(triples) > 100, **style
+    )
+    axes.quiver(
+        0,
+        0,
+        ends[0].mean(),
+        ends[1].mean(),
+        color="black",
+        edgecolor="white",
+        linewidth=0.4,
+        width=0.02,
+        **style,
+    )
+    axes.text(0.98, 1, f"n = {len(triples)}", transform=axes.transAxes, ha="right", va="top", size=6)
+
+
+def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
+    arrows, counts = (
+        arrows[arrows.relation == relation],
+        relations[relations.relation == relation].set_index("contrast").n_triples,
+    )
+    figure, panels = grid(len(catalogue.contrasts), (1.4, 1.25))
+    # All panels share their limits, with the same reach up and down, so that slopes compare.
+    low, high = min([0, *arrows.on_target]), max([1e-6, *arrows.on_target])
+    reach = max([(high - low) / 2.5, *arrows.off_target.abs()])
+    for axes, contrast in zip(panels, catalogue.contrasts, strict=True):
+        axes.set_title(catalogue.title(contrast).replace("→", "↔"), pad=2)
+        triples = arrows[arrows.contrast == contrast]
+        if triples.empty:
+            grey_out(
+                axes,
+                f"no direction:\ntoo few pairs\n(n = {counts[contrast]})"
+                if counts[contrast]
+                else "no triple\n(n = 0)",
+            )
+            continue
+        axes.set(xlim=(low - 0.05 * high, 1.05 * high), ylim=(-1.05 * reach, 1.25 * reach))
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        _arrows(axes, triples, catalogue.colour(contrast))
+    groups = catalogue.group_colours(catalogue.contrasts)
+    key = {f"one triple: {name}": Line2D([], [], color=colour, lw=1) for name, colour in groups.items()}
+    legend_above(figure, key | {"mean": Line2D([], [], color="black", lw=2)})
+    figure.supxlabel("On-target log-odds shift at α = 1: the translation against the word")
+    figure.supylabel(f"Off-target log-odds shift: {catalogue.label(relation)}")
+    return figure
+
+
+run = figure_step(draw_arrows)

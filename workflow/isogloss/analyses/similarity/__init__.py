@@ -1,0 +1,7 @@
+"""Does overlap follow linguistic similarity?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "similarity_figure": Entry("Overlap", "Overlap and similarity"),
+}

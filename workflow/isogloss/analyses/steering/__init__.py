@@ -1,0 +1,7 @@
+"""What does a push along a direction do to the next token?"""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "steering_figure": Entry("Steering", "The sweep"),
+}

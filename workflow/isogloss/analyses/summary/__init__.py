@@ -1,0 +1,7 @@
+"""What a study has whatever its analyses: its catalogue, its headline numbers, and the models compared."""
+
+from isogloss.report.contents import Entry
+
+FIGURES = {
+    "comparison_figure": Entry("Across models", "Comparison"),
+}

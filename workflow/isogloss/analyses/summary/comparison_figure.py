@@ -1,0 +1,99 @@
+"""The models' headline numbers side by side, and how well their overlap matrices agree."""
+
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
+
+# Title: the measure, its control, and the control's name.
+_PANELS = {
+    "Training against held-out\ndirection, cosine": (
+        "median_heldout_cosine",
+        "median_flipped_cosine",
+        "sign flips",
+    ),
+    "Causal overlap,\nmean |cos|": ("overlap_causal", "overlap_euclidean", "Euclidean"),
+    "Cross-fitted overlap,\nmean |cos|": ("overlap_crossfit", "overlap_crossfit_shuffled", "shuffled rows"),
+    "Overlap against\ncognate share, r": ("cognates_r", None, None),
+    "Held-out tokens at\ntheir own vertex": (
+        "vertex_accuracy_real",
+        "vertex_accuracy_permuted",
+        "permuted labels",
+    ),
+    "Cosine within families,\nless between": ("family_gap", "family_permuted_gap", "permuted families"),
+    "Bystanders, measured\nagainst predicted, r": ("median_bystander_r", None, None),
+    "Text in the target,\ndifference of means": (
+        "generation_residual",
+        "generation_final",
+        "the paper's push",
+    ),
+}
+_RESULT: dict[str, Any] = {"marker": "o", "ms": 4, "color": INK, "lw": 0}
+
+
+def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
+    axes.set_title("Agreement of cross-fitted overlap, over contrasts with no language in common")
+    tested = agreement.dropna(subset="r")
+    if tested.empty:
+        grey_out(axes, "needs two models, and four languages with enough pairs in both")
+        return
+    tested = tested.assign(
+        note=[f"r = {row.r:.2f}, {stated('q', row.q)}\nn = {row.n}" for row in tested.itertuples()]
+    )
+    values, notes = (
+        tested.pivot(index="model_b", columns="model_a", values=name).reindex(
+            index=models[1:], columns=models[:-1]
+        )
+        for name in ("r", "note")
+    )
+    sns.heatmap(values, annot=notes, fmt="", vmin=-1, vmax=1, cmap="PRGn", cbar=False, linewidths=1, ax=axes)
+    axes.set(xlabel="", ylabel="")
+    axes.tick_params(length=0, labelrotation=0)
+
+
+def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
+    values = headlines.pivot(index="model", columns="measure", values="value")
+    # An analysis that the study leaves out has no measures.
+    values = values.reindex(columns=[*{name for panel in _PANELS.values() for name in panel[:2] if name}])
+    models = list(values.index)
+    rows = 0.2 * len(models) + 0.95
+    heights = [2 * rows, 0.35 * max(len(models) - 1, 1) + 0.5]
+    figure = new_figure(PAGE_WIDTH + 0.5, sum(heights) + 0.3)
+    above, below = figure.subfigures(2, 1, height_ratios=heights, squeeze=False).flat
+    for axes, (title, (measure, control, name)) in zip(
+        above.subplots(2, 4, sharey=True).flat, _PANELS.items(), strict=True
+    ):
+        axes.axvline(0, color="#cccccc", lw=0.6)
+        axes.plot(values[measure], range(len(models)), **_RESULT)
+        if control:
+            axes.plot(values[control], range(len(models)), **CONTROL_MARK)
+        for place in (place for place, value in enumerate(values[measure]) if pd.isna(value)):
+            axes.text(
+                0.5,
+                place,
+                "not measured",
+                transform=axes.get_yaxis_transform(),
+                ha="center",
+                va="center",
+                size=6,
+                color="#777777",
+            )
+        axes.set_yticks(range(len(models)), models)
+        axes.set(
+            title=title, xlabel=f"cross: {name}" if name else "", ylim=(len(models) - 0.5, -0.5), xmargin=0.1
+        )
+    _agreement(below.add_subplot(), models, agreement)
+    legend_above(
+        figure,
+        {"result": Line2D([], [], **_RESULT), "what it is compared with": Line2D([], [], **CONTROL_MARK)},
+    )
+    return figure
+
+
+run = figure_step(draw_comparison)

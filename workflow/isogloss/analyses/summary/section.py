@@ -1,0 +1,24 @@
+"""The report on a model's data."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from isogloss.report.sections import Section, listed
+
+_MANY_HOMOGRAPHS = 0.5
+
+
+def _warnings(languages: pd.DataFrame, whitening: pd.DataFrame) -> Iterator[str]:
+    if len(flagged := languages["name"][languages.homograph_share > _MANY_HOMOGRAPHS]):
+        yield (
+            f"Most single tokens may really be English words: {listed(flagged)}. Compare with "
+            "the setting homographs: drop."
+        )
+    if len(unknown := languages["name"][languages.homograph_share.isna()]):
+        yield f"Homographs could not be flagged: {listed(unknown)}."
+    if dropped := whitening.n_dropped[0]:
+        yield f"Eigenvalues of the covariance at rounding level, and dropped: {dropped}."
+
+
+SECTION = Section(warnings=_warnings)

@@ -1,0 +1,38 @@
+"""Puts the models' headline numbers side by side, and measures how well their overlap matrices agree."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from isogloss.analyses.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
+from isogloss.concepts import ends
+from isogloss.geometry.similarity import agreement_test, disjoint_pairs
+from isogloss.step import Step
+from isogloss.storage.matrices import contrast_ends, cosines_of
+from isogloss.storage.tables import Row, read_table, write_table
+
+
+def _agreements(step: Step) -> Iterator[Row]:
+    """Cross-fitted, and with no language in common: plain cosines agree through shared words alone."""
+    contrasts = step.settings["contrasts"]
+    codes = sorted({code for contrast in contrasts for code in ends(contrast)})
+    places, orders = contrast_ends(contrasts, codes), language_orders(step, len(codes))
+    cosines = {
+        model: cosines_of(read_table(path, metric="crossfit"), contrasts)
+        for model, path in step.each("inner_products").items()
+    }
+    for a, b in combinations(cosines, 2):
+        compared = np.concatenate(disjoint_pairs(cosines[a] + cosines[b], places))
+        result = agreement_test(cosines[a], cosines[b], places, orders)
+        yield {"model_a": a, "model_b": b, **agreement_cells(result, len(np.unique(places[compared])))}
+
+
+def run(step: Step) -> None:
+    rows = (
+        row | {"model": model} for model, path in step.each("headlines").items() for row in read_table(path)
+    )
+    write_table(step.outputs["headlines"], ["model", "measure", "value", "n"], rows)
+    write_table(
+        step.outputs["agreement"], ["model_a", "model_b", *AGREEMENT_COLUMNS], with_q(_agreements(step))
+    )

@@ -1,0 +1,49 @@
+"""The files that a run is asked for."""
+
+import os
+from pathlib import Path
+
+from isogloss import layout
+from isogloss.errors import UserError
+from isogloss.provenance.job import Job, closure
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.plan import Plan
+
+
+def relative_target(target: str, study: Path) -> str:
+    """A file may be given from here or from the study."""
+    path, root = Path(target).resolve(), study.resolve()
+    return (
+        str(path.relative_to(root))
+        if path.is_relative_to(root / layout.RESULTS)
+        else os.path.normpath(target)
+    )
+
+
+def _files_of(jobs: Jobs, plan: Plan, target: str) -> list[str]:
+    if target == "fetch":  # also brings back the weights that later jobs will need
+        return jobs.targets[target] + plan.refetches(jobs.targets["all"])
+    if target in jobs.targets or jobs.maker(target):
+        return jobs.targets.get(target, [target])
+    raise UserError(
+        f"This study makes no `{target}`. Give one of {', '.join(jobs.targets)}, or a file such as "
+        f"{jobs.targets['figures'][0]}. A contrast's codes go in alphabetical order."
+    )
+
+
+def wanted_files(jobs: Jobs, plan: Plan, targets: list[str], model: str | None) -> list[str]:
+    """With a `model`, only those that no other model lies behind."""
+    paths = list(dict.fromkeys(path for target in targets for path in _files_of(jobs, plan, target)))
+    if model is None:
+        return paths
+    if model not in jobs.study.models:
+        raise UserError(f"The study has no model {model}. Give one of {', '.join(jobs.study.models)}.")
+    others: set[Job | None] = set()
+    for job in closure(jobs.maker, paths):
+        if job.wildcards.get("model", model) != model or not others.isdisjoint(
+            map(jobs.maker, job.inputs.values())
+        ):
+            others.add(job)
+    if own := [path for path in paths if jobs.maker(path) not in others]:
+        return own
+    raise UserError(f"{', '.join(targets)} needs another model than {model}. Leave out --model.")

@@ -1,0 +1,1 @@
+"""Reads the user's own files, as people save or type them."""

@@ -1,0 +1,1 @@
+"""The public sources: their pins, downloads and formats."""

@@ -1,0 +1,85 @@
+"""Samples sentences from the Wikipedia dump on the Hub, reading a few row groups and no whole file."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from huggingface_hub import HfFileSystem
+
+from isogloss.data.contexts import cut_points
+from isogloss.data.files.text import clean
+from isogloss.data.public.sources import (
+    WIKIPEDIA_DATASET,
+    WIKIPEDIA_DUMP,
+    WIKIPEDIA_REVISION,
+    mirrored_shards,
+)
+from isogloss.errors import UserError
+
+_ROW_GROUPS = 10  # at least so many are read, because neighbouring articles are often alike
+_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?؟])\s+|(?<=[।።။])\s+|(?<=[。！？])")
+_SHORTEST_PARAGRAPH = 80  # shorter lines are headings, list items and categories
+_SENTENCE_LENGTHS = range(20, 400)
+
+
+def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
+    """For each parquet file, in name order, a function that opens it."""
+    subset = f"{WIKIPEDIA_DUMP}.{edition}"
+    if (paths := mirrored_shards(edition, mirror)) is not None:
+        return [partial(path.open, "rb") for path in paths]
+    hub = HfFileSystem()
+    names = hub.glob(f"datasets/{WIKIPEDIA_DATASET}@{WIKIPEDIA_REVISION}/{subset}/train-*.parquet")
+    return [partial(hub.open, name, "rb", cache_type="none") for name in sorted(names)]
+
+
+def _shard_row_groups(open_shard: Callable[[], Any], rng: np.random.Generator) -> Iterator[list[str]]:
+    with open_shard() as file:
+        parquet = pq.ParquetFile(file)
+        for group in rng.permutation(parquet.num_row_groups).tolist():
+            yield parquet.read_row_group(group, columns=["text"])["text"].to_pylist()
+
+
+def _row_groups(shards: list[Callable[[], Any]], rng: np.random.Generator) -> Iterator[list[str]]:
+    """The articles of one random row group after another, none twice, going round the shards."""
+    readers = [_shard_row_groups(shards[index], rng) for index in rng.permutation(len(shards))]
+    while readers:
+        if (articles := next(reader := readers.pop(0), None)) is not None:
+            readers.append(reader)
+            yield articles
+
+
+def _sentence(article: str, rng: np.random.Generator) -> str | None:
+    paragraphs = (line for line in article.splitlines() if len(line) >= _SHORTEST_PARAGRAPH)
+    pieces = (clean(piece) for paragraph in paragraphs for piece in _SENTENCE_END.split(paragraph))
+    usable = [piece for piece in pieces if len(piece) in _SENTENCE_LENGTHS and cut_points(piece)]
+    return usable[rng.integers(len(usable))] if usable else None
+
+
+def sample_sentences(edition: str, count: int, rng: np.random.Generator, mirror: str | None) -> list[str]:
+    """Up to `count` distinct sentences, each from another article."""
+    pool: dict[str, None] = {}
+    try:
+        for read, articles in enumerate(_row_groups(_shards(edition, mirror), rng), start=1):
+            pool |= dict.fromkeys(filter(None, (_sentence(article or "", rng) for article in articles)))
+            if read >= _ROW_GROUPS and len(pool) >= count:
+                break
+    except pa.ArrowInvalid as error:
+        raise UserError(
+            f"A parquet file of the {edition} Wikipedia is damaged ({error}). Get it again."
+        ) from error
+    except Exception as error:  # the Hub client's transport errors have no common base across its versions
+        cause = str(error).partition("\n")[0]
+        raise UserError(
+            f"Could not read {WIKIPEDIA_DATASET} ({type(error).__name__}: {cause}). "
+            "Try again where the Hub can be reached, or set `contexts: ntrex`."
+        ) from error
+    if not pool:
+        raise UserError(
+            f"{WIKIPEDIA_DATASET} has no text for `{edition}`. Give that language `contexts: FILE`."
+        )
+    sentences = list(pool)
+    return [sentences[index] for index in rng.permutation(len(sentences))[:count]]

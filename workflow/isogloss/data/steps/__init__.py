@@ -1,0 +1,1 @@
+"""The steps of workflow/rules/fetch.smk that normalise data."""

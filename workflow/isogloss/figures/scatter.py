@@ -1,0 +1,29 @@
+"""A measure against a similarity between languages, with its test."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from isogloss.figures.catalogue import ACROSS
+from isogloss.figures.style import stated
+
+_NAMES = {"cognates": "Cognate share", "edit": "Edit similarity"}
+
+
+def reference_name(reference: str) -> str:
+    return _NAMES.get(reference, reference)
+
+
+def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:
+    many = len(x) > 600
+    dots = {"s": 3 if many else 7, "alpha": 0.3 if many else 0.65, "linewidth": 0, "rasterized": many}
+    sns.scatterplot(x=x.to_numpy(), y=y.to_numpy(), color=ACROSS, ax=axes, **dots)
+    reach = np.array([x.min(), x.max()])
+    axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
+    chance = "too few to test" if pd.isna(test.p) else f"{stated('p', test.p)}, {stated('q', test.q)}"
+    axes.set_title(
+        f"r = {test.r:z.2f}, {chance}\n".replace("-", "−") + f"{test.n_languages} languages, n = {test.n}"
+    )

@@ -1,0 +1,20 @@
+"""Student's t and the correction for many tests. Apart from `resampling`, as SciPy is slow to import."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from isogloss.geometry.arrays import Floats
+
+
+def normal_p_value(observed: float, null: Floats) -> float:
+    """Two-sided, for a statistic whose null is normal round 0: finer than a few draws could count."""
+    t = abs(observed) / np.sqrt(np.mean(null**2))
+    return float(2 * stats.t.sf(t, len(null)))
+
+
+def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
+    """q for each p: the false discovery rate at which it is first accepted. None is no test."""
+    adjusted = iter(stats.false_discovery_control([p for p in p_values if p is not None]))
+    return [None if p is None else float(next(adjusted)) for p in p_values]

@@ -1,0 +1,51 @@
+"""Chooses a concept's pairs, and estimates its direction and leave-one-out projections."""
+
+import numpy as np
+
+from isogloss.concepts import ENGLISH, ends
+from isogloss.data.pairs import write_pairs
+from isogloss.data.selection import select_pairs
+from isogloss.data.words import read_words, with_brought
+from isogloss.geometry.directions import concept_direction, leave_one_out, random_projections
+from isogloss.step import Step
+from isogloss.storage.arrays import read_array, write_arrays
+from isogloss.storage.estimates import Estimate, write_estimate
+from isogloss.storage.tables import write_table
+from isogloss.storage.token_rows import TokenRows
+
+
+def run(step: Step) -> None:
+    sides = [read_words(step.inputs["first"]), read_words(step.inputs["second"])]
+    for brought in step.each("brought").values():
+        english = ends(step.settings["concept"]).index(ENGLISH)
+        sides[english] = with_brought(sides[english], read_words(brought))
+    settings = step.settings
+    selection = select_pairs(
+        sides[0], sides[1], settings["homographs"], settings["seed"], settings["same_word"]
+    )
+    write_pairs(step.outputs["pairs"], selection.pairs)
+    write_table(
+        step.outputs["candidates"],
+        ["meaning", "source_word", "target_word", "outcome"],
+        (
+            {
+                "meaning": source.meaning,
+                "source_word": source.text,
+                "target_word": target.text,
+                "outcome": outcome,
+            }
+            for (source, target), outcome in selection.outcomes
+        ),
+    )
+    raw, differences = TokenRows.read(*step.each("rows").values()).differences(selection.pairs)
+    write_arrays(step.outputs["differences"], whitened=differences.astype(np.float32))
+    estimate = None
+    if len(selection.pairs) >= settings["min_pairs"]:
+        direction = concept_direction(raw, differences)
+        estimate = Estimate(
+            direction.unembedding,
+            direction.whitened,
+            leave_one_out(differences),
+            random_projections(read_array(step.inputs["random"], "whitened"), direction.whitened),
+        )
+    write_estimate(step.outputs["direction"], estimate)

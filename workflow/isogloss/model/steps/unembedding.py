@@ -1,0 +1,11 @@
+"""Extracts a model's unembedding."""
+
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.extraction import extract_unembedding
+from isogloss.model.unembedding import write_unembedding
+from isogloss.step import Step
+
+
+def run(step: Step) -> None:
+    checkpoint = Checkpoint.read(step.inputs["checkpoint"])
+    write_unembedding(step.outputs["unembedding"], extract_unembedding(checkpoint.folder(), checkpoint.files))

@@ -1,1 +1,0 @@
-"""What each job reads, and whether its outputs are current."""

@@ -1,0 +1,76 @@
+"""Checks each file of a graph against its recorded hash. No remembered hash is trusted."""
+
+import json
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from isogloss import __version__, bundle, layout
+from isogloss.errors import UserError
+from isogloss.provenance.audit.graph import (
+    ALTERED,
+    BUNDLED,
+    LEFT_OUT,
+    MISSING,
+    OK,
+    OUTDATED,
+    UNCHECKED,
+    File,
+    Graph,
+)
+from isogloss.provenance.hashes import sha256
+from isogloss.provenance.revision import revision
+
+EXPORT_FORMAT_VERSION = 1
+_READERS = 4
+
+
+def is_outside(path: Path) -> bool:
+    return path.is_absolute() or ".." in path.parts
+
+
+def apply_export_note(files: Iterable[File]) -> None:
+    """In an export, some files were left out on purpose, and those from outside the study were moved in."""
+    if not layout.EXPORT_NOTE.is_file():
+        return
+    try:
+        note = json.loads(layout.EXPORT_NOTE.read_bytes())
+        version, left_out, moved = int(note["format_version"]), set(note["left_out"]), dict(note["moved"])
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{layout.EXPORT_NOTE} is damaged. Unpack the export again.") from None
+    if version > EXPORT_FORMAT_VERSION:
+        raise UserError(f"This export was written by a newer isogloss (format {version}). Upgrade isogloss.")
+    for file in files:
+        file.path = Path(moved.get(file.name, file.path))
+        if file.name in left_out and not file.path.exists():
+            file.mark(LEFT_OUT, "left out of the export on purpose")
+
+
+def _of_other_versions(graph: Graph) -> set[File]:
+    """Bundled files that another isogloss read, which may rightly differ from today's."""
+    today = __version__, revision(bundle.ROOT)["commit"]
+    others = (
+        run
+        for run in graph.runs.values()
+        if (run.record["isogloss"]["version"], run.record["isogloss"]["commit"]) != today
+    )
+    return {file for run in others for file in run.inputs.values() if file.kind == BUNDLED}
+
+
+def check_hashes(graph: Graph, files: Iterable[File]) -> None:
+    checked = [file for file in files if file.state == OK and file.sha256]
+    present = sorted({file.path for file in checked if file.path.is_file()})
+    with ThreadPoolExecutor(_READERS) as readers:
+        found = dict(zip(present, readers.map(sha256, present), strict=True))
+    wrong = [file for file in checked if found.get(file.path) != file.sha256]
+    excused = _of_other_versions(graph) if wrong else set()
+    for file in wrong:
+        if file in excused:
+            file.mark(OUTDATED, "this isogloss bundles another version of it")
+            file.by_upgrade = True
+        elif file.path in found:
+            file.mark(ALTERED, f"its SHA-256 starts {found[file.path][:12]}, not {str(file.sha256)[:12]}")
+        elif file.kind != BUNDLED and is_outside(file.path):
+            file.mark(UNCHECKED, "it lies outside the study, and is not on this machine")
+        else:
+            file.mark(MISSING, "")

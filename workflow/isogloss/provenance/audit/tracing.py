@@ -1,0 +1,91 @@
+"""Finds the results that an audit starts from: one that is named, the original of a copy, or all."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from isogloss import layout
+from isogloss.errors import UserError
+from isogloss.provenance.audit.currency import NOT_IN_STUDY
+from isogloss.provenance.audit.graph import ALTERED, OUTDATED, RESULT, UNCHECKED, File, Graph
+from isogloss.provenance.hashes import sha256
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.outdated import recorded_under
+from isogloss.provenance.records import FIGURE_MARK, read_record
+
+_KEY = re.compile(re.escape(FIGURE_MARK.encode()) + rb"([0-9a-f]{64})")
+
+
+def _original(graph: Graph, copy: Path) -> File:
+    """By its hash or, if it was edited since, by the key in its metadata."""
+    places = [*recorded_under(*layout.PUBLIC), layout.REPORT, *recorded_under(layout.OUTDATED)]
+    outputs = [
+        (record, name, each)
+        for record in filter(None, map(read_record, places))
+        for name, each in record["outputs"].items()
+    ]
+    content, checksum = copy.read_bytes(), sha256(copy)
+    for _, _, output in outputs:
+        if output["sha256"] == checksum:
+            return graph.result(output["path"], checksum)
+    key, kind = _KEY.search(content), "pdf" if content.startswith(b"%PDF") else "png"
+    for record, name, output in outputs:
+        if key and record["key"] == key[1].decode() and name == kind:
+            graph.files[str(copy), None] = File(
+                str(copy), copy, RESULT, None, None, ALTERED, f"an edited copy of {output['path']}"
+            )
+            return graph.result(output["path"], output["sha256"])
+    origin = (
+        "isogloss drew it, but in another study or before a redrawing"
+        if key
+        else "It is no copy of a result here"
+    )
+    raise UserError(
+        f"No record in {Path.cwd()} matches {copy}. {origin}. Give the study that made it with -d."
+    )
+
+
+def trace(graph: Graph, jobs: Jobs | None, given: Path) -> File:
+    """`given` is absolute."""
+    path = given.with_name(given.name.removesuffix(layout.RECORD_SUFFIX))
+    for results in (Path.cwd() / layout.RESULTS, layout.RESULTS.resolve()):  # it may be a link
+        if path.is_relative_to(results):
+            name = layout.RESULTS / path.relative_to(results)
+            if name.is_relative_to(layout.OUTDATED):
+                record, name = read_record(name), layout.RESULTS / name.relative_to(layout.OUTDATED)
+                hashes = (
+                    {each["path"]: each["sha256"] for each in record["outputs"].values()} if record else {}
+                )
+                if str(name) in hashes:
+                    return graph.result(str(name), hashes[str(name)])
+            elif layout.record(name).exists() or (name.exists() and jobs and jobs.maker(str(name))):
+                return graph.result(str(name))
+    if not path.is_file():
+        raise UserError(f"There is no file {given}. Give a result, or a copy of a figure.")
+    return _original(graph, path)
+
+
+def everything(graph: Graph, jobs: Jobs | None) -> Iterator[File]:
+    recorded = [path for path in recorded_under(layout.RESULTS) if not path.is_relative_to(layout.OUTDATED)]
+    if not recorded:
+        raise UserError(f"{Path.cwd()} has no results to audit. Give a study with -d, or run this one.")
+    for path in recorded:
+        record = read_record(path)
+        if record and jobs and path.is_relative_to(layout.CACHE) and not jobs.maker(str(path)):
+            # Kept in case its language comes back. Its word list may rightly be gone.
+            graph.result(str(path), follow=False).note = NOT_IN_STUDY
+            continue
+        yield graph.result(str(path))
+        for sibling in record["outputs"].values() if record else ():
+            yield graph.result(sibling["path"])
+    known = {*recorded, *map(layout.record, recorded)}
+    public = (path for folder in layout.PUBLIC for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+    for path in (path for path in (*public, *layout.RESULTS.glob(layout.REPORT.name)) if path not in known):
+        if jobs and jobs.maker(str(path)):
+            yield graph.result(str(path))
+        else:
+            graph.files[str(path), None] = File(
+                str(path), path, RESULT, None, None, UNCHECKED, "it has no record"
+            )
+    for path in recorded_under(layout.OUTDATED):
+        graph.files[str(path), None] = File(str(path), path, RESULT, None, None, OUTDATED, "it was set aside")

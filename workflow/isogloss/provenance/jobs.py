@@ -1,0 +1,53 @@
+"""All the jobs that a study's rules allow, for whatever runs outside Snakemake: commands and the audit."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+
+from isogloss import bundle
+from isogloss.provenance.job import Job
+from isogloss.study.config import Study
+from isogloss.study.loading import load_settings
+from isogloss.study.origins import wildcard_values
+
+
+@dataclass(frozen=True)
+class Jobs:
+    study: Study
+    every: list[Job]  # in the order of their rules
+    targets: dict[str, list[str]]
+
+    @classmethod
+    def read(cls, study: Study) -> "Jobs":
+        from isogloss.provenance.rules import Rules, load_workflow
+
+        rules = Rules(load_workflow(bundle.SNAKEFILE, {"study": study}))
+        return cls(study, list(rules.every_job(wildcard_values(study))), rules.targets())
+
+    @classmethod
+    def read_apart(cls) -> "Jobs":
+        """In another process. A process holds one workflow, and the caller may be a user's own rule."""
+        study = load_settings()
+        every, targets = json.loads(subprocess.check_output([sys.executable, "-P", "-m", __name__]))
+        return cls(study, [Job(**each) for each in every], targets)
+
+    @cached_property
+    def _makers(self) -> dict[str, Job]:
+        return {path: job for job in self.every for path in job.outputs.values()}
+
+    def maker(self, path: str) -> Job | None:
+        return self._makers.get(path)
+
+    def of(self, step: str, **wildcards: str) -> list[Job]:
+        return [job for job in self.every if job.step == step and wildcards.items() <= job.wildcards.items()]
+
+    def one(self, step: str, **wildcards: str) -> Job:
+        (job,) = self.of(step, **wildcards)
+        return job
+
+
+if __name__ == "__main__":
+    jobs = Jobs.read(load_settings())
+    json.dump([[vars(job) for job in jobs.every], jobs.targets], sys.stdout)

@@ -1,0 +1,144 @@
+"""Decides by content, never by time, whether a job is current, can come from the store, or must compute."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.provenance import store
+from isogloss.provenance.code import code_digest, is_checked_today
+from isogloss.provenance.hashes import content_hash
+from isogloss.provenance.job import Job, Maker, canonical, closure
+from isogloss.provenance.records import Record, read_record, recorded_hash
+from isogloss.provenance.upgrade import in_todays_terms, is_checked
+
+
+class Status(NamedTuple):
+    key: str | None  # None until every input is known
+    record: Record | None  # of the result that the job will have; None if it must compute
+    current: bool  # that result is in place
+
+
+class Reason(NamedTuple):
+    """Why a job must compute."""
+
+    kind: str  # new, setting, input, version, altered or upstream
+    detail: str = ""
+
+
+def changed_setting(job: Job, record: Record) -> str | None:
+    """`record` is in today's terms. Another version of a step may have had other settings."""
+    ours, theirs = job.settings, record["settings"]
+    names = {*ours, *theirs} if record["version"] == job.version else {*ours} & {*theirs}
+    return next((n for n in sorted(names) if canonical(ours.get(n)) != canonical(theirs.get(n))), None)
+
+
+def was_edited(job: Job, record: Record) -> bool:
+    """Between two checked states of a step, the golden test vouches that its results are the same."""
+    same = record["code"] == code_digest(job.code)
+    return not (same or (is_checked(record) and is_checked_today(job.step, job.code)))
+
+
+def edit_notice(rules: Iterable[str], command: str = "isogloss run --") -> str:
+    names = sorted(set(rules))
+    return (
+        f"The code of {', '.join(names)} is not the code that made the results, but its version is the same, "
+        f"so they were kept. To recompute them: {command} --forcerun {' '.join(names)}"
+    )
+
+
+class Plan:
+    """One look at a study's files. Make another after jobs have run."""
+
+    def __init__(self, maker: Maker, is_forced: Callable[[Job], bool] = lambda _: False) -> None:
+        self.maker, self._is_forced = maker, is_forced
+        self.hash = cache(content_hash)
+        self.placed = cache(self._placed)
+        self.status = cache(self._status)
+
+    def _placed(self, job: Job) -> Record | None:
+        """The record of what stands in the job's places, if all of it is intact."""
+        paths = list(job.outputs.values())
+        record = read_record(paths[0]) if self.hash(paths[0]) else None
+        if record is None or any(self.hash(path) != recorded_hash(record, path) for path in paths):
+            return None
+        return record if all(self.hash(path) and read_record(path) == record for path in paths[1:]) else None
+
+    def _expected(self, path: str) -> str | None:
+        maker = self.maker(path)
+        if not (maker and (record := self.status(maker).record)):
+            return None
+        return next(
+            str(record["outputs"][name]["sha256"]) for name, own in maker.outputs.items() if own == path
+        )
+
+    def _status(self, job: Job) -> Status:
+        hashes = {role: self.hash(path) for role, path in job.files.items()}
+        for role, path in job.inputs.items():
+            hashes[role] = self._expected(path)
+            if hashes[role] is None:
+                break
+        if not (job.kept and all(hashes.values())) or self._is_forced(job):
+            return Status(None, None, False)
+        key, placed = job.key(hashes), self.placed(job)
+        if placed and in_todays_terms(placed, job)["key"] == key:
+            return Status(key, placed, True)
+        return Status(key, store.find(key), False)
+
+    def computes(self, job: Job) -> bool:
+        """It may yet be spared, if the jobs before it give the bytes that they gave before."""
+        return self.status(job).record is None
+
+    def refetch(self, job: Job) -> str | None:
+        """The download that a job must wait for, where a study was moved away from its Hub cache."""
+        maker = self.maker(job.inputs["checkpoint"]) if job.refetch and self.computes(job) else None
+        record = maker and self.status(maker).record
+        models = record["models"].values() if record else ()
+        return (
+            None
+            if all(each["commit"] is None or Checkpoint(**each).is_present() for each in models)
+            else job.refetch
+        )
+
+    def refetches(self, paths: Iterable[str]) -> list[str]:
+        return sorted(set(filter(None, map(self.refetch, closure(self.maker, paths)))))
+
+    def edited(self, jobs: Iterable[Job]) -> list[Job]:
+        return [job for job in jobs if (record := self.status(job).record) and was_edited(job, record)]
+
+    def keep(self, job: Job, at_risk: bool = False) -> None:
+        """Stores what stands in the job's places, where an older isogloss made it or the store lost it."""
+        if job.kept and (record := self.placed(job)):
+            key = in_todays_terms(record, job)["key"]
+            if not (store.find(key) if at_risk else store.has(key, record)):
+                store.keep(key, record)
+
+    def bring_back(self, jobs: Iterable[Job]) -> list[Job]:
+        """Restores those that the store holds, which must come each after its inputs' jobs. Returns them."""
+        restored = []
+        for job in jobs:
+            key, record, current = self.status(job)
+            self.keep(job, at_risk=not current)
+            if key and record and not current:
+                store.restore(job, key, record)
+                restored.append(job)
+        return restored
+
+    def reason(self, job: Job) -> Reason:
+        records = (read_record(path) for path in job.outputs.values() if Path(path).is_file())
+        found = next(records, None)
+        if found is None or not job.kept:
+            return Reason("new")
+        record = in_todays_terms(found, job)
+        if name := changed_setting(job, record):
+            return Reason("setting", name)
+        if record["version"] != job.version:
+            return Reason("version", job.step)
+        for role, path in job.files.items():
+            if self.hash(path) != record["inputs"].get(role, {}).get("sha256"):
+                return Reason("input", path)
+        if record["key"] != self.status(job).key:
+            return Reason("upstream")
+        altered = (path for path in job.outputs.values() if self.hash(path) != recorded_hash(record, path))
+        return Reason("altered", next(altered, "a record"))

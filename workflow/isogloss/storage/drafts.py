@@ -1,0 +1,17 @@
+"""Files that appear whole or not at all, even where several jobs write them at once."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".partial.{uuid.uuid4().hex}")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The config, and what follows from it: sources, settings and resource requests."""

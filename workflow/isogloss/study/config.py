@@ -1,0 +1,341 @@
+"""The config: the one source of its defaults, its validation and its reference."""
+
+import re
+import unicodedata
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import webencodings
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from isogloss.analyses import ANALYSES
+from isogloss.concepts import BUNDLED_REFERENCES, BUNDLED_RELATIONS, ENGLISH, LOWER_UPPER, contrast_name, ends
+from isogloss.errors import UserError
+from isogloss.languages import standard_code
+
+_PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
+_DEFAULT_PUSHES = ("en_es", "en_fr")
+_EVERY_PUSH = "all"
+
+
+def slug(text: str) -> str:
+    """A name as it stands in a path: letters and digits, with hyphens between."""
+    return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", text)).strip("-")
+
+
+def _code(text: str) -> str:
+    try:
+        code = standard_code(text)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    if code != text:
+        raise ValueError(f"write this language as `{code}`.")
+    return code
+
+
+def _contrast(text: str) -> str:
+    if text.count("_") != 1:
+        raise ValueError("write a contrast as two language codes, such as `en_fr`.")
+    return contrast_name(*text.split("_"))
+
+
+def _push(text: str) -> str:
+    if text != _EVERY_PUSH:
+        _contrast(text)
+    return text
+
+
+def _encoding(label: str) -> str:
+    found = webencodings.lookup(label)
+    if found is None:
+        raise ValueError("this is no known encoding. Use a name such as windows-1252, koi8-r or gbk.")
+    return str(found.name)
+
+
+def _model_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise ValueError("this names a folder of results, so use letters, digits, `.`, `_` and `-` only.")
+    return name
+
+
+def _analysis(name: str) -> str:
+    if name not in ANALYSES:
+        raise ValueError(f"`{name}` is no analysis. Give any of {', '.join(ANALYSES)}.")
+    return name
+
+
+def _one_for_a_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _label(text: str) -> str:
+    if not slug(text):
+        raise ValueError("give a name with a letter or a digit in it.")
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _short_for(*keys: str) -> BeforeValidator:
+    """Lets a plain string stand for a mapping with that value under `keys`."""
+    return BeforeValidator(lambda value: dict.fromkeys(keys, value) if isinstance(value, str) else value)
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("give a number.")
+    return value
+
+
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Label = Annotated[str, AfterValidator(_label)]
+Contrast = Annotated[str, AfterValidator(_contrast)]
+Push = Annotated[str, AfterValidator(_push)]
+Count = Annotated[int, BeforeValidator(_not_boolean)]
+Strength = Annotated[float, Field(ge=0, le=100)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1)
+
+
+class Model(Section):
+    source: str = Field(description="A Hub id, or a folder with safetensors weights.")
+    revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
+    precision: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="Of the forward pass, on any device: `float32`, `bfloat16` or `float16`."
+    )
+
+
+class Encodings(Section):
+    lexicon: Encoding | None = None
+    contexts: Encoding | None = None
+
+
+class Language(Section):
+    family: Label = Field(description="Any name. Languages with the same one form a simplex.")
+    name: Label | None = Field(None, description="The name in figures, in place of the English one.")
+    lexicon: str | None = Field(None, description="A file, or a source in place of the study's.")
+    contexts: str | None = Field(None, description="A file, or a source in place of the study's.")
+    encoding: Annotated[Encodings, _short_for("lexicon", "contexts")] = Field(
+        Encodings(), description="For files not in UTF-8: one name, or `{lexicon: ..., contexts: ...}`."
+    )
+
+
+class Relation(Section):
+    file: str = Field(description="Two columns of English words.")
+    name: Label | None = Field(None, description="The name in results, in place of the file's.")
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.file in BUNDLED_RELATIONS
+
+
+class Similarity(Section):
+    file: str = Field(description="Two languages and a number on each line, or a square table.")
+    name: Label | None = Field(None, description="The name in results, in place of the file's.")
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+
+class Generation(Section):
+    contrasts: Annotated[list[Push] | None, BeforeValidator(_one_for_a_list)] = Field(
+        None,
+        description="Such as `en_fr`, from English to French, or `[all]` for every contrast both ways. "
+        "By default English to French and to Spanish.",
+    )
+    prompts: Count = Field(12, ge=1, description="The most prompts from each fold.")
+    new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
+    final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")
+    residual_alphas: list[Strength] = Field([1, 2], description="Multiples of the difference of means.")
+    depths: list[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0.25, 0.5, 0.75], description="Where to add it, as shares of the model's layers."
+    )
+
+
+class Steering(Section):
+    alphas: list[Strength] = Field(
+        [step / 10 for step in range(11)],
+        min_length=1,
+        max_length=101,
+        description="Strengths, from 0 to 100.",
+    )
+    contexts: Count = Field(256, ge=1, description="The most contexts of a language that are steered.")
+    ranked_contexts: Count = Field(32, ge=1, description="How many of them give ranks and top tokens.")
+    top_k: Count = Field(5, ge=1, le=100, description="Top tokens kept for each context and strength.")
+
+
+class Slurm(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # accounts and GPU types may be all digits
+
+    account: str | None = Field(None, description="The account to charge; by default the site's choice.")
+    cpu_partition: str | None = Field(None, description="For jobs without a GPU.")
+    gpu_partition: str | None = Field(None, description="For jobs with one.")
+    gpu_type: str | None = Field(None, pattern=r"^[\w.]+$", description="As in `--gpus=TYPE:1`.")
+    gres: str | None = Field(
+        None, pattern=r"^gpu(:[\w.]+)?:1$", description="Such as `gpu:a100:1`, for sites that want `--gres`."
+    )
+    use_gpus: bool = Field(True, description="With `false`, every job runs on the CPU partition.")
+    qos: str | None = Field(None, description="For all jobs.")
+    gpu_qos: str | None = Field(None, description="For GPU jobs, where theirs is another.")
+    threads: Count = Field(4, ge=1, description="CPUs for a heavy job on a model of over 10⁹ parameters.")
+    max_jobs: Count = Field(20, ge=1, description="The most submissions queued or running at once.")
+
+    @model_validator(mode="after")
+    def _one_way_to_ask(self) -> Self:
+        if self.gres and self.gpu_type:
+            raise ValueError("`gres` and `gpu_type` would each ask for a GPU. Keep one.")
+        return self
+
+
+class Study(Section):
+    models: dict[Annotated[str, AfterValidator(_model_name)], Annotated[Model, _short_for("source")]] = Field(
+        min_length=1, description="A name for each model, and where it is."
+    )
+    languages: dict[Annotated[str, AfterValidator(_code)], Annotated[Language, _short_for("family")]] = Field(
+        min_length=2, description="Two or more, by BCP 47 code."
+    )
+    relations: list[Annotated[Relation, _short_for("file")]] = Field(
+        [Relation(file=name) for name in BUNDLED_RELATIONS], description="Bundled relations, or pair files."
+    )
+    analyses: Annotated[list[Annotated[str, AfterValidator(_analysis)]], BeforeValidator(_one_for_a_list)] = (
+        Field(
+            list(ANALYSES), min_length=1, description="What the targets `all`, `tables` and `figures` cover."
+        )
+    )
+    lexicon: Literal["bundled", "wiktionary"] = Field("bundled", description="`bundled` or `wiktionary`.")
+    contexts: Literal["bundled", "ntrex", "wikipedia"] = Field(
+        "bundled", description="`bundled`, `ntrex` or `wikipedia`."
+    )
+    mirror: str | None = Field(None, description="A folder to read public data from, instead of downloading.")
+    contexts_per_language: Count = Field(
+        100, ge=4, le=100_000, description="Fewer are used where the source has fewer."
+    )
+    min_pairs: Count = Field(10, ge=2, description="With fewer, a concept has the status `too_few_pairs`.")
+    homographs: Literal["keep", "drop"] = Field(
+        "keep", description="`keep` or `drop` words whose token may be an English word."
+    )
+    covariance_rows: Literal["ordinary", "all"] = Field(
+        "ordinary", description="`ordinary` tokens, or `all` rows with special tokens and padding."
+    )
+    seed: Count = Field(0, description="Decides folds, contexts, cuts and random tokens.")
+    resamples: Count = Field(999, ge=99, le=99_999, description="Draws for permutation tests and intervals.")
+    shuffles: Count = Field(
+        99, ge=49, le=9999, description="Draws for the costly ones: shuffled rows, overlap intervals, trees."
+    )
+    similarity: list[Annotated[Similarity, _short_for("file")]] = Field(
+        [], description="Your own tables of similarity between languages, beside `cognates` and `edit`."
+    )
+    layer_contexts: Count = Field(
+        1000, ge=4, description="The most contexts of a language read at every layer."
+    )
+    generation: Generation = Field(Generation(), description="See below.")
+    steering: Steering = Field(Steering(), description="See below.")
+    probe_figures: list[Contrast] | None = Field(
+        None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
+    )
+    slurm: Slurm = Field(Slurm(), description="Your cluster: see below.")
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        families = {language.family for language in self.languages.values()}
+        for what, names in (
+            ("families", [slug(family) for family in families]),
+            ("relations", [_file_name(relation) for relation in self.relations]),
+            ("models", list(self.models)),
+            ("similarity tables", [*BUNDLED_REFERENCES, *map(_file_name, self.similarity)]),
+        ):
+            folded = sorted(name.casefold() for name in names)
+            if twice := [name for name in folded if folded.count(name) > 1 or not name]:
+                raise ValueError(
+                    f"two {what} are called `{twice[0]}`, or nearly so. Merge them, or rename one."
+                )
+        for relation in self.relations:
+            if relation.is_bundled and relation.name:
+                raise ValueError(
+                    f"the bundled relation {relation.file} cannot be renamed. Remove its `name`."
+                )
+        if absent := set(self.probe_figures or ()) - set(self.contrasts):
+            raise ValueError(
+                f"`probe_figures` lists {min(absent)}, which is no contrast of this study. Remove it."
+            )
+        listed = {_contrast(push) for push in self.generation.contrasts or () if push != _EVERY_PUSH}
+        if absent := listed - set(self.contrasts):
+            raise ValueError(
+                f"`generation` lists {min(absent)}, which is no contrast of this study. Remove it."
+            )
+        return self
+
+    # Everything below is sorted, so that reordering the config changes nothing.
+
+    @cached_property
+    def codes(self) -> list[str]:
+        return sorted(self.languages)
+
+    @cached_property
+    def chosen_analyses(self) -> list[str]:
+        return [name for name in ANALYSES if name in self.analyses]
+
+    @cached_property
+    def contrasts(self) -> list[str]:
+        return [contrast_name(*pair) for pair in combinations(self.codes, 2)]
+
+    @cached_property
+    def named_relations(self) -> dict[str, Relation]:
+        return {_file_name(relation): relation for relation in sorted(self.relations, key=_file_name)}
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        return [*self.contrasts, *self.named_relations]
+
+    @cached_property
+    def families(self) -> dict[str, str]:
+        """Each family's name, by its name in paths."""
+        return dict(sorted((slug(each.family), each.family) for each in self.languages.values()))
+
+    @property
+    def probed_contrasts(self) -> list[str]:
+        if self.probe_figures is not None:
+            return sorted(set(self.probe_figures))
+        return [contrast for contrast in _PAPER_PROBES if contrast in self.contrasts] or self.contrasts[:1]
+
+    @cached_property
+    def named_similarities(self) -> dict[str, Similarity]:
+        return {_file_name(table): table for table in sorted(self.similarity, key=_file_name)}
+
+    @cached_property
+    def generated(self) -> dict[str, list[str]]:
+        """The contrasts that text is generated for, each with the languages of its prompts."""
+        listed = _DEFAULT_PUSHES if self.generation.contrasts is None else self.generation.contrasts
+        sources = {
+            contrast: [
+                source
+                for source, target in (ends(contrast), ends(contrast)[::-1])
+                if _EVERY_PUSH in listed or f"{source}_{target}" in listed
+            ]
+            for contrast in self.contrasts
+        }
+        return {contrast: each for contrast, each in sources.items() if each}
+
+    def is_derived(self, concept: str) -> bool:
+        """Whether its pairs come from each language's own lexicon, as those of lower-upper do."""
+        return concept in self.named_relations and self.named_relations[concept].file == LOWER_UPPER
+
+    def language(self, code: str) -> Language:
+        """English is at hand even where it is not studied, because relations are estimated in it."""
+        return (
+            Language(family="none")
+            if code == ENGLISH and code not in self.languages
+            else self.languages[code]
+        )
+
+
+def _file_name(entry: Relation | Similarity) -> str:
+    return slug(entry.name or Path(entry.file).stem)

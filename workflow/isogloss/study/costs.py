@@ -1,0 +1,137 @@
+"""What a job needs, from the sizes of its model and study. docs/paper-study.md has measured peaks."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_PYTHON_MB = 1000  # with NumPy and the largest tokenizer
+_TORCH_MB = 2000
+_MOST_WORDS = 8000  # single tokens in one language; Wiktionary's English has the most
+_MOST_LAYERS = 40
+_CPU_FLOPS = 3e10
+_DISK_BYTES_PER_SECOND = 1e8  # a busy shared file system
+
+
+@dataclass(frozen=True)
+class Workload:
+    bytes_per_parameter: int
+    languages: int
+    contexts: int
+    steered: int
+    alphas: int
+    parameters: int = 0
+    stored_bytes: int = 0
+    rows: int = 0
+    width: int = 0
+    generated: int = 0  # tokens of prompts and continuations, for one contrast
+    shuffles: int = 0
+    on_gpu: bool = False
+
+    @property
+    def unembedding_bytes(self) -> float:
+        return self.rows * self.width * self.stored_bytes / max(self.parameters, 1)
+
+    @property
+    def concepts(self) -> int:
+        return math.comb(self.languages, 2) + 3
+
+    @property
+    def square_bytes(self) -> int:
+        return 8 * self.width**2
+
+    @property
+    def logit_bytes(self) -> int:
+        return 4 * self.rows * self.steered
+
+    @property
+    def word_bytes(self) -> int:
+        return 8 * _MOST_WORDS * self.width
+
+
+class Cost(NamedTuple):
+    """A group asks for the summed time of its members, so small jobs ask for little."""
+
+    array_bytes: float = 0
+    seconds: float = 60
+    base_mb: int = _PYTHON_MB
+
+    @property
+    def megabytes(self) -> int:
+        return 100 * math.ceil((self.base_mb + self.array_bytes / 1e6) / 100)
+
+    @property
+    def minutes(self) -> int:
+        return math.ceil(self.seconds / 60)
+
+
+def small(_load: Workload) -> Cost:
+    return Cost()
+
+
+def over_concepts(load: Workload) -> Cost:
+    """Most tables and figures."""
+    return Cost(8e6 * load.concepts, 100 + load.concepts)
+
+
+def vocabulary(_load: Workload) -> Cost:
+    return Cost(base_mb=_TORCH_MB)
+
+
+def unembedding(load: Workload) -> Cost:
+    return Cost(2 * load.unembedding_bytes, 100 + load.unembedding_bytes / _DISK_BYTES_PER_SECOND, _TORCH_MB)
+
+
+def covariance(load: Workload) -> Cost:
+    seconds = 180 + (2 * load.rows + 20 * load.width) * load.width**2 / _CPU_FLOPS
+    return Cost(load.unembedding_bytes + 8 * load.square_bytes, seconds, _TORCH_MB)
+
+
+def _forward_passes(load: Workload, start_seconds: int, operations: float) -> Cost:
+    converted = load.parameters * load.bytes_per_parameter
+    weights = load.stored_bytes + (0 if abs(converted - load.stored_bytes) < converted / 10 else converted)
+    layers = 3 * 4 * min(load.contexts, 1000) * load.width * _MOST_LAYERS
+    speed = _CPU_FLOPS * (100 if load.on_gpu else 1)
+    seconds = start_seconds + load.stored_bytes / _DISK_BYTES_PER_SECOND + operations / speed
+    return Cost(1.1 * weights + load.unembedding_bytes + 2 * load.logit_bytes + layers, seconds, _TORCH_MB)
+
+
+def states(load: Workload) -> Cost:
+    return _forward_passes(load, 120, 100 * load.contexts * load.parameters)
+
+
+def generation(load: Workload) -> Cost:
+    return _forward_passes(load, 300, 4 * load.generated * load.parameters)
+
+
+def sweep(load: Workload) -> Cost:
+    arrays = 2 * load.logit_bytes + 2 * load.square_bytes + 32 * load.rows * load.alphas
+    return unembedding(load)._replace(array_bytes=load.unembedding_bytes + arrays)
+
+
+def tokens(load: Workload) -> Cost:
+    return Cost(load.unembedding_bytes + 2 * load.square_bytes + 4 * load.word_bytes)
+
+
+def pairs(load: Workload) -> Cost:
+    return Cost(7 * load.word_bytes)
+
+
+def over_languages(load: Workload) -> Cost:
+    """A table that holds every language's rows."""
+    arrays = load.unembedding_bytes + 6 * load.square_bytes + 2 * load.languages * load.word_bytes
+    return over_concepts(load)._replace(array_bytes=arrays)
+
+
+def overlap(load: Workload) -> Cost:
+    operations = load.concepts * load.shuffles * (12 * load.width + 100 * _MOST_WORDS) * load.width
+    return over_languages(load)._replace(seconds=120 + operations / _CPU_FLOPS)
+
+
+def vertices(load: Workload) -> Cost:
+    operations = 100 * load.languages * _MOST_WORDS / 2 * load.width**2
+    return over_languages(load)._replace(seconds=120 + operations / _CPU_FLOPS)
+
+
+def probes(load: Workload) -> Cost:
+    arrays = load.languages * load.contexts * (12 * load.width + 200 * load.concepts)
+    return over_concepts(load)._replace(array_bytes=arrays)

@@ -1,0 +1,106 @@
+"""Reads config/config.yaml, and words its faults with their lines."""
+
+import difflib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from isogloss import layout
+from isogloss.errors import UserError, file_error
+from isogloss.study.config import Section, Study
+from isogloss.study.origins import origin_faults
+
+Location = Sequence[str | int]
+
+
+def yaml() -> YAML:
+    """YAML 1.2, in which `no` is Norwegian and not false."""
+    parser = YAML()
+    parser.preserve_quotes = True
+    parser.width = 4096
+    return parser
+
+
+def read_document(path: Path = layout.CONFIG) -> Any:
+    if not path.is_file():
+        raise UserError(
+            f"{Path.cwd()} has no {path}. Give a study with -d, or make one with `isogloss init DIR`."
+        )
+    try:
+        document = yaml().load(path.read_bytes())
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "it is not UTF-8 text"
+        remedy = "Mend the YAML there: indent with spaces, write `key: value`, and give each key once."
+        raise file_error(
+            path, mark and mark.line + 1, f"{problem}. {remedy if mark else 'Save it so.'}"
+        ) from None
+    if not isinstance(document, dict):
+        raise file_error(path, 1, "it needs the keys `models` and `languages`.")
+    return document
+
+
+def _line(document: Any, location: Location) -> int | None:
+    """The line of the deepest part of `location` that the file has."""
+    line = None
+    for part in location:
+        places = getattr(getattr(document, "lc", None), "data", None) or {}
+        if part not in places:
+            break
+        line, document = places[part][0] + 1, document[part]
+    return line
+
+
+def _known_keys() -> dict[str, list[str]]:
+    return {section.__name__: list(section.model_fields) for section in Section.__subclasses__()}
+
+
+def _section_at(location: Location) -> str:
+    if len(location) == 1:
+        return "Study"
+    return "Encodings" if location[-2] == "encoding" else str(location[0]).removesuffix("s").capitalize()
+
+
+def _explain(fault: Any) -> str:
+    location = [part for part in fault["loc"] if part != "[key]"]
+    key = ".".join(map(str, location))
+    if fault["type"] == "extra_forbidden":
+        known = _known_keys()[_section_at(location)]
+        nearest = difflib.get_close_matches(str(location[-1]).lower(), known, n=1, cutoff=0.5)
+        return f"unknown key `{key}`. " + (
+            f"Did you mean `{nearest[0]}`?" if nearest else f"Use {', '.join(known)}."
+        )
+    if fault["type"] == "missing":
+        return f"`{key}` is missing. Add it."
+    if fault["type"] == "model_type":
+        return f"`{key}` should be a mapping, such as `{{key: value}}`."
+    quote = " (put it in quotes)" if fault["type"] == "string_type" and fault["input"] is not None else ""
+    problem = fault["msg"].removeprefix("Value error, ").rstrip(".") + quote
+    return (f"`{key}`: {problem}" if key else problem) + ("" if problem.endswith("?") else ".")
+
+
+def validate(document: Any, with_files: bool = True) -> Study:
+    """The study, if its keys are sound and, `with_files`, every file and source that it names is there."""
+    try:
+        study = Study.model_validate(document)
+        faults = list(origin_faults(study)) if with_files else []
+    except ValidationError as error:
+        faults = [(fault["loc"], _explain(fault)) for fault in error.errors()]
+    if faults:
+        messages = (file_error(layout.CONFIG, _line(document, place), problem) for place, problem in faults)
+        raise UserError("\n".join(map(str, messages)))
+    return study
+
+
+def load_study() -> Study:
+    """The study in the working folder."""
+    return validate(read_document())
+
+
+def load_settings() -> Study:
+    """For reading results, which needs none of the files that the config names."""
+    return validate(read_document(), with_files=False)

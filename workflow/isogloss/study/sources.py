@@ -1,0 +1,80 @@
+"""The settings and files of the rules that read a study's data, where they take more than a line."""
+
+from pathlib import Path
+from typing import Any
+
+from isogloss import bundle
+from isogloss.concepts import COGNATES, ENGLISH
+from isogloss.data.public.sources import FILE, WIKTIONARY, Pin, find_pin, mirrored_shards, wikipedia_edition
+from isogloss.errors import UserError
+from isogloss.languages import english_name, table_names
+from isogloss.model.checkpoint import local_files
+from isogloss.study.config import Study
+from isogloss.study.origins import Role, local_folder, origin, user_path
+
+
+def mirror(study: Study) -> str | None:
+    return study.mirror and str(user_path(study.mirror))
+
+
+def if_own_file(study: Study, role: Role, code: str, setting: Any) -> Any:
+    return setting if origin(study, role, code).source == FILE else None
+
+
+def english_pin(study: Study) -> Pin | None:
+    """Decided by the study's `lexicon` key, not by its languages, so that adding one changes no other."""
+    return find_pin(WIKTIONARY, ENGLISH) if study.lexicon == WIKTIONARY else None
+
+
+def model_files(study: Study, model: str) -> dict[str, Path]:
+    """Of a local model. A Hub model is known by its commit."""
+    folder = local_folder(study.models[model])
+    try:
+        return {name: folder / name for name in local_files(folder)} if folder else {}
+    except UserError:  # the job fails with this message, and the other models go on
+        return {}
+
+
+def wikipedia_files(study: Study, code: str) -> dict[str, Path]:
+    """No checksum is pinned for these, so a mirror's files count."""
+    return {path.name: path for path in mirrored_shards(wikipedia_edition(code), mirror(study)) or []}
+
+
+def lexicon_files(study: Study, code: str) -> dict[str, Path]:
+    files, found = {"meanings": bundle.lexicon(ENGLISH)}, origin(study, "lexicon", code)
+    if code != ENGLISH and bundle.lexicon(code).is_file():
+        files["bundled"] = bundle.lexicon(code)
+    return files | ({"file": found.path} if found.source == FILE and found.path else {})
+
+
+def context_files(study: Study, code: str) -> dict[str, Path]:
+    path = origin(study, "contexts", code).path
+    return {"file": path} if path else {}
+
+
+def relation_files(study: Study, name: str) -> dict[str, Path]:
+    entry = study.named_relations[name]
+    path = bundle.relation(entry.file) if entry.is_bundled else user_path(entry.file)
+    return {"file": path, "meanings": bundle.lexicon(ENGLISH)}
+
+
+def similarity_files(study: Study) -> dict[str, Path]:
+    own = {f"table/{name}": user_path(table.file) for name, table in study.named_similarities.items()}
+    return {f"table/{COGNATES}": bundle.COGNATES} | own
+
+
+def named_languages(study: Study) -> dict[str, dict[str, str]]:
+    return {
+        code: {"name": language.name or english_name(code), "family": language.family}
+        for code, language in sorted(study.languages.items())
+    }
+
+
+def codes_by_name(study: Study) -> dict[str, str]:
+    """What a table of similarities may call each language."""
+    # `pt` stands for `pt-BR` unless the study has `pt` itself, for which it is a closer name.
+    names = sorted(
+        (place, name, code) for code in study.codes for place, name in enumerate(table_names(code))
+    )
+    codes = {name: code for _, name, code in reversed(names)}
+    return codes | {language["name"].casefold(): code for code, language in named_languages(study).items()}

@@ -1,0 +1,71 @@
+"""Needs the sweeps' normalisers, and every language's tokens. Makes which languages each push moves."""
+
+
+rule leakage_tables:
+    """Which languages each push moves."""
+    input:
+        normalisers=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/normalisers.safetensors",
+            concept=study.concepts,
+        ),
+        pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.concepts),
+        states=expand(
+            "results/cache/models/{{model}}/languages/{language}/states.safetensors",
+            language=needed_languages(study) if study.relations else study.codes,
+        ),
+        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
+        rows=expand(
+            "results/cache/models/{{model}}/languages/{language}/rows.safetensors", language=study.codes
+        ),
+        due=keys.due(),
+    output:
+        leakage="results/models/{model}/tables/leakage.tsv",
+        leakage_fit="results/models/{model}/tables/leakage_fit.tsv",
+    params:
+        step="leakage_tables",
+        version=1,
+        code="isogloss.analyses.leakage.tables",
+        languages=sources.named_languages(study),
+        homographs=study.homographs,
+        min_tokens=study.min_pairs,
+        seed=study.seed,
+        job=keys.job,
+    log: "results/logs/leakage_tables/{model}.log"
+    benchmark: "results/benchmarks/leakage_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_languages)
+    shell: keys.RUN
+
+
+rule leakage_figure:
+    """Which languages each push moves."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        leakage="results/models/{model}/tables/leakage.tsv",
+        leakage_fit="results/models/{model}/tables/leakage_fit.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/leakage.pdf",
+        png=report("results/models/{model}/figures/leakage.png", **described("leakage", "leakage_figure")),
+    params:
+        step="leakage_figure",
+        version=1,
+        code="isogloss.analyses.leakage.leakage_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/leakage_figure/{model}.log"
+    benchmark: "results/benchmarks/leakage_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule leakage:
+    """Which other languages move when one is steered? The verdict also reads `steering` and `linearity`."""
+    input:
+        tables=model_tables(study, "leakage", "leakage_fit", "steering", "linearity"),
+        figures=model_figures(study, "leakage"),
+        headlines=model_tables(study, "leakage_fit"),

@@ -1,0 +1,125 @@
+"""Needs each concept's pairs and direction. Makes their scores, beside random differences and sign flips."""
+
+
+rule linearity_tables:
+    """Pairs, losses and linearity."""
+    input:
+        pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.concepts),
+        candidates=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/candidates.tsv", concept=study.concepts
+        ),
+        direction=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/direction.safetensors", concept=study.concepts
+        ),
+        differences=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/differences.safetensors",
+            concept=study.concepts,
+        ),
+        random="results/cache/models/{model}/random.safetensors",
+        due=keys.due(),
+    output:
+        pairs="results/models/{model}/tables/pairs.tsv",
+        linearity="results/models/{model}/tables/linearity.tsv",
+        projections="results/models/{model}/tables/projections.tsv",
+        coverage="results/models/{model}/tables/coverage.tsv",
+    params:
+        step="linearity_tables",
+        version=1,
+        code="isogloss.analyses.linearity.tables",
+        seed=study.seed,
+        resamples=study.resamples,
+        job=keys.job,
+    log: "results/logs/linearity_tables/{model}.log"
+    benchmark: "results/benchmarks/linearity_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule coverage_figure:
+    """Pairs kept and lost."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        coverage="results/models/{model}/tables/coverage.tsv",
+        linearity="results/models/{model}/tables/linearity.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/coverage.pdf",
+        png=report(
+            "results/models/{model}/figures/coverage.png", **described("linearity", "coverage_figure")
+        ),
+    params:
+        step="coverage_figure",
+        version=1,
+        code="isogloss.analyses.linearity.coverage_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/coverage_figure/{model}.log"
+    benchmark: "results/benchmarks/coverage_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule linearity_figure:
+    """The paper's Figure 1."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        linearity="results/models/{model}/tables/linearity.tsv",
+        projections="results/models/{model}/tables/projections.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/linearity.pdf",
+        png=report(
+            "results/models/{model}/figures/linearity.png", **described("linearity", "linearity_figure")
+        ),
+    params:
+        step="linearity_figure",
+        version=1,
+        code="isogloss.analyses.linearity.linearity_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/linearity_figure/{model}.log"
+    benchmark: "results/benchmarks/linearity_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule stability_figure:
+    """Held-out estimates beside sign flips."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        linearity="results/models/{model}/tables/linearity.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/stability.pdf",
+        png=report(
+            "results/models/{model}/figures/stability.png", **described("linearity", "stability_figure")
+        ),
+    params:
+        step="stability_figure",
+        version=1,
+        code="isogloss.analyses.linearity.stability_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/stability_figure/{model}.log"
+    benchmark: "results/benchmarks/stability_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule linearity:
+    """Is each concept a linear direction?"""
+    input:
+        tables=model_tables(study, "pairs", "linearity", "projections", "coverage"),
+        figures=model_figures(study, "coverage", "linearity", "stability"),
+        headlines=model_tables(study, "linearity"),

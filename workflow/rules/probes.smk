@@ -1,0 +1,89 @@
+"""Needs directions and states. Makes each language's contexts' projections on each concept."""
+
+
+rule probe_tables:
+    """Contexts along concepts."""
+    input:
+        direction=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/direction.safetensors", concept=study.concepts
+        ),
+        states=expand(
+            "results/cache/models/{{model}}/languages/{language}/states.safetensors", language=study.codes
+        ),
+        due=keys.due(),
+    output:
+        probes="results/models/{model}/tables/probes.tsv",
+        probe_projections="results/models/{model}/tables/probe_projections.tsv",
+    params:
+        step="probe_tables",
+        version=1,
+        code="isogloss.analyses.probes.tables",
+        job=keys.job,
+    log: "results/logs/probe_tables/{model}.log"
+    benchmark: "results/benchmarks/probe_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.probes)
+    shell: keys.RUN
+
+
+rule probe_figure:
+    """The paper's Figure 3, for one contrast."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        probes="results/models/{model}/tables/probes.tsv",
+        probe_projections="results/models/{model}/tables/probe_projections.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/probes/{contrast}.pdf",
+        png=report(
+            "results/models/{model}/figures/probes/{contrast}.png", **described("probes", "probe_figure")
+        ),
+    params:
+        step="probe_figure",
+        version=1,
+        code="isogloss.analyses.probes.probe_figure",
+        model="{model}",
+        contrast="{contrast}",
+        job=keys.job,
+    log: "results/logs/probe_figure/{model}/{contrast}.log"
+    benchmark: "results/benchmarks/probe_figure/{model}/{contrast}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.probes)
+    shell: keys.RUN
+
+
+rule probe_auc_figure:
+    """Probe AUC by contrast and concept."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        probes="results/models/{model}/tables/probes.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/probe_auc.pdf",
+        png=report("results/models/{model}/figures/probe_auc.png", **described("probes", "probe_auc_figure")),
+    params:
+        step="probe_auc_figure",
+        version=1,
+        code="isogloss.analyses.probes.probe_auc_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/probe_auc_figure/{model}.log"
+    benchmark: "results/benchmarks/probe_auc_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule probes:
+    """Do the directions tell languages' contexts apart?"""
+    input:
+        tables=model_tables(study, "probes", "probe_projections"),
+        figures=model_figures(
+            study, *expand("probes/{contrast}", contrast=study.probed_contrasts), "probe_auc"
+        ),
+        headlines=model_tables(study, "probes"),

@@ -1,0 +1,168 @@
+"""Needs a relation's tokens in each language, directions and states. Makes how the relation carries over."""
+
+
+rule cell:
+    """How one relation carries over between the languages of one contrast."""
+    input:
+        random="results/cache/models/{model}/random.safetensors",
+        direction="results/cache/models/{model}/concepts/{contrast}/direction.safetensors",
+        pairs="results/cache/models/{model}/concepts/{contrast}/pairs.tsv",
+        differences="results/cache/models/{model}/concepts/{contrast}/differences.safetensors",
+        first=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/first.tsv"
+            for code in ends(w.contrast)
+        ],
+        second=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/second.tsv"
+            for code in ends(w.contrast)
+        ],
+        own_pairs=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/pairs.tsv"
+            for code in ends(w.contrast)
+        ],
+        rows=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/rows.safetensors"
+            for code in ends(w.contrast)
+        ],
+        states=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/states.safetensors"
+            for code in ends(w.contrast)
+        ],
+        due=keys.due(),
+    output:
+        cell="results/cache/models/{model}/cells/{contrast}/{relation}/cell.tsv",
+        arrows="results/cache/models/{model}/cells/{contrast}/{relation}/arrows.tsv",
+    params:
+        step="cell",
+        version=1,
+        code="isogloss.analyses.relations.cell",
+        contrast="{contrast}",
+        relation="{relation}",
+        homographs=study.homographs,
+        seed=study.seed,
+        steered_contexts=study.steering.contexts,
+        job=keys.job,
+    log: "results/logs/cell/{model}/{contrast}/{relation}.log"
+    benchmark: "results/benchmarks/cell/{model}/{contrast}/{relation}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("cells")
+    resources: **needs.cpu(costs.pairs)
+    shell: keys.RUN
+
+
+rule relation_tables:
+    """All cells."""
+    input:
+        cell=expand(
+            "results/cache/models/{{model}}/cells/{contrast}/{relation}/cell.tsv",
+            contrast=study.contrasts,
+            relation=list(study.named_relations),
+        ),
+        arrows=expand(
+            "results/cache/models/{{model}}/cells/{contrast}/{relation}/arrows.tsv",
+            contrast=study.contrasts,
+            relation=list(study.named_relations),
+        ),
+        due=keys.due(),
+    output:
+        relations="results/models/{model}/tables/relations.tsv",
+        arrows="results/models/{model}/tables/arrows.tsv",
+    params:
+        step="relation_tables",
+        version=1,
+        code="isogloss.analyses.relations.tables",
+        job=keys.job,
+    log: "results/logs/relation_tables/{model}.log"
+    benchmark: "results/benchmarks/relation_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule transfer_tables:
+    """Relations across languages, against each similarity."""
+    input:
+        relations="results/models/{model}/tables/relations.tsv",
+        references="results/summary/references.tsv",
+        due=keys.due(),
+    output:
+        transfer="results/models/{model}/tables/transfer.tsv",
+        transfer_similarity="results/models/{model}/tables/transfer_similarity.tsv",
+    params:
+        step="transfer_tables",
+        version=1,
+        code="isogloss.analyses.relations.transfer_tables",
+        seed=study.seed,
+        resamples=study.resamples,
+        job=keys.job,
+    log: "results/logs/transfer_tables/{model}.log"
+    benchmark: "results/benchmarks/transfer_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule arrow_figure:
+    """The paper's Figure 8, for one relation."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        relations="results/models/{model}/tables/relations.tsv",
+        arrows="results/models/{model}/tables/arrows.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/arrows/{relation}.pdf",
+        png=report(
+            "results/models/{model}/figures/arrows/{relation}.png", **described("relations", "arrow_figure")
+        ),
+    params:
+        step="arrow_figure",
+        version=1,
+        code="isogloss.analyses.relations.arrow_figure",
+        model="{model}",
+        relation="{relation}",
+        job=keys.job,
+    log: "results/logs/arrow_figure/{model}/{relation}.log"
+    benchmark: "results/benchmarks/arrow_figure/{model}/{relation}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule transfer_figure:
+    """Relations across languages."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        transfer="results/models/{model}/tables/transfer.tsv",
+        transfer_similarity="results/models/{model}/tables/transfer_similarity.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/transfer.pdf",
+        png=report(
+            "results/models/{model}/figures/transfer.png", **described("relations", "transfer_figure")
+        ),
+    params:
+        step="transfer_figure",
+        version=1,
+        code="isogloss.analyses.relations.transfer_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/transfer_figure/{model}.log"
+    benchmark: "results/benchmarks/transfer_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule relations:
+    """Does a relation carry over between languages, and stay put when the language is pushed?"""
+    input:
+        tables=model_tables(study, "relations", "arrows", "transfer", "transfer_similarity"),
+        figures=model_figures(
+            study, *expand("arrows/{relation}", relation=list(study.named_relations)), "transfer"
+        ),

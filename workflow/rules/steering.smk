@@ -1,0 +1,102 @@
+"""Needs directions, states and base logits. Makes what each push does to the next token."""
+
+
+rule sweep:
+    """One concept's intervention, over all strengths."""
+    input:
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        direction="results/cache/models/{model}/concepts/{concept}/direction.safetensors",
+        pairs="results/cache/models/{model}/concepts/{concept}/pairs.tsv",
+        differences="results/cache/models/{model}/concepts/{concept}/differences.safetensors",
+        states=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/states.safetensors"
+            for code in languages_of(w.concept)
+        ],
+        logits=lambda w: [
+            f"results/cache/models/{w.model}/languages/{code}/logits.safetensors"
+            for code in languages_of(w.concept)
+        ],
+        due=keys.due(),
+    output:
+        steering="results/cache/models/{model}/concepts/{concept}/steering.tsv",
+        top_tokens="results/cache/models/{model}/concepts/{concept}/top_tokens.tsv",
+        normalisers="results/cache/models/{model}/concepts/{concept}/normalisers.safetensors",
+    params:
+        step="sweep",
+        version=1,
+        code="isogloss.analyses.steering.sweep",
+        concept="{concept}",
+        alphas=sorted(set(study.steering.alphas)),
+        ranked_contexts=study.steering.ranked_contexts,
+        top_k=study.steering.top_k,
+        options=needs.device,
+        job=keys.job,
+    log: "results/logs/sweep/{model}/{concept}.log"
+    benchmark: "results/benchmarks/sweep/{model}/{concept}.tsv"
+    conda: "../../envs/torch.yaml"
+    group: needs.group("sweeps")
+    threads: needs.threads
+    resources: **needs.gpu(costs.sweep)
+    shell: keys.RUN
+
+
+rule steering_tables:
+    """All sweeps."""
+    input:
+        steering=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/steering.tsv", concept=study.concepts
+        ),
+        top_tokens=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/top_tokens.tsv", concept=study.concepts
+        ),
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        due=keys.due(),
+    output:
+        steering="results/models/{model}/tables/steering.tsv",
+        top_tokens="results/models/{model}/tables/top_tokens.tsv",
+    params:
+        step="steering_tables",
+        version=1,
+        code="isogloss.analyses.steering.tables",
+        job=keys.job,
+    log: "results/logs/steering_tables/{model}.log"
+    benchmark: "results/benchmarks/steering_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule steering_figure:
+    """Log-odds, ranks and KL by strength."""
+    input:
+        languages="results/models/{model}/tables/languages.tsv",
+        concepts="results/models/{model}/tables/concepts.tsv",
+        steering="results/models/{model}/tables/steering.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/steering.pdf",
+        png=report("results/models/{model}/figures/steering.png", **described("steering", "steering_figure")),
+    params:
+        step="steering_figure",
+        version=1,
+        code="isogloss.analyses.steering.steering_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/steering_figure/{model}.log"
+    benchmark: "results/benchmarks/steering_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule steering:
+    """What does a push along a direction do to the next token?"""
+    input:
+        tables=model_tables(study, "steering", "top_tokens"),
+        figures=model_figures(study, "steering"),
+        headlines=model_tables(study, "steering"),
