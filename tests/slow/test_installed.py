@@ -1,5 +1,6 @@
 """isogloss outside its checkout."""
 
+import re
 import shutil
 import site
 import subprocess
@@ -40,14 +41,28 @@ def sources(tmp_path_factory):
     return folder
 
 
-def test_from_a_wheel_with_spaces_in_every_path(sources, finished, tmp_path):
+def test_from_a_wheel_as_a_module_and_as_a_command_with_spaces_in_every_path(sources, finished, tmp_path):
     execute(sys.executable, "-m", "build", "--outdir", tmp_path, sources)
     isogloss = install(next(tmp_path.glob("*.whl")), tmp_path / "an env")
     execute(isogloss, "init", "my study", cwd=tmp_path)
     study = StudyFolder(tmp_path / "my study").configure(**finished.config)
     for name in ("my model", "data"):
         shutil.copytree(finished.path / name, study.path / name)
+
+    page = (ROOT / "docs/extending.md").read_text()
+    snakefile, command = re.search(
+        r"`Snakefile`:\s+```python\n(.*?)```\s+```sh\n(.*?)```", page, re.S
+    ).groups()
+    (study.path / "Snakefile").write_text(snakefile)
+    own = [isogloss.with_name("python"), "-m", *command.replace("xlm-roberta-base", "planted").split()]
+    execute(*own, cwd=study.path)
+    ranked = list(finished.table("linearity").sort_values("auc").concept)
+    assert (study.path / "ranking/planted.txt").read_text().split() == ranked
+    assert "Nothing to be done" in execute(*own, cwd=study.path)
+
+    assert "direction" not in execute(isogloss, "run", "-d", "my study", "-n", cwd=tmp_path)
     execute(isogloss, "run", "-d", "my study", cwd=tmp_path)
+    assert "Nothing to be done" in execute(*own, cwd=study.path)
     assert study.public_files("*.tsv") == finished.public_files("*.tsv")
     assert study.public_files("*.png") == finished.public_files("*.png")
 
