@@ -6,6 +6,7 @@ import pytest
 from isogloss import bundle
 from isogloss.data.files import text
 from isogloss.data.files.relation_files import load_relation
+from isogloss.data.frequency import common_zipfs, zipf
 from isogloss.data.lexicon import load_lexicon, read_user_list
 from isogloss.data.meanings import Meanings
 from isogloss.data.sentences import read_sentences
@@ -232,3 +233,10 @@ def test_sentences_as_people_save_them(tmp_path):
     path.write_text("perro\ngato\n")
     with pytest.raises(UserError, match="0 sentences"):
         read_sentences(path, None)
+
+
+def test_frequencies_in_all_languages_are_those_of_each():
+    words = ["Straße", "IŞIK", "İyi", "şi", "și", "кућа", "kuća", "كِتاب", "ＡＢＣ", "the"]
+    found = common_zipfs(words)
+    assert found == {listed: [zipf(word, listed, "small") for word in words] for listed in found}
+    assert found["tr"][1] > 4

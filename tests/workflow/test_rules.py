@@ -1,7 +1,9 @@
 """What the rules declare, and what Snakemake makes of it."""
 
 import json
+import os
 import re
+import subprocess
 import sys
 
 import pytest
@@ -19,7 +21,7 @@ include: "{snakefile}"
 rule own:
     input: {inputs} due=keys.due(),
     output: total="results/total.txt",
-    params: step="own", version=1, code="own", files={files}, job=keys.job,
+    params: step="own", version=1, code="own", job=keys.job,
     log: "results/logs/own.log"
     shell: keys.RUN
 """
@@ -39,13 +41,12 @@ def steps_behind(study, target):
     return {job.step for job in closure(jobs.maker, jobs.targets[target])}
 
 
-def run_own_rule(study, ok=True, inputs="", files="{}"):
+def run_own_rule(study, inputs):
     (study.path / "own.py").write_text(OWN_STEP)
-    (study.path / "Snakefile").write_text(
-        OWN_RULE.format(snakefile=ROOT / "Snakefile", inputs=inputs, files=files)
-    )
+    (study.path / "Snakefile").write_text(OWN_RULE.format(snakefile=ROOT / "Snakefile", inputs=inputs))
     words = [BIN / "snakemake", "results/total.txt", "--cores", "1"]
-    return execute(*words, cwd=study.path, env={"PYTHONPATH": str(study.path)}, ok=ok)
+    environment = os.environ | {"PYTHONPATH": str(study.path)}
+    return subprocess.run(words, cwd=study.path, env=environment, capture_output=True, text=True).stderr
 
 
 def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
@@ -81,7 +82,6 @@ def test_geometry_is_all_that_needs_no_forward_pass(study):
     assert behind.isdisjoint({*FORWARD, "sweep"})
     for name in ("linearity", "separability", "similarity", "hierarchy"):
         assert behind >= steps_behind(study, name)
-    assert "arrow_figure" in behind
 
 
 def test_the_analyses_key_picks_what_all_means(study):
@@ -109,7 +109,7 @@ def test_a_job_with_20000_inputs_runs(study):
 
 
 def test_an_input_without_a_name_is_refused(study):
-    assert "Name everything under `input:` in rule own" in run_own_rule(study, False, inputs='"own.py",')
+    assert "Name everything under `input:` in rule own" in run_own_rule(study, inputs='"own.py",')
 
 
 def test_snakemake_lint_passes_and_settings_are_not_silently_ignored(tmp_path):

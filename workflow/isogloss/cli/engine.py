@@ -4,7 +4,6 @@ Under any limit, each finished job adds a scheduling round every second, which s
 No limit is the default of Snakemake's API, but no flag or profile can ask for it.
 """
 
-import gc
 import sys
 
 from snakemake.cli import args_to_api, parse_args
@@ -13,7 +12,6 @@ from snakemake.exceptions import print_exception
 
 def main() -> bool:
     sys.argv[0] = "snakemake"  # for its usage message
-    gc.set_threshold(200_000)  # a large DAG is millions of live objects, which each collection would visit
     try:
         parser, arguments = parse_args(sys.argv[1:])
         limit = arguments.max_jobs_per_timespan

@@ -2,10 +2,12 @@
 
 import math
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 import wordfreq
 from langcodes import Language
+from wordfreq.language_info import get_language_info
 from wordfreq.preprocess import preprocess_text
 
 from isogloss.concepts import ENGLISH
@@ -28,10 +30,24 @@ def _frequencies(listed: str, size: str) -> dict[str, float]:
     return wordfreq.get_frequency_dict(listed, size)
 
 
+def _zipf(frequency: float | None) -> float:
+    return round(math.log10(frequency) + 9, 2) if frequency else 0.0
+
+
 def zipf(word: str, listed: str, size: str = "best") -> float:
     """The Zipf value of a whole word. A plain look-up needs no word segmenter for Chinese or Japanese."""
-    frequency = _frequencies(listed, size).get(preprocess_text(word, Language.get(listed)))
-    return round(math.log10(frequency) + 9, 2) if frequency else 0.0
+    return _zipf(_frequencies(listed, size).get(preprocess_text(word, Language.get(listed))))
+
+
+def common_zipfs(words: Sequence[str]) -> dict[str, list[float]]:
+    """In the small list of every language. Most languages fold words alike, so that is done once for them."""
+    folded: dict[str, list[str]] = {}
+    found = {}
+    for listed in sorted(wordfreq.available_languages("small")):
+        if (way := str(get_language_info(listed))) not in folded:
+            folded[way] = [preprocess_text(word, Language.get(listed)) for word in words]
+        found[listed] = list(map(_zipf, map(_frequencies(listed, "small").get, folded[way])))
+    return found
 
 
 def homograph_flag(word: str, language: str) -> str:

@@ -78,9 +78,8 @@ class Keys:
 
     def job(self, _wildcards: Any, output: Any) -> str:
         """For `params:`."""
-        job = self._rules.maker(str(output[0]))
-        assert job
-        return _launch(self._workflow).order(job, self._seed)
+        job = None if self._workflow.dryrun else self._rules.maker(str(output[0]))
+        return _launch(self._workflow).order(job, self._seed) if job else ""
 
     def refetches(self, paths: Callable[[], Iterable[str]]) -> Callable[[Any], list[str]]:
         """For a target's `input:`. The downloads that making these files would wait for."""

@@ -4,6 +4,7 @@ This module and `keys` are the only ones that use more of Snakemake than it docu
 its version for them.
 """
 
+import gc
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,12 +15,17 @@ from types import SimpleNamespace
 from typing import Any
 
 from snakemake.api import Workflow
+from snakemake.exceptions import WorkflowError
 from snakemake.io import WILDCARD_REGEX, is_callable
 from snakemake.settings import types
 
 from isogloss.provenance.job import Job
 
 DUE, JOB = "due", "job"
+
+
+class _Wildcards(dict[str, str]):
+    __getattr__ = dict.__getitem__
 
 
 @cache
@@ -31,7 +37,7 @@ def _template(pattern: str) -> str:
 def _expanded(value: Any, wildcards: dict[str, str]) -> Any:
     """As Snakemake expands an input or a param, but without the file objects that take most of its time."""
     if is_callable(value):
-        return getattr(value, "callable", value)(SimpleNamespace(**wildcards))
+        return getattr(value, "callable", value)(_Wildcards(wildcards))
     if isinstance(value, str):
         return _template(str(value)).format_map(wildcards)
     if isinstance(value, list):
@@ -44,7 +50,7 @@ def _named(rule: Any, part: str) -> dict[str, Any]:
     named = dict(items.items())
     counts = (len(each) if isinstance(each, list) and part != "params" else 1 for each in named.values())
     if sum(counts) != len(items):
-        raise ValueError(f"Name everything under `{part}:` in rule {rule.name}, or its key would miss it.")
+        raise WorkflowError(f"Name everything under `{part}:` in rule {rule.name}, or its key would miss it.")
     return named
 
 
@@ -63,6 +69,9 @@ class Rules:
     """The rules that have a `due` input. Read them only once the Snakefile has been."""
 
     def __init__(self, workflow: Any) -> None:
+        gc.set_threshold(
+            200_000
+        )  # a large DAG is millions of live objects, which each collection would visit
         self._workflow = workflow
         self._places: dict[str, tuple[_Rule, dict[str, str]] | None] = {}
         self._jobs: dict[tuple[str, ...], Job] = {}

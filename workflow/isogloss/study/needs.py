@@ -81,10 +81,11 @@ class Needs:
 
     def local(self, estimate: Estimate = small) -> dict[str, Any]:
         """The resources of a job on the submit host. `attempt` rises after one ran out of memory or time."""
-        return {
-            "mem_mb": lambda wildcards, attempt: attempt * estimate(self._workload(wildcards)).megabytes,
-            "runtime": lambda wildcards, attempt: attempt * estimate(self._workload(wildcards)).minutes,
+        memory = {
+            "mem_mb": lambda wildcards, attempt: attempt * estimate(self._workload(wildcards)).megabytes
         }
+        time = {"runtime": lambda wildcards, attempt: attempt * estimate(self._workload(wildcards)).minutes}
+        return memory | time if self._on_cluster else memory
 
     def cpu(self, estimate: Estimate = small) -> dict[str, Any]:
         site = {"slot": 1, **placement(self._study.slurm, gpu=False)} if self._on_cluster else {}

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-
-import wordfreq
+from operator import ge
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.frequency import frequency_list, zipf
+from isogloss.data.frequency import common_zipfs, frequency_list, zipf
 from isogloss.languages import english_name
 
 _SAMPLE = 2000
@@ -32,16 +31,14 @@ def other_language(words: Sequence[str], language: str) -> str | None:
     if len(sample) < _LEAST_WORDS:
         return None
     # The small lists hold what is above Zipf 3, which is what a word must reach to count.
-    bars = [max(3, zipf(word, listed) + _MARGIN) if listed else 3 for word in sample]
-    shares = {
-        other: sum(zipf(word, other, "small") >= bar for word, bar in zip(sample, bars, strict=True))
-        / len(sample)
-        for other in sorted(wordfreq.available_languages("small"))
-        if other != listed
-    }
-    likeliest = max(shares, key=shares.__getitem__)
-    if shares[likeliest] < max(_FOREIGN_SHARE if listed else _FOREIGN_SHARE_WITHOUT_LIST, 3 / len(sample)):
-        return None
+    others = {other: values for other, values in common_zipfs(sample).items() if other != listed}
+    least = max(_FOREIGN_SHARE if listed else _FOREIGN_SHARE_WITHOUT_LIST, 3 / len(sample))
+    for size in ("small", "best"):  # the large list is slow to load, and can only lower the shares
+        bars = [max(3, zipf(word, listed, size) + _MARGIN) if listed else 3 for word in sample]
+        shares = {other: sum(map(ge, values, bars)) / len(sample) for other, values in others.items()}
+        likeliest = max(shares, key=shares.__getitem__)
+        if shares[likeliest] < least:
+            return None
     found = (
         f"{shares[likeliest]:.0%} of its words look {english_name(likeliest)}, not {english_name(language)}"
     )
