@@ -3,28 +3,42 @@
 The rules are the only declaration of the DAG. docs/extending.md explains their parts.
 """
 
+from functools import partial
 from pathlib import Path
 
 from isogloss.analyses import ANALYSES
-from isogloss.bundle import REPORT
+from isogloss.bundle import REPORT, SNAKEFILE
 from isogloss.concepts import ENGLISH, ends, is_contrast, languages_of
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
 from isogloss.languages import column_names
+from isogloss.layout import variant_folders
 from isogloss.provenance.conda import prepare_conda
 from isogloss.provenance.keys import Keys
-from isogloss.report.contents import described, page_files
+from isogloss.report import contents
 from isogloss.study import costs, sources
+from isogloss.study.config import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
 from isogloss.study.origins import ROLES, local_folder, needed_languages, origin
-from isogloss.study.snakefile import constraints, gathered, model_figures, model_tables, open_study
+from isogloss.study.snakefile import (
+    Opened,
+    constraints,
+    described_variants,
+    gathered,
+    model_figures,
+    model_tables,
+    of_variants,
+    open_study,
+    rule_prefix,
+)
 from snakemake.utils import min_version
 
 min_version("9.27")
 
-study = open_study(workflow, config)
-keys = Keys(workflow, study.seed)
+opened = open_study(workflow, config)
+study, keys = opened.study, Keys(workflow, opened)
+described = partial(contents.described, variant=opened.variant)
 on_cluster = is_on_cluster(workflow)
-needs = Needs(study, on_cluster, keys.needs_gpu)
+needs = Needs(study, opened.variant, on_cluster, keys.needs_gpu)
 if keys.in_conda and workflow.is_main_process:
     prepare_conda(for_gpu_nodes=on_cluster and study.slurm.use_gpus)
 
@@ -42,7 +56,20 @@ rule all:
         lambda _: [*rules.tables.input, *rules.figures.input, "results/report.html"],
 
 
-for name in ("fetch", "model", *ANALYSES, "summary", "targets"):
+# A variant is this same file, read with other settings and into other folders.
+for variant, varied in study.varied.items():
+    variant_rules = rule_prefix(variant)
+
+    module:
+        name: variant_rules
+        snakefile: str(SNAKEFILE)
+        config: {"opened": Opened(varied, opened.config, variant)}
+        replace_prefix: variant_folders(variant)
+
+    use rule * from variant_rules exclude all as variant_rules*
+
+
+for name in ("fetch", "model", *ANALYSES, "summary", *([] if opened.variant else ["report"]), "targets"):
 
     include: f"workflow/rules/{name}.smk"
 

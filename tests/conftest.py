@@ -1,3 +1,6 @@
+import fcntl
+import json
+
 import hypothesis
 import pytest
 
@@ -43,9 +46,16 @@ def planted(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def finished(planted, tmp_path_factory):
-    """That study, run. Tests that change it work on a copy."""
-    study = planted[0].copy(tmp_path_factory.mktemp("finished") / "a study")
-    study.jobs = study.run()
-    study.first_output = study.output
+def finished(planted, tmp_path_factory, worker_id):
+    """That study, run once for all of pytest's workers. Tests that change it work on a copy."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    folder, outcome = shared / "finished/a study", shared / "finished.json"
+    with (shared / "finished.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            first = planted[0].copy(folder)
+            outcome.write_text(json.dumps([sorted(first.run()), first.output]))
+    study, (jobs, output) = StudyFolder(folder), json.loads(outcome.read_text())
+    study.jobs, study.first_output = set(jobs), output
     return study

@@ -5,10 +5,12 @@ import shutil
 
 import pytest
 
+from support.inprocess import run_recorded
 from support.studies import checkout_copy, narrow, steps
 from support.tiny import save_planted_model
 
 pytestmark = pytest.mark.slow
+SUMMARY = {"summary", "difference_table", "robustness_table"}
 CONCEPTS = ["de_en", "de_fr", "en_fr", "male-female"]
 
 
@@ -20,7 +22,7 @@ def study(finished, tmp_path):
 
 def assert_as_if_cold(study):
     cold = study.copy(study.path.with_name("cold"), results=False)
-    cold.run("tables")
+    cold.run("tables") if study.env else run_recorded(cold, "tables")
     assert len(cold.public_files("*.tsv")) > 10
     assert study.public_files("*.tsv") == cold.public_files("*.tsv")
 
@@ -66,7 +68,7 @@ def test_add_a_relation_and_a_model(study):
     }
     save_planted_model(study.path / "capped", "gemma2")
     jobs = study.configure(models=study.config["models"] | {"capped": "capped"}).run("tables")
-    assert {job for job in jobs if "/capped" not in job} == {"summary"}
+    assert {job for job in jobs if "/capped" not in job} == SUMMARY
     assert_as_if_cold(study)
 
 
@@ -85,7 +87,13 @@ def test_fix_one_word(study, finished):
 def test_change_the_strengths(study):
     jobs = study.configure(steering={"alphas": [2, 0.5]}).run()
     swept = {"sweep", "steering_tables", "steering_figure", "leakage_tables", "leakage_figure"}
-    assert steps(jobs) == swept | {"headline_table", "summary", "comparison_figure", "report"}
+    assert steps(jobs) == swept | {
+        "headline_table",
+        "summary",
+        "robustness_table",
+        "comparison_figure",
+        "report",
+    }
     assert set(study.table("steering").alpha) == {0.5, 2}
     assert_as_if_cold(study)
 
@@ -118,7 +126,7 @@ def test_reinstall_with_comments_then_change_plotting_code_then_an_estimator(stu
     assert "family_tables, hierarchy_tables, view_tables is not" in study.isogloss("run", "tables")
     for step in users:
         edit("rules/hierarchy.smk", f'"{step}",\n        version=', f'"{step}",\n        version=100+')
-    assert steps(study.run("tables")) == users | {"headline_table", "summary"}
+    assert steps(study.run("tables")) == users | {"headline_table", "summary", "robustness_table"}
     assert study.public_files("edges.tsv") != finished.public_files("edges.tsv")
     assert_as_if_cold(study)
 

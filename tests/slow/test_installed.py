@@ -56,8 +56,8 @@ def test_from_a_wheel_as_a_module_and_as_a_command_with_spaces_in_every_path(sou
     (study.path / "Snakefile").write_text(snakefile)
     own = [isogloss.with_name("python"), "-m", *command.replace("xlm-roberta-base", "planted").split()]
     execute(*own, cwd=study.path)
-    ranked = list(finished.table("linearity").sort_values("auc").concept)
-    assert (study.path / "ranking/planted.txt").read_text().split() == ranked
+    aucs = finished.table("linearity").set_index("concept").auc
+    assert list(aucs[(study.path / "ranking/planted.txt").read_text().split()]) == sorted(aucs)
     assert "Nothing to be done" in execute(*own, cwd=study.path)
 
     assert "direction" not in execute(isogloss, "run", "-d", "my study", "-n", cwd=tmp_path)
@@ -71,7 +71,7 @@ def test_from_a_git_url_a_finished_study_stays_finished(sources, finished, tmp_p
     isogloss = install(f"git+{sources.as_uri()}", tmp_path / "env")
     study = finished.copy(tmp_path / "a study")
     study.forget("results/summary/headlines.tsv")
-    assert "Finished 1 job " in execute(isogloss, "run", "-d", study.path, "tables")
+    assert "Finished 2 jobs " in execute(isogloss, "run", "-d", study.path, "tables")
     record = read_record(study.path / "results/summary/headlines.tsv")
     commit = execute("git", "rev-parse", "HEAD", cwd=sources).strip()
     assert record["isogloss"] == {"version": __version__, "commit": commit, "modified": False}

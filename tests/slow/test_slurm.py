@@ -69,6 +69,18 @@ def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resum
     assert study.public_files("steering.tsv") == finished.public_files("steering.tsv")
 
 
+def test_a_variant_that_only_shares_results_asks_for_no_gpu(cluster, finished, tmp_path):
+    """Its directions are computed, and turn out to be the study's own."""
+    study = finished.copy(tmp_path / "study").configure(slurm=SITE, variants={"v": {"min_pairs": 11}})
+    study.prefix, before = [cluster.enter], cluster.jobs()
+    table = "results/variants/v/models/planted/tables/steering.tsv"
+    computed = study.computed(study.run(table, "--slurm", *QUICK_POLLS))
+    assert {job.split("/")[2] for job in computed} == {"direction"}
+    asked = [job for number, job in cluster.jobs().items() if number not in before]
+    assert {(job["Partition"], job.get("TresPerJob")) for job in asked} == {("cpu", None)}
+    assert len(set(study.public_files("steering.tsv").values())) == 1
+
+
 def test_a_wrong_partition_is_named_before_anything_runs(cluster, finished, tmp_path):
     study = finished.copy(tmp_path / "study", results=False).configure(slurm=SITE | {"gpu_partition": "gup"})
     study.prefix = [cluster.enter]

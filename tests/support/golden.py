@@ -58,11 +58,11 @@ def fingerprint(path):
 
 
 def _label(job):
-    return "/".join([job.step, *job.wildcards.values()])
+    return "/".join([job.step, *job.wildcards.values(), *filter(None, [job.variant])])
 
 
 def golden_study(folder):
-    """The released study's model, with a relation of each kind and a language from a made-up Wikipedia."""
+    """The released study's model, with a variant, a relation of each kind and a made-up Wikipedia."""
     study = released_study(folder)
     shutil.rmtree(study.path / "results")
     (shards := study.path / "mirror/wikipedia/20231101.es").mkdir(parents=True)
@@ -70,12 +70,21 @@ def golden_study(folder):
     pq.write_table(pa.table({"text": articles}), shards / "train-00000-of-00001.parquet", row_group_size=20)
     more = {"da": {"family": "Germanic"}, "es": {"family": "Romance", "contexts": "wikipedia"}}
     languages = study.config["languages"] | more
-    return study.configure(languages=languages, mirror="mirror", relations=["male-female", "lower-upper"])
+    variants = {
+        "v": {
+            "cognates": "drop",
+            "models": {"a": "tiny", "b": "tiny"},
+            "analyses": ["linearity", "hierarchy"],
+        }
+    }
+    return study.configure(
+        languages=languages, mirror="mirror", variants=variants, relations=["male-female", "lower-upper"]
+    )
 
 
 def measure(study):
     """Each job's version, what it was given and what it made; and the digest of each step's code."""
-    jobs = run_recorded(study)
+    jobs = run_recorded(study, is_wanted=lambda path: "/variants/" not in path or path.endswith(".tsv"))
     makers = {path: _label(job) for job in jobs for path in job.outputs.values()}
     found = {}
     for job in jobs:

@@ -44,11 +44,11 @@ def run_steps(study, model, *steps):
             importlib.import_module(job.code).run(step)
 
 
-def run_recorded(study, target="all"):
+def run_recorded(study, target="all", is_wanted=bool):
     """As a run leaves it, but for logs. Returns the jobs."""
     jobs, launch, done = jobs_of(study), Launch(None, None, [], ""), []
     with chdir(study.path):
-        for job in _with_folders(jobs, jobs.targets[target]):
-            execute(json.loads(launch.order(job, jobs.study.seed)) | {"scipy": True})
+        for job in _with_folders(jobs, filter(is_wanted, jobs.targets[target])):
+            execute(json.loads(launch.order(job)) | {"scipy": True})
             done.append(job)
     return done

@@ -76,7 +76,7 @@ class StudyFolder:
     def forget(self, *outputs):
         """Deletes results from the store as well, so that their jobs must compute again."""
         for output in outputs:
-            (self.path / layout.STORE / f"keys/{read_record(self.path / output)['key']}.json").unlink()
+            (self.path / layout.STORE / f"keys/{read_record(self.path / output)['key']}").unlink()
             (self.path / output).unlink()
 
     def copy(self, destination, results=True):

@@ -107,7 +107,7 @@ def test_a_record_holds_its_run_and_a_later_run_leaves_it_alone(study):
     assert {"seaborn", "numpy"} <= record["libraries"].keys()
     assert record["peak_memory_mb"] > 20
     study.forget("results/summary/headlines.tsv")
-    assert study.run("tables") == {"summary"}
+    assert study.computed(study.run("tables")) == {"summary"}
     assert layout.record(study.path / FIGURE).read_bytes() == before
 
 
@@ -115,6 +115,7 @@ def test_reproduce_recomputes_the_chain_and_tells_when_it_differs(study):
     before = study.public_files("*")
     assert "Reproduced: 5 identical" in study.isogloss("audit", FIGURE, "--reproduce")
     whitening = "results/models/planted/tables/whitening.tsv"
+    shutil.rmtree(study.path / layout.STORE / "snapshots")  # so it takes today's settings, as for format 1
     said = study.configure(covariance_rows="all").isogloss("audit", whitening, "--reproduce", ok=False)
     assert f"different: {whitening}: line 2, n_rows" in said
     assert study.public_files("*") == before

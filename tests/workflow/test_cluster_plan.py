@@ -8,7 +8,7 @@ import pytest
 from isogloss.study import costs
 from isogloss.study.config import Slurm
 from isogloss.study.needs import placement
-from support.studies import BIN, ROOT, execute
+from support.studies import BIN, ROOT, StudyFolder, execute
 
 
 def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(tmp_path):
@@ -26,6 +26,18 @@ def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(t
     }
     for name, members in groups:
         assert members.count("gpu=1") == (members.count("resources:") if name in ("states", "sweeps") else 0)
+
+
+def test_variants_join_the_studys_groups(tmp_path):
+    variants = {"seed-1": {"seed": 1}, "no-cognates": {"cognates": "drop"}}
+    StudyFolder(tmp_path).configure(
+        models={"m": "org/m"}, languages={"en": "G", "de": "G"}, variants=variants
+    )
+    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
+    planned = execute(BIN / "snakemake", *profile, "--dry-run", cwd=tmp_path)
+    assert Counter(re.findall(r"Group job (\w+)-", planned)) == dict.fromkeys(
+        ("states", "tokens", "directions", "cells", "sweeps", "results"), 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_changed_estimator_is_laid_at_its_own_step_unless_its_version_rose(stu
     changed = study.copy(tmp_path / "copy")
     for job in jobs_of(changed).of("linearity_tables"):
         record = json.loads((changed.path / f"{job.outputs['pairs']}.provenance.json").read_bytes())
-        (changed.path / f"results/store/keys/{record['key']}.json").unlink()
+        (changed.path / f"results/store/keys/{record['key']}").unlink()
     from isogloss.analyses.linearity import tables
 
     monkeypatch.setattr(tables, "auc", lambda *scores, real=tables.auc: real(*scores) - 0.001)

@@ -73,7 +73,7 @@ def test_it_opens_with_answers_from_the_tables_and_every_link_leads_to_a_file(pa
     assert f"{median:.2f}" in stable
     assert len(find(page, "figure")) == len(finished.public_files("*.png"))
     assert {each.text.partition(":")[0] for each in find(page, "figure h4")} == {
-        e.title for e in figures_of([*ANALYSES, "summary"]).values()
+        e.title for e in figures_of([*ANALYSES, "summary"]).values() if e.title != "Robustness"
     }
     links = page.execute_script("return [...document.links].map((link) => link.getAttribute('href'))")
     files = {finished.path / "results" / unquote(link) for link in links if not link.startswith("#")}

@@ -70,7 +70,14 @@ def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
 
 def test_each_analysis_is_a_target_and_together_they_are_all(study):
     own = {name: steps_behind(study, name) for name in ANALYSES}
-    gathering = {"headline_table", "summary", "comparison_figure", "report"}
+    gathering = {
+        "headline_table",
+        "summary",
+        "difference_table",
+        "robustness_table",
+        "comparison_figure",
+        "report",
+    }
     assert set().union(*own.values()) == steps_behind(study, "all") - gathering
     assert FORWARD.isdisjoint(own["linearity"] | own["hierarchy"])
     assert own["generation"] >= FORWARD

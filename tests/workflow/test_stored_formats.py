@@ -33,7 +33,8 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
 
     def sound(archive):
         found = json.loads(study.isogloss("audit", "--json"))
-        assert found["edited"] == found["not_compared"] == []
+        assert found["edited"] == []
+        assert all("never made" in limit for limit in found["not_compared"])
         study.isogloss("export", tmp_path / archive)
         study.isogloss("audit", tmp_path / archive)
         return {file["path"] for file in found["files"] if file["state"] != "ok"}
@@ -49,11 +50,26 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
     changed = {
         path.rpartition("/")[2] for path, now in study.public_files("*.tsv").items() if made.get(path) != now
     }
-    assert changed == {"inner_products.tsv"}  # its p is Student's exactly, where it was approximate
+    assert changed == {"inner_products.tsv", "headlines.tsv", "differences.tsv", "robustness.tsv"}
+    for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns
+        assert [line.rsplit(b"\t", 2)[0] for line in (study.path / path).read_bytes().splitlines()] == made[
+            path
+        ].splitlines()
 
-    # What format 1 computed is now held by key.
+    # What format 1 computed is now held by key, and the way back to it is kept.
+    old = "results/outdated/models/tiny/figures/separability/causal.png"
+    assert "`seed` was 0, and is 1" in study.configure(seed=1).isogloss("audit", old)
+    study.configure(seed=0)
     study.configure(covariance_rows="all").run("whitening")
     assert study.configure(covariance_rows="ordinary").run() == set()
+
+
+def test_a_variant_shares_what_format_1_computed(tmp_path):
+    study = released_study(tmp_path).configure(variants={"v": {"homographs": "drop"}})
+    states = "results/cache/variants/v/models/tiny/languages/de/states.safetensors"
+    assert "Nothing would run" in study.isogloss("run", states, "--dry-run")
+    assert study.run(states) == set()
+    study.isogloss("audit", states)
 
 
 def test_a_newer_record_is_refused_with_the_remedy(tmp_path):

@@ -43,6 +43,7 @@ def test_each_level_of_the_dag_is_real_jobs(finished):
     assert steps(finished.jobs) == {job.step for job in jobs_of(finished).every} - {
         "refetch_model",
         "fetch_wikipedia",
+        "robustness_figure",
     }
     assert {f"cell/planted/{contrast}/male-female" for contrast in CONTRASTS} <= finished.jobs
     assert f"Finished {len(finished.jobs)} jobs" in finished.first_output
@@ -220,7 +221,7 @@ def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(finished):
 
     assert users("torch") == {"vocabulary", "unembedding", "covariance", "states", "sweep", "generation"}
     assert "separability_tables" in users("scipy")
-    assert all(step.endswith("_tables") or step == "summary" for step in users("scipy"))
+    assert all("_table" in step or step == "summary" for step in users("scipy"))
 
 
 def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):

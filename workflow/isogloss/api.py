@@ -71,12 +71,13 @@ class Results:
         paths = (path for job in self._jobs().every for path in job.outputs.values())
         return {Path(path).stem: path for path in paths if path.startswith(folder) and path.endswith(".tsv")}
 
-    def _model(self, name: str | None) -> str:
-        if name is None and len(self.models) == 1:
-            return self.models[0]
-        if name not in self.models:
-            raise UserError(f"Give `model=` one of {', '.join(self.models)}.")
-        return name
+    def _model(self, name: str | None, among: Sequence[str] = ()) -> str:
+        models = among or self.models
+        if name is None and len(models) == 1:
+            return models[0]
+        if name not in models:
+            raise UserError(f"Give `model=` one of {', '.join(models)}.")
+        return str(name)
 
     def _signed(self, concept: str) -> tuple[str, int]:
         """`fr_en` is `en_fr`, backwards."""
@@ -87,14 +88,20 @@ class Results:
             )
         return (concept, 1) if concept in self.concepts else (backwards, -1)
 
-    def table(self, name: str, model: str | None = None) -> pd.DataFrame:
-        """A model's table or, with no model, `headlines`, `agreement` or `references`."""
-        summaries, own = self._tables("results/summary/"), self._tables(f"results/models/{self.models[0]}/")
+    def table(self, name: str, model: str | None = None, variant: str | None = None) -> pd.DataFrame:
+        """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
+        if variant is not None and variant not in self._study.variants:
+            raise UserError(
+                f"The study has no variant {variant}. It has: {', '.join(self._study.variants) or 'none'}."
+            )
+        models = list(self._study.varied[variant].models) if variant else self.models
+        top = f"results/variants/{variant}" if variant else "results"
+        summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{models[0]}/")
         if name in summaries and (model is None or name not in own):
             return read_frame(self._checked(summaries[name]))
         if name not in own:
             raise UserError(f"There is no table {name}. Give one of {', '.join(sorted(own | summaries))}.")
-        return read_frame(self._checked(f"results/models/{self._model(model)}/tables/{name}.tsv"))
+        return read_frame(self._checked(f"{top}/models/{self._model(model, models)}/tables/{name}.tsv"))
 
     def direction(self, concept: str, model: str | None = None) -> Direction:
         """Of a relation, or of a contrast in either order: `en_de` points from English to German."""

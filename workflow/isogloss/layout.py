@@ -4,7 +4,7 @@ from pathlib import Path
 
 CONFIG = Path("config/config.yaml")
 RESULTS = Path("results")
-PUBLIC = (RESULTS / "models", RESULTS / "summary")
+PUBLIC = (RESULTS / "models", RESULTS / "summary", RESULTS / "variants")
 REPORT = RESULTS / "report.html"
 CACHE = RESULTS / "cache"
 STORE = RESULTS / "store"
@@ -20,8 +20,25 @@ RECORD_SUFFIX = ".provenance.json"
 LOCKS = Path(".snakemake/locks")
 SCRATCH = Path(".snakemake/isogloss")
 LAUNCH = SCRATCH / "launch"
+PREVIEW = SCRATCH / "preview"
+STUDY_LOCK, KEY_LOCKS = SCRATCH / "study.lock", SCRATCH / "keys.lock"
 REMEMBERED_HASHES = SCRATCH / "hashes"
 IMPORT_ROOT = SCRATCH / "python"
+
+
+def variant_folders(variant: str) -> dict[str, str]:
+    """Where a variant has what the study has in each of its folders."""
+    public = {f"results/{name}/": f"results/variants/{variant}/{name}/" for name in ("models", "summary")}
+    return public | {f"{folder}/": f"{folder}/variants/{variant}/" for folder in (CACHE, LOGS, BENCHMARKS)}
+
+
+def in_variant(variant: str | None, path: str) -> str:
+    moves = variant_folders(variant).items() if variant else ()
+    return next((new + path.removeprefix(old) for old, new in moves if path.startswith(old)), path)
+
+
+def out_of_variant(variant: str, path: str) -> str:
+    return path.replace(f"/variants/{variant}/", "/", 1)
 
 
 def record(output: Path) -> Path:

@@ -27,6 +27,7 @@ rule leakage_tables:
         code="isogloss.analyses.leakage.tables",
         languages=sources.named_languages(study),
         homographs=study.homographs,
+        drop_cognates=study.drop_cognates,
         min_tokens=study.min_pairs,
         seed=study.seed,
         job=keys.job,

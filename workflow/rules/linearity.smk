@@ -26,6 +26,7 @@ rule linearity_tables:
         step="linearity_tables",
         version=1,
         code="isogloss.analyses.linearity.tables",
+        drop_cognates=study.drop_cognates,
         seed=study.seed,
         resamples=study.resamples,
         job=keys.job,

@@ -232,6 +232,7 @@ rule direction:
         concept="{concept}",
         homographs=study.homographs,
         seed=study.seed,
+        drop_cognates=lambda w: study.drop_cognates if is_contrast(w.concept) else None,
         min_pairs=study.min_pairs,
         same_word=lambda w: study.is_derived(w.concept),
         job=keys.job,

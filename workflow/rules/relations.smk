@@ -39,6 +39,7 @@ rule cell:
         contrast="{contrast}",
         relation="{relation}",
         homographs=study.homographs,
+        drop_cognates=study.drop_cognates,
         seed=study.seed,
         steered_contexts=study.steering.contexts,
         job=keys.job,

@@ -94,4 +94,4 @@ rule separability:
         figures=model_figures(
             study, "separability/causal", "separability/euclidean", "separability/crossfit", "controls"
         ),
-        headlines=model_tables(study, "overlap"),
+        headlines=model_tables(study, "overlap", "inner_products"),

@@ -57,4 +57,4 @@ rule similarity:
     input:
         tables=model_tables(study, "similarity", "similarity_points"),
         figures=model_figures(study, "similarity"),
-        headlines=model_tables(study, "similarity"),
+        headlines=model_tables(study, "similarity", "similarity_points"),

@@ -3,6 +3,7 @@
 CATALOGUE = model_tables(study, "languages", "concepts", "words", "contexts", "whitening")
 MODEL_TABLES = CATALOGUE + gathered(rules, study.chosen_analyses, "tables")
 HEADLINE_TABLES = [Path(path).stem for path in gathered(rules, study.chosen_analyses, "headlines")]
+SUMMARY_TABLES = expand("results/summary/{name}.tsv", name=["headlines", "agreement", "differences", "references"])
 FIGURES = gathered(rules, study.chosen_analyses, "figures")
 FIGURES += ["results/summary/comparison.pdf", "results/summary/comparison.png"]
 
@@ -47,14 +48,14 @@ rule headline_table:
         headlines="results/models/{model}/tables/headlines.tsv",
     params:
         step="headline_table",
-        version=1,
+        version=2,
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"
     benchmark: "results/benchmarks/headline_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
-    resources: **needs.cpu()
+    resources: **needs.cpu(costs.over_concepts)
     shell: keys.RUN
 
 
@@ -69,7 +70,7 @@ rule summary:
         agreement="results/summary/agreement.tsv",
     params:
         step="summary",
-        version=1,
+        version=2,
         code="isogloss.analyses.summary.tables",
         contrasts=study.contrasts,
         seed=study.seed,
@@ -80,6 +81,32 @@ rule summary:
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local()
+    shell: keys.RUN
+
+
+rule difference_table:
+    """Each two models, compared on the contrasts that both have."""
+    input:
+        **{
+            f"{model}/{name}": f"results/models/{model}/tables/{name}.tsv"
+            for model in study.models
+            for name in HEADLINE_TABLES
+            if len(study.models) > 1
+        },
+        due=keys.due(),
+    output:
+        differences="results/summary/differences.tsv",
+    params:
+        step="difference_table",
+        version=1,
+        code="isogloss.analyses.summary.difference_table",
+        models=sorted(study.models),
+        job=keys.job,
+    log: "results/logs/difference_table.log"
+    benchmark: "results/benchmarks/difference_table.tsv"
+    conda: "../../envs/numeric.yaml"
+    localrule: True
+    resources: **needs.local(costs.over_concepts)
     shell: keys.RUN
 
 
@@ -99,34 +126,6 @@ rule comparison_figure:
         job=keys.job,
     log: "results/logs/comparison_figure.log"
     benchmark: "results/benchmarks/comparison_figure.tsv"
-    conda: "../../envs/figures.yaml"
-    localrule: True
-    resources: **needs.local(costs.over_concepts)
-    shell: keys.RUN
-
-
-rule report:
-    """The whole study on one page. The records of lexicons and contexts hold their warnings."""
-    input:
-        **{f"table/{Path(path).parts[2]}/{Path(path).stem}": path for path in MODEL_TABLES},
-        png=[path for path in FIGURES if path.endswith(".png")],
-        pdf=[path for path in FIGURES if path.endswith(".pdf")],
-        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
-        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
-        due=keys.due(),
-    output:
-        report="results/report.html",
-    params:
-        step="report",
-        version=2,
-        code="isogloss.report.page",
-        models=sorted(study.models),
-        analyses=study.chosen_analyses,
-        unfinished={},
-        files={f"part/{name}": path for name, path in page_files([*study.analyses, "summary"]).items()},
-        job=keys.job,
-    log: "results/logs/report.log"
-    benchmark: "results/benchmarks/report.tsv"
     conda: "../../envs/figures.yaml"
     localrule: True
     resources: **needs.local(costs.over_concepts)

@@ -15,6 +15,7 @@ rule fetch:
             for name, entry in study.named_relations.items()
             if not entry.is_bundled
         ],
+        of_variants(rules, study, "fetch"),
         keys.refetches(lambda: [*rules.tables.input, *rules.figures.input]),
 
 
@@ -33,14 +34,16 @@ rule geometry:
 
 
 rule tables:
-    """The tables of the study's analyses."""
+    """The tables of the study's analyses, and its variants'."""
     input:
         MODEL_TABLES,
         model_tables(study, "headlines"),
-        expand("results/summary/{name}.tsv", name=["headlines", "agreement", "references"]),
+        SUMMARY_TABLES,
+        of_variants(rules, study, "tables"),
 
 
 rule figures:
-    """The figures of the study's analyses."""
+    """The figures of the study's analyses, and its variants'."""
     input:
         FIGURES,
+        of_variants(rules, study, "figures"),

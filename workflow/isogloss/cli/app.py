@@ -105,11 +105,15 @@ def add_language(
 ) -> None:
     """Add a language to the config, and say which jobs that will run."""
     from isogloss.cli.add_language import add_to_study, relative_file
+    from isogloss.provenance.locks import study_lock
+    from isogloss.study.loading import read_config
 
     files = {"lexicon": lexicon, "contexts": contexts}
     given = {role: relative_file(text, study) for role, text in files.items() if text}
     os.chdir(study)
-    add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
+    read_config()  # before the lock, which would leave a folder where there is no study
+    with study_lock():
+        add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
 
 
 @app.command()
@@ -143,6 +147,18 @@ def audit(
     from isogloss.cli.audit import audit_files
 
     raise typer.Exit(audit_files(study, files or [], as_json, reproduce))
+
+
+@app.command()
+def clean(
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only say what would be freed.")] = False,
+    study: StudyFolder = Path(),
+) -> None:
+    """Show what the study holds, and free the results that its config no longer needs."""
+    from isogloss.cli.clean import clean_study
+
+    os.chdir(study)
+    clean_study(dry_run)
 
 
 @app.command()

@@ -15,9 +15,15 @@ from isogloss.cli.terminal import console, errors
 from isogloss.errors import UserError
 from isogloss.provenance.audit.graph import behind
 from isogloss.provenance.audit.outline import facts, findings, tree
-from isogloss.provenance.audit.reproduction import DIFFERENT, IDENTICAL, Comparison, compare, make_twin
+from isogloss.provenance.audit.reproduction import (
+    DIFFERENT,
+    IDENTICAL,
+    Comparison,
+    by_snapshot,
+    compare,
+    make_twin,
+)
 from isogloss.provenance.audit.verdict import Audit, audit
-from isogloss.study.loading import load_settings
 
 
 def _located(file: Path, study: Path) -> Path:
@@ -43,30 +49,34 @@ def _unpack(archive: Path, folder: Path) -> Path:
 
 
 def _reproduce(found: Audit, whole: bool) -> list[Comparison]:
-    study = load_settings()
-    if not found.passed:
-        raise UserError("Nothing is reproduced while a file is altered or missing.")
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
-    with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:
-        twin = make_twin(study, Path(scratch), behind(roots))
-        errors.print(f"Computing it again in {scratch}")
-        words = [
-            sys.executable,
-            "-P",
-            "-m",
-            "isogloss",
-            "run",
-            "-d",
-            str(twin),
-            *(root.name for root in roots),
-        ]
-        subprocess.run(words, stdout=sys.stderr, check=False)  # what failed shows as not made again
-        return compare(roots, twin)
+    comparisons = []
+    for snapshot, own in by_snapshot(found, roots).items():
+        with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:
+            twin = make_twin(snapshot, Path(scratch), behind(own))
+            settings = (
+                "the settings and data that it was made with" if snapshot else "today's settings and data"
+            )
+            errors.print(f"Computing it again in {scratch}, with {settings}")
+            words = [
+                sys.executable,
+                "-P",
+                "-m",
+                "isogloss",
+                "run",
+                "-d",
+                str(twin),
+                *(root.name for root in own),
+            ]
+            subprocess.run(words, stdout=sys.stderr, check=False)  # what failed shows as not made again
+            comparisons += compare(own, twin)
+    return comparisons
 
 
 def _show(found: Audit, whole: bool) -> None:
     for root in [] if whole else found.roots:
-        console.print("\n".join([*tree(root), "", *facts(root), ""]))
+        changes = (f"since:    {change}" for change in found.changes.get(root, ()))
+        console.print("\n".join([*tree(root), "", *facts(root), *changes, ""]))
     console.print("\n".join(findings(found)))
 
 

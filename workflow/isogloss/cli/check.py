@@ -6,12 +6,12 @@ from pathlib import Path
 
 from isogloss.cli.data_review import review_data
 from isogloss.cli.terminal import console, counted, errors, show_table
-from isogloss.concepts import ENGLISH, ends
+from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.files.relation_files import load_relation
 from isogloss.data.lexicon import Lexicon, load_lexicon
 from isogloss.data.public.sources import WIKIPEDIA
 from isogloss.data.relations import Sides, lower_and_upper, translate_relation
-from isogloss.data.selection import KEPT, meanings_by_outcome, select_pairs
+from isogloss.data.selection import COGNATE, KEPT, meanings_by_outcome, select_pairs
 from isogloss.data.sentences import load_sentences
 from isogloss.data.words import FLAGGED, Word, homograph_share, with_brought
 from isogloss.errors import UserError
@@ -29,8 +29,13 @@ _LOSSES = {
     "unknown_token": "unknown\ntoken",
     "homograph": "homo-\ngraph",
     "same_token": "same\ntoken",
+    COGNATE: "spelt\nalike",
     "token_taken": "token\ntaken",
 }
+
+
+def _losses(study: Study) -> dict[str, str]:
+    return {loss: label for loss, label in _LOSSES.items() if loss != COGNATE or study.drop_cognates}
 
 
 def _vocabulary(jobs: Jobs, model: str) -> Vocabulary:
@@ -71,13 +76,20 @@ def _share(value: float | None) -> str:
 def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
     for concept, (first, second) in sides.items():
         same_word = study.is_derived(concept)
-        selection = select_pairs(first, second, study.homographs, study.seed, same_word)
+        selection = select_pairs(
+            first,
+            second,
+            study.homographs,
+            study.seed,
+            same_word,
+            bool(study.drop_cognates) and is_contrast(concept),
+        )
         counts = meanings_by_outcome([(each.source.meaning, outcome) for each, outcome in selection.outcomes])
         flagged = sum(pair.homograph == FLAGGED for pair in selection.pairs)
         yield [
             concept,
             str(counts.total()),
-            *(str(counts[loss]) for loss in _LOSSES),
+            *(str(counts[loss]) for loss in _losses(study)),
             str(counts[KEPT]),
             _share(flagged / counts[KEPT] if counts[KEPT] else None),
             "" if counts[KEPT] >= study.min_pairs else "too few",
@@ -93,7 +105,7 @@ def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations
     rows = list(_concept_rows(study, sides))
     usable = sum(not row[-1] for row in rows)
     console.print(f"{model}: {usable} of {counted(len(rows), 'concept')} have enough pairs", style="bold")
-    show_table(["concept", "meanings", *_LOSSES.values(), "pairs", "with a\nhomograph", ""], rows)
+    show_table(["concept", "meanings", *_losses(study).values(), "pairs", "with a\nhomograph", ""], rows)
     show_table(
         ["language", "words", "single tokens", "homographs"],
         (

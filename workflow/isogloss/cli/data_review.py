@@ -9,14 +9,13 @@ from isogloss.provenance.jobs import Jobs
 from isogloss.study.origins import ROLES, origin
 
 
-def _review_file(role: str, code: str, job: Job, notes: list[str]) -> None:
+def _review_file(role: str, code: str, job: Job, notes: list[str], warnings: list[str]) -> None:
     from isogloss.data.files.review import review_contexts, review_lexicon
 
     given = code, job.settings, job.file_paths
     review = review_lexicon(*given, job.options["mirror"]) if role == "lexicon" else review_contexts(*given)
     notes += review.notes
-    for warning in review.warnings:
-        warn(warning)
+    warnings += review.warnings
 
 
 def _review_similarities(job: Job, notes: list[str]) -> None:
@@ -32,15 +31,13 @@ def _review_similarities(job: Job, notes: list[str]) -> None:
             )
 
 
-def review_data(jobs: Jobs) -> None:
-    """Prints notes and warnings, and raises the first error."""
+def _review_study(jobs: Jobs, notes: list[str], warnings: list[str]) -> None:
     study = jobs.study
-    notes: list[str] = []
     for code in study.codes:
         for role in ROLES:
             found = origin(study, role, code)
             if found.source == FILE:
-                _review_file(role, code, jobs.one(role, language=code), notes)
+                _review_file(role, code, jobs.one(role, language=code), notes, warnings)
             elif getattr(study.languages[code], role) is None and found.source != getattr(study, role):
                 notes.append(
                     f"{code}: the {getattr(study, role)} source has no {role}, so {found.source} is used."
@@ -48,7 +45,7 @@ def review_data(jobs: Jobs) -> None:
     for one, other in combinations(study.codes, 2):
         pin = origin(study, "lexicon", one).pin
         if pin and pin == origin(study, "lexicon", other).pin:
-            warn(
+            warnings.append(
                 f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
                 "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
             )
@@ -59,5 +56,15 @@ def review_data(jobs: Jobs) -> None:
             job = jobs.one("relation", relation=name)
             notes += load_relation(name, job.settings, job.file_paths, job.options["mirror"])[1]
     _review_similarities(jobs.one("reference_table"), notes)
-    for note in notes:
+
+
+def review_data(jobs: Jobs) -> None:
+    """Prints notes and warnings, and raises the first error."""
+    notes: list[str] = []
+    warnings: list[str] = []
+    for each in (jobs, *map(jobs.within, jobs.study.varied)):
+        _review_study(each, notes, warnings)
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+    for note in dict.fromkeys(notes):
         console.print(f"note: {note}")

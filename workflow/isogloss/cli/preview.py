@@ -66,6 +66,10 @@ def show_preview(jobs: Jobs, plan: Plan, paths: list[str], listed: list[Job] | N
     else:
         spared = _spared(plan, needed)
         due = [job for job in listed if job not in spared]
+    shared = {job for job in due if plan.computes(job) and plan.leader(job) is not job}
+    due = [job for job in due if job not in shared]
+    if shared:
+        console.print(f"{counted(len(shared), 'job')} of variants would share the result of another.")
     if stored:
         console.print(f"The results of {counted(len(stored), 'job')} would come back from the store.")
     if not due:

@@ -1,9 +1,12 @@
 """`isogloss run`."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
+import uuid
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -18,20 +21,22 @@ from isogloss.cli.site_check import check_site
 from isogloss.cli.targets import wanted_files
 from isogloss.cli.terminal import console, counted, errors, warn
 from isogloss.errors import UserError
+from isogloss.provenance import snapshots
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.launch import SAME_LAUNCH
+from isogloss.provenance.locks import in_use, study_lock
 from isogloss.provenance.outdated import set_aside_outdated
 from isogloss.provenance.plan import Plan, edit_notice
-from isogloss.study.loading import load_study
+from isogloss.study.loading import load_study, read_config
+from isogloss.study.origins import own_files
 
 _ATTEMPTS = 3
 _RESUME = "Finished jobs are kept: the same command resumes."
 # With these the user wants Snakemake's own output.
 _TALKATIVE = {
-    "-n",
     "--dry-run",
     "--dryrun",
-    "-p",
     "--printshellcmds",
     "--verbose",
     "--lint",
@@ -39,32 +44,30 @@ _TALKATIVE = {
     "--help",
 }
 _TALKATIVE |= {"--dag", "--rulegraph", "--filegraph", "--summary", "--report", "--list", "--list-rules"}
+_JOINED = re.compile("-[Ffk]*[np]")  # short flags, as in -np
 
 
 def _command() -> str:
     return f"isogloss run -d {shlex.quote(os.getcwd())}"
 
 
-def _in_use() -> UserError:
-    return UserError(
-        "Another run is using this study, or one was killed. Wait for it to end. If it was killed, "
-        f"wait for any of its jobs in the queue, then:\n  {_command()} -- --unlock"
-    )
-
-
 def _is_talkative(request: Request) -> bool:
-    return any(word.partition("=")[0] in _TALKATIVE for word in request.extra)
+    return any(word.partition("=")[0] in _TALKATIVE or _JOINED.match(word) for word in request.extra)
 
 
 class _Run:
     def __init__(self, request: Request, model: str | None) -> None:
         self.request, self.model = request, model
-        self.jobs = Jobs.read(load_study())
-        self.plan = Plan(self.jobs.maker)
-        self.paths = wanted_files(self.jobs, self.plan, request.targets, model)
-        self.needed = closure(self.jobs.maker, self.paths)
         self.finished = 0
         self._reported: set[str] = set()
+        self._read_study()
+
+    def _read_study(self) -> None:
+        self._config = read_config()
+        self.jobs = Jobs.read(load_study(self._config))
+        self.plan = Plan(self.jobs.maker)
+        self.paths = wanted_files(self.jobs, self.plan, self.request.targets, self.model)
+        self.needed = closure(self.jobs.maker, self.paths)
 
     def words(self, request: Request) -> list[str]:
         if self.model:
@@ -83,12 +86,18 @@ class _Run:
 
     def bring_back(self) -> None:
         """So that what is stored costs no job, and on a cluster no submission."""
+        snapshot = snapshots.take(self._config, own_files(self.jobs.study))
+        for job in self.jobs.every:  # whatever the targets, for a study that has no store yet
+            self.plan.keep(job)
+            self.plan.note(job, snapshot)
         set_aside_outdated(self.plan)
-        if restored := self.plan.bring_back(self.needed):
+        if restored := self.plan.bring_back(self.needed, snapshot):
             console.print(f"The results of {counted(len(restored), 'job')} came back from the store.")
             self.look_again()
 
     def look_again(self) -> None:
+        if read_config() != self._config:
+            self._read_study()
         self.plan = Plan(self.jobs.maker)
 
     def unfinished(self) -> list[Job]:
@@ -101,7 +110,7 @@ class _Run:
             errors.print(f"Interrupted. {_RESUME}")
             sys.exit(130)
         if display.locked:
-            raise _in_use()
+            raise in_use()
         if status and not display.total:  # Snakemake did not get as far as a job, and has said why
             sys.exit(status)
         self.finished += display.finished
@@ -110,7 +119,7 @@ class _Run:
 
     def execute(self) -> int:
         """Returns the exit status."""
-        request = self.request
+        request, os.environ[SAME_LAUNCH] = self.request, uuid.uuid4().hex
         if request.slurm and request.targets != ["fetch"]:
             check_site(self.jobs.study)
             # First all that needs the network. That also gives the models' sizes, for the resource requests.
@@ -136,13 +145,13 @@ class _Run:
 
     def warn_of_idle_gpus(self, since: datetime) -> None:
         records = filter(None, (self.plan.status(job).record for job in self.needed if job.gpu))
-        idle = [
-            r["gpu_fault"]
+        idle = {
+            r["key"]: r["gpu_fault"]
             for r in records
             if "gpu_fault" in r and datetime.fromisoformat(r["started"]) >= since
-        ]
+        }
         if idle:
-            warn(f"{counted(len(idle), 'job')} ran on the CPU. {idle[0]}")
+            warn(f"{counted(len(idle), 'job')} ran on the CPU. {min(idle.values())}")
 
 
 def _now() -> datetime:
@@ -158,9 +167,12 @@ def run_study(request: Request, model: str | None = None) -> None:
     require_programs(request)
     if _is_talkative(request):
         sys.exit(subprocess.call(run.words(request) + ["--dry-run"] * request.dry_run))
-    if "--nolock" not in request.extra and any(layout.LOCKS.glob("*")):
-        raise _in_use()
-    started, status = _now(), 0
+    with nullcontext() if "--nolock" in request.extra else study_lock():
+        _run_and_tell(run)
+
+
+def _run_and_tell(run: _Run) -> None:
+    request, started, status = run.request, _now(), 0
     run.bring_back()
     # Snakemake would take seconds to find that nothing is left.
     if "fetch" in request.targets or request.extra or run.unfinished():

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from isogloss.data.words import Word, apply_homograph_policy, token_ids
+from isogloss.data.cognates import look_alike
+from isogloss.data.words import Word, apply_homograph_policy, by_meaning, token_ids
 from isogloss.seeds import HELD_OUT, fold
 
 
@@ -14,15 +15,26 @@ class OwnToken(NamedTuple):
     held_out: bool  # only where every meaning that it serves is, so that no training set has seen it
 
 
+def _cognate_tokens(words: Mapping[str, Sequence[Word]], language: str) -> set[int]:
+    """Those spelt like another language's word for one of their meanings, be that word a token or not."""
+    others = by_meaning(word for code, each in words.items() if code != language for word in each)
+    return {
+        word.token
+        for word in words[language]
+        if not word.loss and any(look_alike(word.text, other.text) for other in others.get(word.meaning, ()))
+    }
+
+
 def exclusive_tokens(
-    words: Mapping[str, Sequence[Word]], homographs: str, seed: int
+    words: Mapping[str, Sequence[Word]], homographs: str, seed: int, drop_cognates: bool = False
 ) -> dict[str, list[OwnToken]]:
     owners = Counter(token for each in words.values() for token in token_ids(each))
     exclusive = {}
     for language, each in words.items():
         served: dict[int, list[Word]] = {}
+        dropped = _cognate_tokens(words, language) if drop_cognates else set()
         for word in apply_homograph_policy(each, homographs):
-            if not word.loss and owners[word.token] == 1:
+            if not word.loss and owners[word.token] == 1 and word.token not in dropped:
                 served.setdefault(word.token, []).append(word)
         exclusive[language] = [
             OwnToken(token, uses[0].text, all(fold(seed, word.meaning) == HELD_OUT for word in uses))

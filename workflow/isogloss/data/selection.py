@@ -5,16 +5,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from isogloss.data.cognates import look_alike
 from isogloss.data.pairs import Pair
 from isogloss.data.words import CLEAR, FLAGGED, UNKNOWN, Word, apply_homograph_policy, by_meaning
 from isogloss.seeds import fold, stable_hash
 
 KEPT = "kept"
 SAME_TOKEN = "same_token"
+COGNATE = "cognate"
 TOKEN_TAKEN = "token_taken"
 MEANING_TAKEN = "meaning_taken"
 # From the earliest loss to success. A meaning's outcome is that of its candidate that got furthest.
-OUTCOMES = ("not_single_token", "unknown_token", "homograph", SAME_TOKEN, TOKEN_TAKEN, MEANING_TAKEN, KEPT)
+OUTCOMES = (
+    "not_single_token",
+    "unknown_token",
+    "homograph",
+    SAME_TOKEN,
+    COGNATE,
+    TOKEN_TAKEN,
+    MEANING_TAKEN,
+    KEPT,
+)
 
 # 27,720 is divisible by 1 to 12, so the weights are whole, and lie far above what breaks ties.
 _FULL_WEIGHT = 27_720 * 100_000
@@ -77,10 +88,12 @@ def _solve(candidates: list[Candidate]) -> set[Candidate]:
     }
 
 
-def _early_loss(candidate: Candidate) -> str:
+def _early_loss(candidate: Candidate, drop_cognates: bool) -> str:
     if losses := [word.loss for word in candidate if word.loss]:
         return min(losses, key=OUTCOMES.index)
-    return SAME_TOKEN if candidate.source.token == candidate.target.token else ""
+    if candidate.source.token == candidate.target.token:
+        return SAME_TOKEN
+    return COGNATE if drop_cognates and look_alike(candidate.source.text, candidate.target.text) else ""
 
 
 def _pair(candidate: Candidate, seed: int) -> Pair:
@@ -92,7 +105,12 @@ def _pair(candidate: Candidate, seed: int) -> Pair:
 
 
 def select_pairs(
-    source: Sequence[Word], target: Sequence[Word], homographs: str, seed: int, same_word: bool = False
+    source: Sequence[Word],
+    target: Sequence[Word],
+    homographs: str,
+    seed: int,
+    same_word: bool = False,
+    drop_cognates: bool = False,
 ) -> Selection:
     """The heaviest set of pairs in which no meaning and no token occurs twice.
 
@@ -106,7 +124,7 @@ def select_pairs(
         for other in targets.get(word.meaning, ())
         if word.place == other.place or not same_word
     )
-    losses = [_early_loss(candidate) for candidate in candidates]
+    losses = [_early_loss(candidate, drop_cognates) for candidate in candidates]
     viable = [candidate for candidate, loss in zip(candidates, losses, strict=True) if not loss]
     chosen = _forced(viable)
     served = {candidate.source.meaning for candidate in chosen}

@@ -13,9 +13,13 @@ from isogloss.figures.style import INK
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
 _HUES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933")
-_MARKERS = "osD^vP<>Xph*"
+MARKERS = "osD^vP<>Xph*"
 ACROSS = "#8c7a5b"
 ACROSS_LABEL = "across families"
+
+
+def hues(count: int) -> list[str]:
+    return [*_HUES, *sns.color_palette("husl", max(count - len(_HUES), 1)).as_hex()][:count]
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,7 @@ class Catalogue:
     @cached_property
     def family_colours(self) -> dict[str, str]:
         families = sorted(set(self.languages.family))
-        more = sns.color_palette("husl", max(len(families) - len(_HUES), 1)).as_hex()
-        return dict(zip(families, [*_HUES, *more], strict=False))
+        return dict(zip(families, hues(len(families)), strict=True))
 
     @property
     def contrasts(self) -> list[str]:
@@ -87,4 +90,4 @@ class Catalogue:
         return to_hex(tuple(hue + level * (1 - hue if level > 0 else hue)))
 
     def marker(self, language: str) -> str:
-        return _MARKERS[self._place_in_family(language)[0] % len(_MARKERS)]
+        return MARKERS[self._place_in_family(language)[0] % len(MARKERS)]

@@ -21,7 +21,7 @@ _PLUMBING = (
     *("isogloss.data.public.downloads", "isogloss.model.device"),
 )
 # These load a module of that name from each analysis's folder.
-_GATHERING = {"isogloss.report.page": "section", "isogloss.analyses.summary.headline_table": "headlines"}
+_GATHERING = {"isogloss.report.page": "section", "isogloss.analyses.summary.uncertainty": "headlines"}
 # Patterns, because `ast` and `tokenize` are slow and differ between versions of Python.
 _STRING_OR_COMMENT = re.compile(r"""("{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#[^\n]*""", re.S)
 _DOCSTRING = re.compile(r'(\A\s*|(?<=:)\s*\n\s*)"""(?:(?!""").)*"""', re.S)
@@ -69,6 +69,13 @@ def code_digest(step_module: str) -> str:
     return hashlib.sha256(
         "\0".join(_code(module) or "" for module in _modules(step_module)).encode()
     ).hexdigest()
+
+
+def digest_now(step_module: str) -> str:
+    """Read afresh."""
+    for remembered in (_code, _imports, _modules, code_digest):
+        remembered.cache_clear()
+    return code_digest(step_module)
 
 
 @cache

@@ -26,6 +26,8 @@ class Job:
     refetch: str | None = None  # to be made first, if the job computes and its model's files are gone
     gpu: bool = False
     group: str | None = None
+    variant: str | None = None
+    seed: int = 0  # the study's, for the record
     readable: bool = True  # false where a file that the config names is absent, as in an export
 
     @property

@@ -10,7 +10,7 @@ from isogloss import bundle
 from isogloss.provenance.job import Job
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
-from isogloss.study.origins import wildcard_values
+from isogloss.study.snakefile import Opened
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,14 @@ class Jobs:
     study: Study
     every: list[Job]  # in the order of their rules
     targets: dict[str, list[str]]
+    variant: str | None = None  # that `of` and `one` look in
 
     @classmethod
     def read(cls, study: Study) -> "Jobs":
         from isogloss.provenance.rules import Rules, load_workflow
 
-        rules = Rules(load_workflow(bundle.SNAKEFILE, {"study": study}))
-        return cls(study, list(rules.every_job(wildcard_values(study))), rules.targets())
+        rules = Rules(load_workflow(bundle.SNAKEFILE, {"opened": Opened(study)}))
+        return cls(study, list(rules.every_job()), rules.targets())
 
     @classmethod
     def read_apart(cls) -> "Jobs":
@@ -40,8 +41,12 @@ class Jobs:
     def maker(self, path: str) -> Job | None:
         return self._makers.get(path)
 
+    def within(self, variant: str) -> "Jobs":
+        return Jobs(self.study.varied[variant], self.every, {}, variant)
+
     def of(self, step: str, **wildcards: str) -> list[Job]:
-        return [job for job in self.every if job.step == step and wildcards.items() <= job.wildcards.items()]
+        own = (job for job in self.every if job.step == step and job.variant == self.variant)
+        return [job for job in own if wildcards.items() <= job.wildcards.items()]
 
     def one(self, step: str, **wildcards: str) -> Job:
         (job,) = self.of(step, **wildcards)

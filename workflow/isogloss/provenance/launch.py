@@ -1,10 +1,12 @@
 """What one launch of Snakemake tells all its jobs, and the command that hands a job to its step."""
 
 import json
+import os
 import shlex
 import sys
 import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
 from isogloss import bundle, layout
 from isogloss.provenance.code import code_digest, is_checked_today, needs_scipy
@@ -13,6 +15,7 @@ from isogloss.provenance.revision import revision
 from isogloss.storage.drafts import drafting
 
 EVERYTHING = "*"
+SAME_LAUNCH = "ISOGLOSS_LAUNCH"  # one for all attempts of a run, so that none repeats a forced job
 # -P keeps the study's own files off the import path.
 RUNNER = ["-P", "-m", "isogloss.provenance.runner"]
 
@@ -23,11 +26,20 @@ class Launch:
     modified: bool | None
     forced: list[str]  # rules, steps and files
     identity: str  # Snakemake forgives a newer small file whose bytes are the same
+    snapshot: str | None = None  # None for a launch that runs no job
+    name: str = ""
 
     @classmethod
-    def begin(cls, forced: list[str]) -> "Launch":
-        launch = cls(**revision(bundle.ROOT), forced=forced, identity=uuid.uuid4().hex)
-        with drafting(layout.LAUNCH) as draft:
+    def begin(cls, forced: list[str], snapshot: str | None) -> "Launch":
+        identity = uuid.uuid4().hex
+        launch = cls(
+            **revision(bundle.ROOT),
+            forced=forced,
+            identity=identity,
+            snapshot=snapshot,
+            name=os.environ.get(SAME_LAUNCH, identity),
+        )
+        with drafting(Path(launch.path)) as draft:
             draft.write_text(json.dumps(vars(launch)))
         return launch
 
@@ -35,19 +47,26 @@ class Launch:
     def read(cls) -> "Launch":
         return cls(**json.loads(layout.LAUNCH.read_bytes()))
 
+    @property
+    def path(self) -> str:
+        """A dry run has a file of its own, so that it leaves a running launch alone."""
+        return str(layout.LAUNCH if self.snapshot else layout.PREVIEW)
+
     def forces(self, job: Job) -> bool:
         return not {EVERYTHING, job.rule, job.step, *job.outputs.values()}.isdisjoint(self.forced)
 
-    def order(self, job: Job, seed: int) -> str:
-        """All that the runner is told."""
+    def order(self, job: Job, changed: str | None = None) -> str:
+        """All that the runner is told. It stops at once if a file has `changed` under the job."""
         code = {"code": code_digest(job.code), "checked": is_checked_today(job.step, job.code)}
         return json.dumps(
             {
                 "job": vars(job),
                 "forced": self.forces(job),
+                "changed": changed,
+                "snapshot": self.snapshot,
                 "scipy": needs_scipy(job.code),
                 "revision": {"commit": self.commit, "modified": self.modified},
-                "recorded": {"seed": seed, **code},
+                "recorded": {"launch": self.name, **code},
             }
         )
 

@@ -9,7 +9,7 @@ from isogloss import bundle, layout
 from isogloss.errors import UserError
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job
-from isogloss.provenance.records import Record, read_record, recorded_hash
+from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 
 _CREDITS = {
     "bundled": ("isogloss; model-written", "MIT"),
@@ -65,8 +65,14 @@ def describe_inputs(job: Job) -> tuple[dict[str, Any], list[Record]]:
         record = read_record(path)
         if record is None:
             raise UserError(f"{path} has lost its provenance record. Run the study again to remake it.")
-        # From the record, because hundreds of jobs would each hash the same large matrix.
-        inputs[role] = {"origin": "job", "path": path, "sha256": recorded_hash(record, path)}
+        inputs[role] = {
+            "origin": "job",
+            "path": path,
+            "sha256": recorded_hash(record, path),
+            "record": record["checksum"],
+        }
+        if "checkpoint" in record["outputs"]:
+            inputs[role]["contents"] = model_contents(record)
         upstream.append(record)
     return inputs, upstream
 

@@ -38,6 +38,10 @@ def set_aside_outdated(plan: Plan) -> None:
     _set_aside(plan, [output for output in recorded_under(*layout.PUBLIC) if not _is_current(plan, output)])
     if not _is_current(plan, layout.REPORT):
         _set_aside(plan, [layout.REPORT])
-    for folder in sorted((path for top in layout.PUBLIC for path in top.rglob("*")), reverse=True):
+    remove_empty_folders(*layout.PUBLIC)
+
+
+def remove_empty_folders(*tops: Path) -> None:
+    for folder in sorted((path for top in tops for path in top.rglob("*")), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

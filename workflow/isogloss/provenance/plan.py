@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from isogloss import layout
 from isogloss.model.checkpoint import Checkpoint
-from isogloss.provenance import store
+from isogloss.provenance import snapshots, store
 from isogloss.provenance.code import code_digest, is_checked_today
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job, Maker, canonical, closure
-from isogloss.provenance.records import Record, read_record, recorded_hash
+from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 from isogloss.provenance.upgrade import in_todays_terms, is_checked
 
 
@@ -56,6 +57,9 @@ class Plan:
         self.hash = cache(content_hash)
         self.placed = cache(self._placed)
         self.status = cache(self._status)
+        self.recipe = cache(self._recipe)
+        self.follows = cache(self._follows)
+        self._leaders: dict[tuple[str, ...], list[Job]] = {}
 
     def _placed(self, job: Job) -> Record | None:
         """The record of what stands in the job's places, if all of it is intact."""
@@ -65,26 +69,55 @@ class Plan:
             return None
         return record if all(self.hash(path) and read_record(path) == record for path in paths[1:]) else None
 
-    def _expected(self, path: str) -> str | None:
+    def _expected(self, path: str) -> tuple[str, str] | None:
+        """The hash that the file will have, and what a key sees of it."""
         maker = self.maker(path)
         if not (maker and (record := self.status(maker).record)):
             return None
-        return next(
-            str(record["outputs"][name]["sha256"]) for name, own in maker.outputs.items() if own == path
-        )
+        name = next(name for name, own in maker.outputs.items() if own == path)
+        checksum = record["outputs"][name]["sha256"]
+        return checksum, model_contents(record) if name == "checkpoint" else checksum
 
     def _status(self, job: Job) -> Status:
         hashes = {role: self.hash(path) for role, path in job.files.items()}
+        expected: dict[str, str | None] = {}
         for role, path in job.inputs.items():
-            hashes[role] = self._expected(path)
+            expected[role], hashes[role] = self._expected(path) or (None, None)
             if hashes[role] is None:
                 break
         if not (job.kept and all(hashes.values())) or self._is_forced(job):
             return Status(None, None, False)
         key, placed = job.key(hashes), self.placed(job)
-        if placed and in_todays_terms(placed, job)["key"] == key:
-            return Status(key, placed, True)
-        return Status(key, store.find(key), False)
+        if placed and (today := in_todays_terms(placed, job))["key"] == key:
+            # Where a model has moved, the result stands but its record must lead to the new place.
+            return Status(
+                key, placed, all(today["inputs"][role]["sha256"] == expected[role] for role in expected)
+            )
+        return Status(key, store.find(key) or self._unstored(job, key), False)
+
+    def _namesake(self, job: Job) -> Job | None:
+        """The study's own job, for a variant's."""
+        path = next(iter(job.outputs.values()))
+        return self.maker(layout.out_of_variant(job.variant, path)) if job.variant else None
+
+    def _unstored(self, job: Job, key: str) -> Record | None:
+        """A study of format 1 has its results in their places, and none in the store yet."""
+        placed = self.placed(namesake) if (namesake := self._namesake(job)) else None
+        return placed if placed and namesake and in_todays_terms(placed, namesake)["key"] == key else None
+
+    def _recipe(self, job: Job) -> str:
+        """Jobs of one recipe are sure to get one key, even where that is not known yet."""
+        hashes = {role: self.hash(path) for role, path in job.files.items()}
+        makers = {role: self.maker(path) for role, path in job.inputs.items()}
+        return job.key(hashes | {role: self.recipe(maker) for role, maker in makers.items() if maker})
+
+    def leader(self, job: Job) -> Job:
+        """Of the jobs that the study and its variants share, the first that was asked about."""
+        namesakes = self._leaders.setdefault((job.step, *job.wildcards.values()), [job])
+        same = (other for other in namesakes if other is job or self.recipe(other) == self.recipe(job))
+        if (found := next(same, None)) is None:
+            namesakes.append(found := job)
+        return found
 
     def computes(self, job: Job) -> bool:
         """It may yet be spared, if the jobs before it give the bytes that they gave before."""
@@ -109,19 +142,45 @@ class Plan:
 
     def keep(self, job: Job, at_risk: bool = False) -> None:
         """Stores what stands in the job's places, where an older isogloss made it or the store lost it."""
+        if namesake := self._namesake(job):
+            self.keep(namesake, at_risk)
         if job.kept and (record := self.placed(job)):
             key = in_todays_terms(record, job)["key"]
-            if not (store.find(key) if at_risk else store.has(key, record)):
+            if not (store.has(key, record) and (not at_risk or store.find(key))):
                 store.keep(key, record)
 
-    def bring_back(self, jobs: Iterable[Job]) -> list[Job]:
+    def _follows(self, job: Job) -> bool:
+        """Whether what stands in its places follows from today's study, if perhaps by an older version."""
+        placed = self.placed(job)
+        if placed is None or self.status(job).current:
+            return placed is not None
+        record = in_todays_terms(placed, job)
+        paths = job.files | job.inputs
+        # A new version may read more tables, but a longer list means a larger study.
+        if changed_setting(job, record) or any(
+            "/" in role for role in paths.keys() - record["inputs"].keys()
+        ):
+            return False
+        return all(
+            role in paths
+            and self.hash(paths[role]) == entry["sha256"]
+            and ((maker := self.maker(paths[role])) is None or self.follows(maker))
+            for role, entry in record["inputs"].items()
+        )
+
+    def note(self, job: Job, snapshot: str) -> None:
+        """Results of format 1 were made without a snapshot."""
+        if (record := self.placed(job)) and record["format_version"] == 1 and self.follows(job):
+            snapshots.note(record, snapshot)
+
+    def bring_back(self, jobs: Iterable[Job], snapshot: str) -> list[Job]:
         """Restores those that the store holds, which must come each after its inputs' jobs. Returns them."""
         restored = []
         for job in jobs:
             key, record, current = self.status(job)
             self.keep(job, at_risk=not current)
             if key and record and not current:
-                store.restore(job, key, record)
+                snapshots.note(store.restore(job, key, record), snapshot)
                 restored.append(job)
         return restored
 

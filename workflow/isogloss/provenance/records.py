@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ FORMAT_VERSION = 2
 FIGURE_MARK = "isogloss key "  # in a figure's metadata, before the key of the job that drew it
 Record = dict[str, Any]
 
+# What trainers and people leave in a model's folder.
+_UNREAD = re.compile(r".*results.*\.json|(license|notice|readme).*\.txt", re.I)
 _CHECKSUM = b',\n "checksum": "'
 
 
@@ -35,12 +38,20 @@ def load_record(path: Path) -> Record | None:
     return record
 
 
-def save_record(path: Path, record: Record) -> None:
-    """A record that was loaded is saved byte for byte."""
+def _encoded(record: Record) -> bytes:
     members = {name: value for name, value in record.items() if name != "checksum"}
     text = json.dumps({"format_version": FORMAT_VERSION, **members}, indent=1, ensure_ascii=False)
+    return _sealed(text.removesuffix("\n}").encode())
+
+
+def with_checksum(record: Record) -> Record:
+    return dict(json.loads(_encoded(record)))
+
+
+def save_record(path: Path, record: Record) -> None:
+    """A record that was loaded is saved byte for byte."""
     with drafting(path) as draft:
-        draft.write_bytes(_sealed(text.removesuffix("\n}").encode()))
+        draft.write_bytes(_encoded(record))
 
 
 def read_record(output: Path | str) -> Record | None:
@@ -49,6 +60,17 @@ def read_record(output: Path | str) -> Record | None:
 
 def write_record(output: Path | str, record: Record) -> None:
     save_record(layout.record(Path(output)), record)
+
+
+def model_contents(record: Record) -> str:
+    """What a key sees of the record's one model: its files, wherever they lie and whatever it is called."""
+    (model,) = record["models"].values()
+    files = {name: checksum for name, checksum in model["files"].items() if not _UNREAD.fullmatch(name)}
+    return hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()
+
+
+def key_hashes(inputs: Record) -> dict[str, str]:
+    return {role: entry.get("contents", entry["sha256"]) for role, entry in inputs.items()}
 
 
 def recorded_hash(record: Record, path: str) -> str | None:

@@ -1,27 +1,37 @@
 """Reads Snakemake's rules as jobs.
 
-This module and `keys` are the only ones that use more of Snakemake than it documents. pyproject.toml bounds
-its version for them.
+This module and `staleness` are the only ones that use more of Snakemake than it documents. pyproject.toml
+bounds its version for them.
 """
 
 import gc
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakemake.api import Workflow
 from snakemake.exceptions import WorkflowError
 from snakemake.io import WILDCARD_REGEX, is_callable
 from snakemake.settings import types
 
+from isogloss import layout
 from isogloss.provenance.job import Job
 
 DUE, JOB = "due", "job"
+VARIANT_MARK = "__"  # in a rule's name, after its variant's
+
+
+class Scope(NamedTuple):
+    """The study or variant that a rule is of."""
+
+    variant: str | None
+    seed: int
+    values: Mapping[str, Sequence[str]]  # that each wildcard may take
 
 
 class _Wildcards(dict[str, str]):
@@ -112,15 +122,16 @@ class Rules:
             self._jobs[label] = self._read(rule, bound)
         return self._jobs[label]
 
-    def every_job(self, values: Mapping[str, Sequence[str]]) -> Iterator[Job]:
-        """For each value that each wildcard may take."""
+    def every_job(self) -> Iterator[Job]:
         for name, rule in self._rules.items():
-            for chosen in product(*(values[each] for each in rule.wildcards)):
+            for chosen in product(*(rule.due.scope.values[each] for each in rule.wildcards)):
                 yield self.job(name, dict(zip(rule.wildcards, chosen, strict=True)))
 
     def targets(self) -> dict[str, list[str]]:
         """The files of each rule that only gathers files."""
-        gathering = (rule for rule in self._workflow.rules if not rule.output)
+        gathering = (
+            rule for rule in self._workflow.rules if not rule.output and VARIANT_MARK not in rule.name
+        )
         return {
             rule.name: [
                 str(path)
@@ -143,7 +154,8 @@ class Rules:
 
     def _read(self, source: _Rule, wildcards: dict[str, str]) -> Job:
         rule, params = source.rule, dict(source.params)
-        group = _expanded(rule.group, wildcards)
+        scope, group = source.due.scope, _expanded(rule.group, wildcards)
+        refetch = _expanded(source.due.refetch, wildcards)
         outline = Job(
             rule.name,
             params.pop("step"),
@@ -154,9 +166,11 @@ class Rules:
             _expanded(rule.log[0], wildcards),
             _expanded(rule.benchmark, wildcards),
             kept=params.pop("kept", True),
-            refetch=_expanded(source.due.refetch, wildcards),
+            refetch=refetch and layout.in_variant(scope.variant, refetch),
             gpu="gpu" in rule.resources,
             group=group,
+            variant=scope.variant,
+            seed=scope.seed,
         )
         try:
             settings = {name: _expanded(value, wildcards) for name, value in params.items()}
@@ -166,7 +180,11 @@ class Rules:
         outline.options.update(settings.pop("options", {}))
         outline.settings.update(settings)
         for name, value in source.inputs.items():
-            for role, path in self._roles(name, _expanded(value, wildcards), wildcards).items():
+            paths = _expanded(value, wildcards)
+            if scope.variant and is_callable(value):  # Snakemake has moved the other inputs already
+                move = partial(layout.in_variant, scope.variant)
+                paths = move(paths) if isinstance(paths, str) else list(map(move, paths))
+            for role, path in self._roles(name, paths, wildcards).items():
                 (outline.inputs if self._place(path) else outline.files)[role] = path
         return outline
 

@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -17,12 +17,14 @@ from typing import Any
 
 from isogloss import layout
 from isogloss.errors import CAUSE_PREFIX, UserError
-from isogloss.provenance import store
+from isogloss.provenance import snapshots, store
 from isogloss.provenance.circumstances import circumstances
-from isogloss.provenance.hashes import content_hash, sha256
+from isogloss.provenance.hashes import sha256
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.lineage import describe_inputs, lineage
-from isogloss.provenance.records import Record, write_record
+from isogloss.provenance.locks import key_lock
+from isogloss.provenance.records import Record, key_hashes, with_checksum, write_record
+from isogloss.provenance.watch import changed, require_as_launched, watching
 from isogloss.step import Step
 
 
@@ -37,68 +39,64 @@ def _load(job: Job, with_scipy: bool) -> Callable[[Step], None]:
     return work
 
 
-def _own_files(job: Job, inputs: dict[str, Any], upstream: Iterable[Record]) -> dict[str, str]:
-    """The hash of each file that the job reads and no job makes, a local model's among them."""
-    files = {path: inputs[role]["sha256"] for role, path in job.files.items()}
-    models = (
-        model
-        for record in upstream
-        if "checkpoint" in record["outputs"]
-        for model in record["models"].values()
-    )
-    for model in (model for model in models if model["commit"] is None):
-        files |= {os.path.join(model["source"], name): checksum for name, checksum in model["files"].items()}
-    return files
-
-
-def _require_unchanged(files: dict[str, str]) -> None:
-    """Or the store would keep a result under the key of bytes that it did not come from."""
-    for path, checksum in files.items():
-        if content_hash(path) != checksum:
-            raise UserError(f"{path} changed during the run. Run the study again.")
-
-
-def execute(order: dict[str, Any]) -> None:
-    job = Job(**order["job"])
-    inputs, upstream = describe_inputs(job)
-    key = job.key({role: entry["sha256"] for role, entry in inputs.items()})
-    if job.kept and not order["forced"] and (held := store.find(key)):
-        store.restore(job, key, held)
-        print(f"Restored from the store. It was computed at {held['started']}.")
-        return
-    work, own_files = _load(job, order["scipy"]), _own_files(job, inputs, upstream)
-    started, clock = datetime.now(UTC), time.monotonic()
+def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream: list[Record]) -> Record:
     drafts = {name: layout.partial(Path(path)) for name, path in job.outputs.items()}
     paths = {role: Path(path) for role, path in (job.files | job.inputs).items()}
     # A key does not see the order of a mapping, so neither may the step.
     step = Step(json.loads(canonical(job.settings)), paths, drafts, job.options, key)
     try:
-        _require_unchanged(own_files)
-        work(step)
-        _require_unchanged(own_files)
-        record = {
-            "step": job.step,
-            "version": job.version,
-            "wildcards": job.wildcards,
-            "key": key,
-            "settings": step.settings,
-            **order["recorded"],
-            "inputs": inputs,
-            "outputs": {name: {"path": job.outputs[name], "sha256": sha256(drafts[name])} for name in drafts},
-            **lineage(job, inputs, upstream, drafts),
-            **circumstances(order["revision"]),
-            "started": started.isoformat(timespec="seconds"),
-            "seconds": round(time.monotonic() - clock, 2),
-            **step.facts,
-        }
+        with watching(job, order["recorded"]["code"], inputs, upstream):
+            work = _load(job, order["scipy"])
+            started, clock = datetime.now(UTC), time.monotonic()
+            work(step)
+        record = with_checksum(
+            {
+                "step": job.step,
+                "version": job.version,
+                "variant": job.variant,
+                "wildcards": job.wildcards,
+                "key": key,
+                "settings": step.settings,
+                "seed": job.seed,
+                **order["recorded"],
+                "inputs": inputs,
+                "outputs": {
+                    name: {"path": job.outputs[name], "sha256": sha256(drafts[name])} for name in drafts
+                },
+                **lineage(job, inputs, upstream, drafts),
+                **circumstances(order["revision"]),
+                "started": started.isoformat(timespec="seconds"),
+                "seconds": round(time.monotonic() - clock, 2),
+                **step.facts,
+            }
+        )
         for name, path in job.outputs.items():
             drafts[name].replace(path)
             write_record(path, record)
-        if job.kept:
-            store.keep(key, record)
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+    if job.kept:
+        store.keep(key, record)
+    return record
+
+
+def execute(order: dict[str, Any]) -> None:
+    job = Job(**order["job"])
+    if order["changed"]:
+        raise changed(order["changed"])
+    inputs, upstream = describe_inputs(job)
+    require_as_launched(job, order["snapshot"])
+    key = job.key(key_hashes(inputs))
+    with key_lock(key):
+        held = store.find(key) if job.kept else None
+        # A forced key is computed once in a launch, however many variants share it.
+        if held and (not order["forced"] or held.get("launch") == order["recorded"]["launch"]):
+            record = store.restore(job, key, held)
+            print(f"Restored from the store. It was computed at {held['started']}.")
+        else:
+            record = _compute(job, key, order, inputs, upstream)
+    snapshots.note(record, order["snapshot"])
 
 
 def main() -> None:

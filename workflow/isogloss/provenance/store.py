@@ -1,11 +1,13 @@
 """Every result that the study has computed, under its key. The rest of results/ is a view of it.
 
-`keys/<key>.json` is a job's record, and `files/<SHA-256>` holds an output's bytes.
+`records/<checksum>.json` is each record ever written, `keys/<key>` names the one that computed the key, and
+`files/<SHA-256>` holds a file's bytes.
 """
 
+import hashlib
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,65 +15,126 @@ from isogloss import layout
 from isogloss.provenance.hashes import LARGE_BYTES, content_hash
 from isogloss.provenance.job import Job
 from isogloss.provenance.lineage import describe_inputs, lineage
-from isogloss.provenance.records import FORMAT_VERSION, Record, load_record, save_record, write_record
+from isogloss.provenance.records import (
+    FORMAT_VERSION,
+    Record,
+    load_record,
+    save_record,
+    with_checksum,
+    write_record,
+)
 from isogloss.provenance.upgrade import is_checked
 from isogloss.storage.drafts import drafting
 
-_KEYS, _FILES = layout.STORE / "keys", layout.STORE / "files"
+_KEYS, _RECORDS, FILES = (layout.STORE / name for name in ("keys", "records", "files"))
 
 
-def _entry(key: str) -> Path:
-    return _KEYS / f"{key}.json"
+def read_hash(path: Path) -> str | None:
+    """From a file that holds one and nothing else. None where it is absent or damaged."""
+    with suppress(FileNotFoundError, ValueError):
+        return bytes.fromhex(path.read_text()).hex() or None
+    return None
 
 
-def _place(source: Path, target: Path, output: str) -> None:
+def write_hash(path: Path, checksum: str) -> None:
+    with drafting(path) as draft:
+        draft.write_text(checksum)
+
+
+def holds(checksum: str) -> bool:
+    """The bytes of that hash, undamaged."""
+    return content_hash(FILES / checksum) == checksum
+
+
+def add(content: bytes) -> str:
+    if not holds(checksum := hashlib.sha256(content).hexdigest()):
+        with drafting(FILES / checksum) as draft:
+            draft.write_bytes(content)
+    return checksum
+
+
+def recall(checksum: str | None) -> Record | None:
+    return load_record(_RECORDS / f"{checksum}.json")
+
+
+def remember(record: Record) -> None:
+    if recall(record["checksum"]) is None:
+        save_record(_RECORDS / f"{record['checksum']}.json", record)
+
+
+def every_record() -> Iterator[Record]:
+    return filter(None, map(load_record, _RECORDS.glob("[!.]*.json")))
+
+
+def is_linked(output: str, size: int) -> bool:
     """People edit tables and small files, so only large intermediates share their bytes with the store."""
-    with drafting(target) as draft:
-        if Path(output).is_relative_to(layout.CACHE) and source.stat().st_size >= LARGE_BYTES:
+    return size >= LARGE_BYTES and Path(output).is_relative_to(layout.CACHE)
+
+
+def hand_out(checksum: str, output: str) -> None:
+    held = FILES / checksum
+    with drafting(Path(output)) as draft:
+        if is_linked(output, held.stat().st_size):
             with suppress(OSError):
-                os.link(source, draft)
-                return
-        shutil.copyfile(source, draft)
+                return os.link(held, draft)
+            with suppress(OSError):
+                return os.symlink(os.path.relpath(held.resolve(), draft.parent.resolve()), draft)
+        shutil.copyfile(held, draft)
+        return None
+
+
+def _take_in(checksum: str, output: str) -> None:
+    held, linked = FILES / checksum, is_linked(output, os.path.getsize(output))
+    if not holds(checksum):
+        with drafting(held) as draft:
+            with suppress(OSError):
+                if linked:
+                    os.link(os.path.realpath(output), draft)
+            if not draft.exists():
+                shutil.copyfile(output, draft)
+    if linked and not held.samefile(output):
+        hand_out(checksum, output)
 
 
 def find(key: str) -> Record | None:
     """The key's record, if the store has all its outputs undamaged."""
-    record = load_record(_entry(key))
-    hashes = [each["sha256"] for each in record["outputs"].values()] if record else []
-    return record if all(content_hash(_FILES / each) == each for each in hashes) else None
+    record = recall(read_hash(_KEYS / key))
+    return record if record and all(holds(each["sha256"]) for each in record["outputs"].values()) else None
 
 
 def has(key: str, record: Record) -> bool:
     """Far quicker than `find`, and blind to damage."""
-    return _entry(key).exists() and all(
-        (_FILES / each["sha256"]).exists() for each in record["outputs"].values()
-    )
+    files = (FILES / each["sha256"] for each in record["outputs"].values())
+    return all(path.exists() for path in (_KEYS / key, _RECORDS / f"{record['checksum']}.json", *files))
 
 
 def keep(key: str, record: Record) -> None:
     """The record's outputs must be in place."""
     for each in record["outputs"].values():
-        _place(Path(each["path"]), _FILES / each["sha256"], each["path"])
-    save_record(_entry(key), record)  # last, so that a killed job leaves no entry
+        _take_in(each["sha256"], each["path"])
+    remember(record)
+    write_hash(_KEYS / key, record["checksum"])  # last, so that a killed job leaves no entry
 
 
-def _paths(entries: Mapping[str, Record]) -> set[str]:
-    return {entry["path"] for entry in entries.values()}
+def _named(entries: Mapping[str, Record]) -> set[tuple[str, str]]:
+    return {(entry["path"], entry["sha256"]) for entry in entries.values()}
 
 
-def restore(job: Job, key: str, record: Record) -> None:
-    """Puts stored outputs in the job's places. Their record changes only where its paths must."""
+def restore(job: Job, key: str, record: Record) -> Record:
+    """Puts stored outputs in the job's places. Their record changes only where the files' names must."""
     for name, path in job.outputs.items():
-        _place(_FILES / record["outputs"][name]["sha256"], Path(path), path)
+        hand_out(record["outputs"][name]["sha256"], path)
     inputs, upstream = describe_inputs(job)
-    if (_paths(record["inputs"]), _paths(record["outputs"])) != (_paths(inputs), set(job.outputs.values())):
-        outputs = {name: record["outputs"][name] | {"path": path} for name, path in job.outputs.items()}
+    outputs = {name: record["outputs"][name] | {"path": path} for name, path in job.outputs.items()}
+    if (_named(record["inputs"]), _named(record["outputs"])) != (_named(inputs), _named(outputs)):
         record = record | {
             "format_version": FORMAT_VERSION,
             "version": job.version,
             "checked": is_checked(record),
         }
-        record |= {"key": key, "wildcards": job.wildcards, "settings": job.settings}
+        record |= {"key": key, "variant": job.variant, "wildcards": job.wildcards, "settings": job.settings}
         record |= {"inputs": inputs, "outputs": outputs, **lineage(job, inputs, upstream, job.outputs)}
+        remember(record := with_checksum(record))
     for path in job.outputs.values():
         write_record(path, record)
+    return record

@@ -27,7 +27,7 @@ def _why(plan: Plan, lacking: list[str]) -> dict[str, str]:
     return {"step": failed.step, "cause": causes[failed] or _NO_CAUSE, "log": failed.log}
 
 
-def report_failure(plan: Plan, report: Job, launch: Launch, seed: int) -> None:
+def report_failure(plan: Plan, report: Job, launch: Launch) -> None:
     """Does nothing where no model lacks anything, and so the report itself or the summary failed."""
     made = {role: path for role, path in report.inputs.items() if _is_made(plan, path)}
     lacking: dict[str, list[str]] = {}
@@ -37,4 +37,4 @@ def report_failure(plan: Plan, report: Job, launch: Launch, seed: int) -> None:
     if lacking:
         unfinished = {model: _why(plan, paths) for model, paths in lacking.items()}
         partial = replace(report, inputs=made, settings=report.settings | {"unfinished": unfinished})
-        subprocess.run([sys.executable, *RUNNER], input=launch.order(partial, seed), text=True, check=False)
+        subprocess.run([sys.executable, *RUNNER], input=launch.order(partial), text=True, check=False)

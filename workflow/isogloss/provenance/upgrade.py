@@ -4,7 +4,7 @@ Format 1 had no versions of steps, and its keys hashed wildcards and source text
 """
 
 from isogloss.provenance.job import Job, job_key
-from isogloss.provenance.records import Record
+from isogloss.provenance.records import Record, key_hashes, model_contents
 
 _RENAMED_SETTINGS = {"count": "sample_size"}  # Snakemake reserves the name
 # How the digests of the released steps' code begin. Any other came from an edited checkout.
@@ -30,6 +30,7 @@ def in_todays_terms(record: Record, job: Job) -> Record:
     settings |= {_RENAMED_SETTINGS.get(name, name): value for name, value in record["settings"].items()}
     roles = {path: role for role, path in job.inputs.items()}
     inputs = {roles.get(entry["path"], role): entry for role, entry in record["inputs"].items()}
-    hashes = {role: entry["sha256"] for role, entry in inputs.items()}
-    key = job_key(record["step"], 1, settings, hashes, record["outputs"])
+    if "checkpoint" in inputs:
+        inputs["checkpoint"] = inputs["checkpoint"] | {"contents": model_contents(record)}
+    key = job_key(record["step"], 1, settings, key_hashes(inputs), record["outputs"])
     return record | {"version": 1, "settings": settings, "inputs": inputs, "key": key}

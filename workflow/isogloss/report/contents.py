@@ -46,11 +46,11 @@ def page_files(analyses: Iterable[str]) -> dict[str, Path]:
     return files
 
 
-def described(analysis: str, step: str) -> dict[str, Any]:
+def described(analysis: str, step: str, variant: str | None = None) -> dict[str, Any]:
     """For `report()` round a rule's output, and so for `snakemake --report`."""
     entry = figures_of([analysis])[step]
     return {
         "caption": str(bundle.ANALYSES / analysis / f"{step}.rst"),
-        "category": entry.section,
+        "category": f"{entry.section}, variant {variant}" if variant else entry.section,
         "labels": lambda wildcards: {"figure": entry.title, **dict(wildcards.items())},
     }

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from PIL import Image
 from isogloss import layout
 from isogloss.figures.catalogue import Catalogue
 from isogloss.provenance.records import Record, read_record
+from isogloss.report.comparisons import Answers, compare_variant, shown_differences
 from isogloss.report.contents import Entry, call_with, figures_of, parts
-from isogloss.report.sections import Answer
+from isogloss.report.sections import Answer, Section
 from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 
@@ -30,11 +31,21 @@ class _Model:
     failure: Mapping[str, str] | None
 
 
-def _model(step: Step, name: str) -> _Model:
-    tables = {table: read_frame(path) for table, path in step.each(f"table/{name}").items()}
+def _model(step: Step, name: str, role: str = "table") -> _Model:
+    tables = {table: read_frame(path) for table, path in step.each(f"{role}/{name}").items()}
     if "languages" in tables:
         tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"])
     return _Model(name, tables, step.settings["unfinished"].get(name))
+
+
+def _answers(models: Iterable[_Model], sections: Sequence[Section]) -> Answers:
+    questions = [each for section in sections for each in section.questions.items()]
+    return {
+        (model.name, question): found
+        for model in models
+        for question, answer in questions
+        if (found := call_with(model.tables, answer))
+    }
 
 
 def _embedded(path: Path) -> dict[str, Any]:
@@ -82,13 +93,28 @@ def run(step: Step) -> None:
     sections = [part.SECTION for part in parts([*analyses, "summary"], "section")]
     entries, records = figures_of([*analyses, "summary"]), _records(step, "png")
     widgets = [widget for section in sections for widget in section.widgets]
+    answers = _answers(models, sections)
+    summaries = {name: read_frame(path) for name, path in step.each("summary").items()}
+    variants = [
+        compare_variant(
+            name,
+            settings,
+            answers,
+            _answers((_model(step, model.name, f"variant/{name}") for model in models), sections),
+            summaries.get("robustness"),
+        )
+        for name, settings in step.settings["variants"].items()
+    ]
+    differences = summaries.get("differences")
     page = _template(files).render(
         models=models,
         answers={
-            question: [call_with(model.tables, answer) or _FAILED for model in models]
+            question: [answers.get((model.name, question), _FAILED) for model in models]
             for section in sections
-            for question, answer in section.questions.items()
+            for question in section.questions
         },
+        variants=variants,
+        differences=None if differences is None or differences.empty else shown_differences(differences),
         warnings=[
             each for record in _records(step, "lexicon", "contexts") for each in record.get("warnings", [])
         ],

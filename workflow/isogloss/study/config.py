@@ -25,6 +25,10 @@ from isogloss.languages import standard_code
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 _DEFAULT_PUSHES = ("en_es", "en_fr")
 _EVERY_PUSH = "all"
+MAIN = "main"  # the study itself, among its variants
+_MERGED = ("generation", "steering")  # a variant changes these key by key
+_CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs"}
+_LOADING_WEIGHTS = {"contexts", "contexts_per_language", "generation", "models", "seed"}
 
 
 def slug(text: str) -> str:
@@ -65,6 +69,20 @@ def _model_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise ValueError("this names a folder of results, so use letters, digits, `.`, `_` and `-` only.")
     return name
+
+
+def _variant_name(name: str) -> str:
+    if name.casefold() == MAIN:
+        raise ValueError(f"`{MAIN}` stands for the study itself. Give the variant another name.")
+    return _model_name(name)
+
+
+def _changes(settings: dict[str, Any]) -> dict[str, Any]:
+    if not settings:
+        raise ValueError("give a setting to change, as in `{seed: 1}`.")
+    if fixed := {"variants", "slurm"} & settings.keys():
+        raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
+    return settings
 
 
 def _analysis(name: str) -> str:
@@ -222,6 +240,10 @@ class Study(Section):
     homographs: Literal["keep", "drop"] = Field(
         "keep", description="`keep` or `drop` words whose token may be an English word."
     )
+    cognates: Literal["keep", "drop"] = Field(
+        "keep",
+        description="`keep` or `drop` translations that are [spelt alike](variants.md#without-cognates).",
+    )
     covariance_rows: Literal["ordinary", "all"] = Field(
         "ordinary", description="`ordinary` tokens, or `all` rows with special tokens and padding."
     )
@@ -241,6 +263,9 @@ class Study(Section):
     probe_figures: list[Contrast] | None = Field(
         None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
     )
+    variants: dict[
+        Annotated[str, AfterValidator(_variant_name)], Annotated[dict[str, Any], AfterValidator(_changes)]
+    ] = Field({}, description="A name for each [variant](variants.md), and the settings that it changes.")
     slurm: Slurm = Field(Slurm(), description="Your cluster: see below.")
 
     @model_validator(mode="after")
@@ -250,6 +275,7 @@ class Study(Section):
             ("families", [slug(family) for family in families]),
             ("relations", [_file_name(relation) for relation in self.relations]),
             ("models", list(self.models)),
+            ("variants", [slug(name) for name in self.variants]),
             ("similarity tables", [*BUNDLED_REFERENCES, *map(_file_name, self.similarity)]),
         ):
             folded = sorted(name.casefold() for name in names)
@@ -273,11 +299,29 @@ class Study(Section):
             )
         return self
 
+    def settings_of(self, variant: str) -> dict[str, Any]:
+        """Generation pushes along directions, so it alone would load the weights again when they change."""
+        settings, changes = self.model_dump(exclude={"variants"}), self.variants[variant]
+        if changes.keys() & _CHANGING_DIRECTIONS and not changes.keys() & _LOADING_WEIGHTS:
+            settings["analyses"] = [name for name in self.analyses if name != "generation"] or self.analyses
+        merged = {key: settings[key] | changes[key] for key in _MERGED if isinstance(changes.get(key), dict)}
+        return settings | changes | merged
+
+    @property
+    def drop_cognates(self) -> bool | None:
+        """As a setting of a step, where None leaves its key alone."""
+        return self.cognates == "drop" or None
+
     # Everything below is sorted, so that reordering the config changes nothing.
 
     @cached_property
     def codes(self) -> list[str]:
         return sorted(self.languages)
+
+    @cached_property
+    def varied(self) -> dict[str, "Study"]:
+        """Each variant, as a study of its own."""
+        return {name: Study.model_validate(self.settings_of(name)) for name in sorted(self.variants)}
 
     @cached_property
     def chosen_analyses(self) -> list[str]:

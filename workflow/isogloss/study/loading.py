@@ -25,13 +25,19 @@ def yaml() -> YAML:
     return parser
 
 
-def read_document(path: Path = layout.CONFIG) -> Any:
-    if not path.is_file():
+def read_config() -> bytes:
+    if not layout.CONFIG.is_file():
         raise UserError(
-            f"{Path.cwd()} has no {path}. Give a study with -d, or make one with `isogloss init DIR`."
+            f"{Path.cwd()} has no {layout.CONFIG}. "
+            "Give a study with -d, or make one with `isogloss init DIR`."
         )
+    return layout.CONFIG.read_bytes()
+
+
+def read_document(config: bytes | None = None) -> Any:
+    path = layout.CONFIG
     try:
-        document = yaml().load(path.read_bytes())
+        document = yaml().load(read_config() if config is None else config)
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
@@ -65,9 +71,9 @@ def _section_at(location: Location) -> str:
     return "Encodings" if location[-2] == "encoding" else str(location[0]).removesuffix("s").capitalize()
 
 
-def _explain(fault: Any) -> str:
+def _explain(fault: Any, within: Location) -> str:
     location = [part for part in fault["loc"] if part != "[key]"]
-    key = ".".join(map(str, location))
+    key = ".".join(map(str, [*within, *location]))
     if fault["type"] == "extra_forbidden":
         known = _known_keys()[_section_at(location)]
         nearest = difflib.get_close_matches(str(location[-1]).lower(), known, n=1, cutoff=0.5)
@@ -76,31 +82,41 @@ def _explain(fault: Any) -> str:
         )
     if fault["type"] == "missing":
         return f"`{key}` is missing. Add it."
-    if fault["type"] == "model_type":
+    if fault["type"] in ("model_type", "dict_type"):
         return f"`{key}` should be a mapping, such as `{{key: value}}`."
     quote = " (put it in quotes)" if fault["type"] == "string_type" and fault["input"] is not None else ""
     problem = fault["msg"].removeprefix("Value error, ").rstrip(".") + quote
     return (f"`{key}`: {problem}" if key else problem) + ("" if problem.endswith("?") else ".")
 
 
-def validate(document: Any, with_files: bool = True) -> Study:
-    """The study, if its keys are sound and, `with_files`, every file and source that it names is there."""
+def _validated(document: Any, settings: Any, within: Location, with_files: bool) -> Study:
     try:
-        study = Study.model_validate(document)
+        study = Study.model_validate(settings)
         faults = list(origin_faults(study)) if with_files else []
     except ValidationError as error:
-        faults = [(fault["loc"], _explain(fault)) for fault in error.errors()]
+        faults = [(fault["loc"], _explain(fault, within)) for fault in error.errors()]
     if faults:
-        messages = (file_error(layout.CONFIG, _line(document, place), problem) for place, problem in faults)
+        messages = (
+            file_error(layout.CONFIG, _line(document, [*within, *place]), problem)
+            for place, problem in faults
+        )
         raise UserError("\n".join(map(str, messages)))
     return study
 
 
-def load_study() -> Study:
-    """The study in the working folder."""
-    return validate(read_document())
+def validate(document: Any, with_files: bool = True) -> Study:
+    """The study, if its keys are sound and, `with_files`, every file and source that it names is there."""
+    study = _validated(document, document, (), with_files)
+    for name in study.variants:
+        _validated(document, study.settings_of(name), ("variants", name), with_files)
+    return study
 
 
-def load_settings() -> Study:
+def load_study(config: bytes | None = None) -> Study:
+    """The study in the working folder, by default with the config that it has now."""
+    return validate(read_document(config))
+
+
+def load_settings(config: bytes | None = None) -> Study:
     """For reading results, which needs none of the files that the config names."""
-    return validate(read_document(), with_files=False)
+    return validate(read_document(config), with_files=False)

@@ -38,15 +38,20 @@ def is_on_cluster(workflow: Any) -> bool:
 
 
 class Needs:
-    def __init__(self, study: Study, on_cluster: bool, needs_gpu: Callable[[str, Any], bool]) -> None:
+    def __init__(
+        self, study: Study, variant: str | None, on_cluster: bool, needs_gpu: Callable[[str, Any], bool]
+    ) -> None:
         self._study, self._on_cluster, self._needs_gpu = study, on_cluster, needs_gpu
+        self._variant = variant
         self._sizes: dict[str, dict[str, int]] = {}
 
     def _workload(self, wildcards: Any) -> Workload:
         """A model has no size until it is fetched. Snakemake asks again when a job is ready to start."""
         model, study = wildcards.get("model"), self._study
         if model and model not in self._sizes:
-            record = read_record(layout.CACHE / "models" / model / "checkpoint.json")
+            record = read_record(
+                layout.in_variant(self._variant, f"results/cache/models/{model}/checkpoint.json")
+            )
             if record and "size" in record:
                 self._sizes[model] = record["size"]
         asked = study.generation

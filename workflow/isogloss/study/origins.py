@@ -77,6 +77,16 @@ def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
     }
 
 
+def own_files(study: Study) -> dict[str, Path]:
+    """The word lists, sentences and tables that the config names, its variants' too, as it spells them."""
+    named = [getattr(each, role) for each in study.languages.values() for role in ROLES]
+    named = [text for text in named if text and not any(text in each for each in _SOURCES.values())]
+    named += [entry.file for entry in study.relations if not entry.is_bundled]
+    named += [entry.file for entry in study.similarity]
+    named += [text for variant in study.varied.values() for text in own_files(variant)]
+    return {text: user_path(text) for text in sorted(named)}
+
+
 def _missing_file(text: str) -> str:
     return f"there is no file {text}. Paths are relative to the study, {Path.cwd()}."
 

@@ -1,21 +1,35 @@
 """What the Snakefile starts from: the study, and the names of its tables and figures."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from isogloss import bundle, layout
 from isogloss.errors import UserError
-from isogloss.study.config import Study
-from isogloss.study.loading import load_study
+from isogloss.provenance import snapshots, store
+from isogloss.provenance.launch import Launch
+from isogloss.study.config import Study, slug
+from isogloss.study.loading import load_settings, load_study, read_config
 from isogloss.study.origins import wildcard_values
 
 
-def open_study(workflow: Any, config: dict[str, Any]) -> Study:
-    """The one in the working folder, unless a command has handed one over to have the rules read."""
-    if isinstance(given := config.get("study"), Study):
+class Opened(NamedTuple):
+    study: Study
+    config: bytes = b""  # that it was read from
+    variant: str | None = None
+
+
+def _launched_config() -> bytes | None:
+    snapshot = snapshots.read(Launch.read().snapshot) if layout.LAUNCH.exists() else None
+    return snapshot and (store.FILES / snapshot.config).read_bytes()
+
+
+def open_study(workflow: Any, config: dict[str, Any]) -> Opened:
+    """The one in the working folder, unless a command or the Snakefile itself has handed one over."""
+    if isinstance(given := config.get("opened"), Opened):
         return given
     # In someone else's workflow, `config` is theirs.
     if config and Path(workflow.main_snakefile).resolve() == bundle.SNAKEFILE:
@@ -23,9 +37,29 @@ def open_study(workflow: Any, config: dict[str, Any]) -> Study:
     if workflow.modifier.modify_path(str(layout.REPORT)) != str(layout.REPORT):
         sys.exit("isogloss takes no `prefix` as a module: the study is the working folder.")
     try:
-        return load_study()
+        # A job on a cluster reads the Snakefile again, perhaps days after its launch.
+        if not workflow.is_main_process and (launched := _launched_config()):
+            return Opened(load_settings(launched), launched)
+        return Opened(load_study(text := read_config()), text)
     except UserError as error:
         sys.exit(str(error))
+
+
+def rule_prefix(variant: str) -> str:
+    return f"{slug(variant).replace('-', '_')}__"
+
+
+def of_variants(rules: Any, study: Study, target: str) -> list[str]:
+    """The files of each variant's own target of that name."""
+    listed = (getattr(rules, rule_prefix(name) + target).input for name in study.varied)
+    return [str(path) for paths in listed for path in paths if not callable(path)]
+
+
+def described_variants(study: Study) -> dict[str, str]:
+    return {
+        name: json.dumps(study.variants[name], ensure_ascii=False, sort_keys=True).replace('"', "")
+        for name in study.varied
+    }
 
 
 def constraints(study: Study) -> dict[str, str]:

@@ -21,7 +21,9 @@ class LanguageSets:
 
 def read_language_sets(step: Step) -> LanguageSets:
     words = {language: read_words(path) for language, path in step.each("words").items()}
-    own = exclusive_tokens(words, step.settings["homographs"], step.settings["seed"])
+    own = exclusive_tokens(
+        words, step.settings["homographs"], step.settings["seed"], bool(step.settings["drop_cognates"])
+    )
     sets = {}
     for language, tokens in own.items():
         held_out = np.array([token.held_out for token in tokens], dtype=bool)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, over, strongest
+from isogloss.analyses.measures import COSINE, Measure, Rows, median_of, strongest
 
 PRINTED = {
     "median_bystander_r": "bystanders against prediction, r (no control)",
@@ -10,4 +10,4 @@ PRINTED = {
 
 
 def measures(leakage_fit: Rows) -> Iterator[Measure]:
-    yield over("median_bystander_r", strongest(leakage_fit), "r_bystanders")
+    yield median_of("median_bystander_r", strongest(leakage_fit), "r_bystanders", COSINE)

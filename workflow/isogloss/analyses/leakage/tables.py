@@ -38,7 +38,9 @@ class _Words:
 
 def _held_out_rows(step: Step) -> dict[str, TokenRows]:
     words = {code: read_words(path) for code, path in step.each("words").items()}
-    own = exclusive_tokens(words, step.settings["homographs"], step.settings["seed"])
+    own = exclusive_tokens(
+        words, step.settings["homographs"], step.settings["seed"], bool(step.settings["drop_cognates"])
+    )
     return {
         code: TokenRows.read(step.inputs[f"rows/{code}"]).of(each.token for each in tokens if each.held_out)
         for code, tokens in own.items()

@@ -11,6 +11,7 @@ from isogloss.figures.style import INK, legend_above, new_figure
 
 _LOSSES = {
     "token_taken": ("token used by another pair", "#5e5e5e"),
+    "cognate": ("spelt alike, dropped", "#a9cdc2"),
     "same_token": ("same token on both sides", "#8f8f8f"),
     "homograph": ("homograph, dropped", "#d9c98c"),
     "unknown_token": ("unknown token", "#c9b3d6"),
@@ -28,7 +29,7 @@ def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.Da
     key = {f"pairs: {name}": Patch(color=colour) for name, colour in catalogue.group_colours().items()}
     left = counts.kept
     for outcome, (label, colour) in _LOSSES.items():
-        if counts[outcome].any():
+        if outcome in counts and counts[outcome].any():
             hatch = "/////" if outcome == "token_taken" else None  # its grey is near that of relations
             axes.barh(places, counts[outcome], left=left, color=colour, linewidth=0, hatch=hatch)
             key[label] = Patch(facecolor=colour, linewidth=0, hatch=hatch)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, over, where
+from isogloss.analyses.measures import COSINE, POSITIVE, SHARE, Measure, Rows, count_of, median_of
 from isogloss.concepts import OK, is_contrast
 from isogloss.geometry.resampling import LEVEL
 
@@ -17,9 +17,9 @@ PRINTED = {
 def measures(linearity: Rows) -> Iterator[Measure]:
     contrasts = [row for row in linearity if is_contrast(row["concept"])]
     tested = [row for row in contrasts if row["q"]]
-    yield "usable_contrasts", len(where(contrasts, status=OK)), len(contrasts)
-    yield "stable_contrasts", sum(float(row["q"]) < LEVEL for row in tested), len(tested)
-    yield over("median_pairs", contrasts, "n_pairs")
-    yield over("median_linearity_auc", contrasts, "auc")
-    yield over("median_heldout_cosine", tested, "heldout_cosine")
-    yield over("median_flipped_cosine", tested, "flipped_cosine")
+    yield count_of("usable_contrasts", contrasts, lambda row: row["status"] == OK)
+    yield count_of("stable_contrasts", tested, lambda row: float(row["q"]) < LEVEL)
+    yield median_of("median_pairs", contrasts, "n_pairs", POSITIVE)
+    yield median_of("median_linearity_auc", contrasts, "auc", SHARE)
+    yield median_of("median_heldout_cosine", tested, "heldout_cosine", COSINE)
+    yield median_of("median_flipped_cosine", tested, "flipped_cosine", COSINE)

@@ -5,7 +5,7 @@ import numpy as np
 from isogloss.analyses.inference import cells, with_q
 from isogloss.concepts import OK, TOO_FEW_PAIRS
 from isogloss.data.pairs import Pair, read_pairs
-from isogloss.data.selection import OUTCOMES, meanings_by_outcome
+from isogloss.data.selection import COGNATE, OUTCOMES, meanings_by_outcome
 from isogloss.geometry.arrays import Floats, Mask
 from isogloss.geometry.auc import auc
 from isogloss.geometry.stability import Stability, measure_stability
@@ -57,6 +57,7 @@ def run(step: Step) -> None:
                 "n_meanings": meanings[outcome],
             }
             for outcome in OUTCOMES
+            if outcome != COGNATE or step.settings["drop_cognates"]
         ]
     write_table(step.outputs["pairs"], ["concept", *Pair._fields, "projection"], pairs)
     write_table(step.outputs["linearity"], [*linearity[0], "q"], with_q(linearity))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, over
+from isogloss.analyses.measures import SHARE, Measure, Rows, median_of
 
 PRINTED = {
     "median_probe_auc": "probe AUC on own direction, median",
@@ -10,4 +10,6 @@ PRINTED = {
 
 
 def measures(probes: Rows) -> Iterator[Measure]:
-    yield over("median_probe_auc", [row for row in probes if row["contrast"] == row["concept"]], "auc")
+    yield median_of(
+        "median_probe_auc", [row for row in probes if row["contrast"] == row["concept"]], "auc", SHARE
+    )

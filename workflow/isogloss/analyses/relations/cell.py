@@ -87,7 +87,13 @@ def run(step: Step) -> None:
     a, b = (_Language.read(step, code) for code in ends(cell["contrast"]))
     rows = TokenRows.read(*step.each("rows").values())
     general = read_estimate(step.inputs["direction"])
-    across = select_pairs(a.words(), b.words(), step.settings["homographs"], step.settings["seed"]).pairs
+    across = select_pairs(
+        a.words(),
+        b.words(),
+        step.settings["homographs"],
+        step.settings["seed"],
+        drop_cognates=bool(step.settings["drop_cognates"]),
+    ).pairs
     own_direction = mean_direction(rows.differences(across)[1])
     enough = min(len(a.pairs), len(b.pairs)) >= _LEAST_PAIRS
     tokens = [{token for pair in each.pairs for token in (pair.source_id, pair.target_id)} for each in (a, b)]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, single, where
+import numpy as np
+
+from isogloss.analyses.measures import SHARE, Measure, Rows, Sample, single, units, where
 
 PRINTED = {
     "overlap_causal": "|cos|, no shared language: causal",
@@ -12,8 +14,19 @@ PRINTED = {
 }
 
 
-def measures(overlap: Rows) -> Iterator[Measure]:
+def measures(overlap: Rows, inner_products: Rows) -> Iterator[Measure]:
+    disjoint = [
+        row for row in inner_products if row["kinship"] == "disjoint" and row["concept_a"] < row["concept_b"]
+    ]
+
+    def sample(metric: str) -> Sample:
+        return Sample(
+            units(where(disjoint, metric=metric), "cosine"), lambda each: np.abs(each).mean(), SHARE
+        )
+
     for metric in ("causal", "euclidean", "crossfit"):
         rows = where(overlap, kinship="disjoint", metric=metric)
-        yield single(f"overlap_{metric}", rows, "value")
-        yield single(f"overlap_{metric}_shuffled", rows, "shuffled")
+        yield single(f"overlap_{metric}", rows, "value", sample=sample(metric))
+        # The table has one of the shuffles, which varies more than their mean does.
+        one = sample(f"shuffled_{metric}")._replace(stands_in=True)
+        yield single(f"overlap_{metric}_shuffled", rows, "shuffled", sample=one)

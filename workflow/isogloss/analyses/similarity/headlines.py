@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, single, where
+from isogloss.analyses.measures import COSINE, Measure, Rows, Sample, single, units, where
 from isogloss.concepts import BUNDLED_REFERENCES
+from isogloss.geometry.resampling import correlation
 
 PRINTED = {
     "cognates_r": "overlap against cognate share, r",
@@ -11,7 +12,12 @@ PRINTED = {
 }
 
 
-def measures(similarity: Rows) -> Iterator[Measure]:
+def measures(similarity: Rows, similarity_points: Rows) -> Iterator[Measure]:
     for reference in BUNDLED_REFERENCES:
-        for column in ("r", "p"):
-            yield single(f"{reference}_{column}", where(similarity, reference=reference), column)
+        points = units(where(similarity_points, reference=reference), "predicted", "cosine")
+        sample, rows = (
+            Sample(points, lambda each: correlation(*each.T), COSINE),
+            where(similarity, reference=reference),
+        )
+        yield single(f"{reference}_r", rows, "r", sample=sample)
+        yield single(f"{reference}_p", rows, "p")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import Measure, Rows, over, strongest
+from isogloss.analyses.measures import ANY, Measure, Rows, median_of, strongest
 
 PRINTED = {
     "median_log_odds_shift": "log-odds shift at top α, median",
@@ -10,4 +10,4 @@ PRINTED = {
 
 
 def measures(steering: Rows) -> Iterator[Measure]:
-    yield over("median_log_odds_shift", strongest(steering), "log_odds_shift")
+    yield median_of("median_log_odds_shift", strongest(steering), "log_odds_shift", ANY)

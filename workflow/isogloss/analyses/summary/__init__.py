@@ -4,4 +4,5 @@ from isogloss.report.contents import Entry
 
 FIGURES = {
     "comparison_figure": Entry("Across models", "Comparison"),
+    "robustness_figure": Entry("Across variants", "Robustness"),
 }

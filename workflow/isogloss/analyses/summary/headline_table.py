@@ -1,15 +1,12 @@
-"""Sums up a model's tables in a few numbers."""
+"""Sums up a model's tables in a few numbers, each with its interval."""
 
-from isogloss.analyses import ANALYSES
-from isogloss.report.contents import call_with, parts
+from isogloss.analyses.summary.uncertainty import interval, measures_in
 from isogloss.step import Step
-from isogloss.storage.tables import read_table, write_table
+from isogloss.storage.tables import write_table
 
-_COLUMNS = ("measure", "value", "n")
+_COLUMNS = ("measure", "value", "n", "low", "high")
 
 
 def run(step: Step) -> None:
-    tables = {name: read_table(path) for name, path in step.inputs.items()}
-    found = (call_with(tables, part.measures) or () for part in parts(ANALYSES, "headlines"))
-    rows = (dict(zip(_COLUMNS, each, strict=True)) for measures in found for each in measures)
-    write_table(step.outputs["headlines"], _COLUMNS, rows)
+    rows = ((each.name, each.value, each.n, *interval(each)) for each in measures_in(step.inputs))
+    write_table(step.outputs["headlines"], _COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows))

@@ -32,7 +32,7 @@ def run(step: Step) -> None:
     rows = (
         row | {"model": model} for model, path in step.each("headlines").items() for row in read_table(path)
     )
-    write_table(step.outputs["headlines"], ["model", "measure", "value", "n"], rows)
+    write_table(step.outputs["headlines"], ["model", "measure", "value", "n", "low", "high"], rows)
     write_table(
         step.outputs["agreement"], ["model_a", "model_b", *AGREEMENT_COLUMNS], with_q(_agreements(step))
     )

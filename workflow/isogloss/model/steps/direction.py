@@ -21,7 +21,12 @@ def run(step: Step) -> None:
         sides[english] = with_brought(sides[english], read_words(brought))
     settings = step.settings
     selection = select_pairs(
-        sides[0], sides[1], settings["homographs"], settings["seed"], settings["same_word"]
+        sides[0],
+        sides[1],
+        settings["homographs"],
+        settings["seed"],
+        settings["same_word"],
+        bool(settings["drop_cognates"]),
     )
     write_pairs(step.outputs["pairs"], selection.pairs)
     write_table(

@@ -1,10 +1,12 @@
 """Compares each recorded job with what today's rules would do. It needs no intermediate."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isogloss.errors import UserError
+from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import (
     ALTERED,
     BUNDLED,
@@ -17,12 +19,14 @@ from isogloss.provenance.audit.graph import (
     Graph,
     Run,
 )
-from isogloss.provenance.hashes import sha256
+from isogloss.provenance.hashes import content_hash, sha256
 from isogloss.provenance.job import Job
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import changed_setting, was_edited
 from isogloss.provenance.upgrade import in_todays_terms
+from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
+from isogloss.study.origins import own_files
 
 NOT_IN_STUDY = "no longer part of the study"
 
@@ -92,6 +96,30 @@ def compare_with_today(graph: Graph, jobs: Jobs) -> Comparison:
     return found
 
 
+def _shown(value: Any) -> str:
+    return "absent" if value is None else json.dumps(value, ensure_ascii=False).replace('"', "")
+
+
+def changes_since(run: Run, study: Study) -> list[str]:
+    """How today's settings and data differ from those of its launch, where they were kept."""
+    snapshot = snapshots.read(snapshots.snapshot_behind(run.record))
+    if snapshot is None:
+        return []
+    then, variant = load_settings((store.FILES / snapshot.config).read_bytes()), run.record.get("variant")
+    if variant:
+        then, study = then.varied[variant], study.varied.get(variant, study)
+    before, after = (each.model_dump(exclude={"slurm", "variants"}) for each in (then, study))
+    changes = [
+        f"`{name}` was {_shown(old)}, and is {_shown(new)}"
+        for name, old, new in snapshots.differing_settings(before, after)
+    ]
+    return changes + [
+        f"{name} has changed" if path.is_file() else f"{name} is gone"
+        for name, path in own_files(then).items()
+        if content_hash(path) != snapshot.files[name]
+    ]
+
+
 def _change(file: File) -> Difference | None:
     changed = file.state == OUTDATED or (file.state == ALTERED and file.kind in (USER, MODEL))
     return Difference(f"{file.name} has changed", by_upgrade=file.kind == BUNDLED) if changed else None
@@ -107,10 +135,6 @@ def mark_outdated(graph: Graph, differences: dict[Run, Difference]) -> None:
         if reason := min(filter(None, found), key=lambda each: each.by_upgrade, default=None):
             reasons[run] = reason
     for file in graph.files.values():
-        if (
-            file.kind == RESULT
-            and file.state == OK
-            and (file.maker in reasons or str(file.path) != file.name)
-        ):
-            note, file.by_upgrade = reasons.get(file.maker, Difference("it was set aside"))
+        if file.kind == RESULT and file.state == OK and (file.maker in reasons or file.is_displaced):
+            note, file.by_upgrade = reasons.get(file.maker, Difference("it is no longer in its place"))
             file.mark(OUTDATED, note)

@@ -13,8 +13,7 @@ from isogloss.errors import UserError
 from isogloss.provenance.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, RESULT, USER, File, behind
 from isogloss.provenance.audit.integrity import EXPORT_FORMAT_VERSION, is_outside
 from isogloss.provenance.audit.verdict import Audit, audit
-
-_KEPT_INTERMEDIATES = ("fetch_model", "fetch_wikipedia")  # small, and not to be had again offline
+from isogloss.provenance.cleaning import IRREPLACEABLE
 
 
 def _is_public(file: File) -> bool:
@@ -24,7 +23,7 @@ def _is_public(file: File) -> bool:
 def _is_packed(file: File) -> bool:
     if file.kind == USER:
         return file.path.suffix != ".parquet" and file.path.is_file()
-    return _is_public(file) or (file.maker is not None and file.maker.step in _KEPT_INTERMEDIATES)
+    return _is_public(file) or (file.maker is not None and file.maker.step in IRREPLACEABLE)
 
 
 def _sound_results(found: Audit) -> list[File]:

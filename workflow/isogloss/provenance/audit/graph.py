@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from isogloss import bundle, layout
 from isogloss.model.checkpoint import Checkpoint
+from isogloss.provenance import store
 from isogloss.provenance.lineage import downloads
 from isogloss.provenance.records import Record, read_record, recorded_hash
 
@@ -31,6 +33,10 @@ class File:
     state: str = OK
     note: str = ""
     by_upgrade: bool = False  # it is out of date only because isogloss has changed
+
+    @property
+    def is_displaced(self) -> bool:
+        return self.kind == RESULT and str(self.path) != self.name
 
     def mark(self, state: str, note: str) -> None:
         self.state, self.note = state, note
@@ -62,16 +68,45 @@ class Graph:
     def _add(self, file: File) -> File:
         return self.files.setdefault((file.name, file.sha256), file)
 
-    def result(self, name: str, sha256: str | None = None, follow: bool = True) -> File:
-        """The result that has this hash, even if it was set aside; by default, the one now in its place."""
+    @cached_property
+    def history(self) -> list[Record]:
+        """Every record in the store, the latest first."""
+        return sorted(store.every_record(), key=lambda record: record["started"], reverse=True)
+
+    @cached_property
+    def _makers(self) -> dict[tuple[str, str], Record]:
+        outputs = ((each, record) for record in self.history for each in record["outputs"].values())
+        return {(each["path"], each["sha256"]): record for each, record in outputs}
+
+    def _earlier(self, name: str, sha256: str, record: Record) -> File:
+        places = (
+            place for place in (Path(name), layout.set_aside(Path(name))) if self._record(place) == record
+        )
+        place = next(places, store.FILES / sha256)
+        return self._add(File(name, place, RESULT, sha256, self._run(record, past=True)))
+
+    def result(
+        self, name: str, sha256: str | None = None, follow: bool = True, made_by: str | None = None
+    ) -> File:
+        """The result that has this hash, however long ago it was made; by default, the one now in its place.
+
+        Several jobs may have given the same bytes. `made_by` is the checksum of the record that is meant.
+        """
         if (name, sha256) in self.files:
             return self.files[name, sha256]
+        if sha256 and made_by and (meant := store.recall(made_by)):
+            return self._earlier(name, sha256, meant)
         path = Path(name)
         for place in (path, layout.set_aside(path))[: 2 if sha256 else 1]:
             record = self._record(place)
             recorded = record and recorded_hash(record, name)
             if record and recorded and sha256 in (None, recorded):
-                return self._add(File(name, place, RESULT, recorded, self._run(record) if follow else None))
+                maker = self._run(record, past=place != path) if follow else None
+                return self._add(File(name, place, RESULT, recorded, maker))
+        # A result in its place whose record is lost or altered is a fault, whatever the store has.
+        is_replaced = self._record(path) or not (path.exists() or layout.record(path).exists())
+        if sha256 and is_replaced and (earlier := self._makers.get((name, sha256))):
+            return self._earlier(name, sha256, earlier)
         file = self._add(File(name, path, RESULT, sha256))
         record = self._record(path)
         if record and recorded_hash(record, name):
@@ -86,16 +121,16 @@ class Graph:
                 lost.mark(MISSING, "what lies behind its file cannot be traced")
         return file
 
-    def _run(self, record: Record) -> Run:
+    def _run(self, record: Record, past: bool) -> Run:
         if record["checksum"] not in self.runs:
-            self.runs[record["checksum"]] = Run(record, dict(self._inputs(record)))
+            self.runs[record["checksum"]] = Run(record, dict(self._inputs(record, past)))
         return self.runs[record["checksum"]]
 
-    def _inputs(self, record: Record) -> Iterator[tuple[str, File]]:
+    def _inputs(self, record: Record, past: bool) -> Iterator[tuple[str, File]]:
         for role, entry in record["inputs"].items():
             name, sha256 = entry["path"], entry["sha256"]
             if entry["origin"] == "job":
-                yield role, self.result(name, sha256)
+                yield role, self.result(name, sha256, made_by=entry.get("record") if past else None)
             elif entry["origin"] == BUNDLED:
                 yield role, self._add(File(name, bundle.locate(name), BUNDLED, sha256))
             else:
@@ -116,12 +151,13 @@ class Graph:
                 )
 
 
-def behind(files: Iterable[File]) -> list[File]:
-    """These files and all that they rest on."""
+def behind(files: Iterable[File], in_place: bool = False) -> list[File]:
+    """These files and all that they rest on. With `in_place`, a displaced result is not followed."""
     found = dict.fromkeys(files)
     waiting, followed = list(found), set()
     while waiting:
-        if (maker := waiting.pop().maker) and maker not in followed:
+        last = waiting.pop()
+        if (maker := last.maker) and maker not in followed and not (in_place and last.is_displaced):
             followed.add(maker)
             waiting += [file for file in maker.inputs.values() if file not in found]
             found |= dict.fromkeys(maker.inputs.values())

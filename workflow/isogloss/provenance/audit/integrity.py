@@ -7,6 +7,7 @@ from pathlib import Path
 
 from isogloss import __version__, bundle, layout
 from isogloss.errors import UserError
+from isogloss.provenance import store
 from isogloss.provenance.audit.graph import (
     ALTERED,
     BUNDLED,
@@ -14,6 +15,7 @@ from isogloss.provenance.audit.graph import (
     MISSING,
     OK,
     OUTDATED,
+    RESULT,
     UNCHECKED,
     File,
     Graph,
@@ -57,7 +59,18 @@ def _of_other_versions(graph: Graph) -> set[File]:
     return {file for run in others for file in run.inputs.values() if file.kind == BUNDLED}
 
 
-def check_hashes(graph: Graph, files: Iterable[File]) -> None:
+def _mark_past(file: File) -> None:
+    """It lies behind an earlier result only, so it may rightly have changed or gone."""
+    if store.holds(str(file.sha256)):
+        file.path = store.FILES / str(file.sha256)
+        file.mark(OUTDATED, "it has changed since, and the store has it as it was")
+    elif file.kind == RESULT:
+        file.mark(OUTDATED, "it was made again or freed since, so that version cannot be checked")
+    else:
+        file.mark(OUTDATED, "it has changed or gone since, and the store has no copy")
+
+
+def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File]) -> None:
     checked = [file for file in files if file.state == OK and file.sha256]
     present = sorted({file.path for file in checked if file.path.is_file()})
     with ThreadPoolExecutor(_READERS) as readers:
@@ -68,6 +81,8 @@ def check_hashes(graph: Graph, files: Iterable[File]) -> None:
         if file in excused:
             file.mark(OUTDATED, "this isogloss bundles another version of it")
             file.by_upgrade = True
+        elif file.path.is_relative_to(store.FILES) or file not in present_study:
+            _mark_past(file)
         elif file.path in found:
             file.mark(ALTERED, f"its SHA-256 starts {found[file.path][:12]}, not {str(file.sha256)[:12]}")
         elif file.kind != BUNDLED and is_outside(file.path):

@@ -99,7 +99,7 @@ def tree(root: File) -> Iterator[str]:
             yield indent + ("└─ " if place == len(lines) else "├─ ") + first
             yield from (indent + ("   " if place == len(lines) else "│  ") + line for line in rest)
 
-    yield f"{root.path}  [{_spoken(root.state)}]"
+    yield f"{root.name if root.path.is_relative_to(layout.STORE) else root.path}  [{_spoken(root.state)}]"
     yield from below([root], "")
 
 

@@ -5,17 +5,23 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isogloss import layout
-from isogloss.provenance.audit.graph import RESULT, USER, File, behind
-from isogloss.provenance.hashes import sha256
-from isogloss.provenance.records import read_record
+from isogloss.errors import UserError
+from isogloss.provenance import snapshots, store
+from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, USER, File, behind
+from isogloss.provenance.audit.verdict import Audit
+from isogloss.provenance.hashes import content_hash, sha256
+from isogloss.provenance.records import Record, read_record, write_record
+from isogloss.provenance.snapshots import Snapshot
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
-from isogloss.study.origins import ROLES, user_path
+from isogloss.study.loading import load_settings, yaml
+from isogloss.study.origins import ROLES, own_files, user_path
 
 IDENTICAL, CLOSE, REDRAWN, DIFFERENT = "identical", "within_tolerance", "redrawn", "different"
+_FILE_KEYS = ("file", "source", *ROLES)
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
 
 
@@ -25,29 +31,98 @@ class Comparison(NamedTuple):
     note: str = ""
 
 
+def by_snapshot(found: Audit, roots: list[File]) -> dict[str | None, list[File]]:
+    """Under None, those that follow from today's study, or whose own settings were not kept."""
+    grouped: dict[str | None, list[File]] = {}
+    for root in roots:
+        snapshot = snapshots.snapshot_behind(root.maker.record) if root.maker and root.state != OK else None
+        grouped.setdefault(snapshot, []).append(root)
+    # The snapshot has the word lists as they were.
+    if any(file.kind != USER or None in grouped for file in found.having(*FAULTS)):
+        raise UserError("Nothing is reproduced while a file is altered or missing.")
+    return grouped
+
+
+def _renamed(settings: Any, names: dict[str, str]) -> Any:
+    if isinstance(settings, dict):
+        return {
+            key: names.get(value, value)
+            if key in _FILE_KEYS and isinstance(value, str)
+            else _renamed(value, names)
+            for key, value in settings.items()
+        }
+    return [_renamed(each, names) for each in settings] if isinstance(settings, list) else settings
+
+
+def _local_model(model: Record) -> str:
+    """Its folder then or, where that has moved, one of today's that has the same files."""
+    for source in (model["source"], *_named_paths(load_settings())):
+        if source and all(
+            content_hash(user_path(source) / name) == each for name, each in model["files"].items()
+        ):
+            return str(source)
+    name = next(
+        name for name, each in model["files"].items() if content_hash(Path(model["source"], name)) != each
+    )
+    raise UserError(
+        f"{model['source']}/{name} is no longer the file that this was made from. Put that one back."
+    )
+
+
+def _model_sources(study: Study, files: list[File]) -> dict[str, str]:
+    """A model that is not behind the files is never fetched, and need not be there."""
+    fetched = (file.maker.record for file in files if file.maker and file.maker.step == "fetch_model")
+    used = {
+        Path(model["source"]): model["source"] if model["commit"] else _local_model(model)
+        for record in fetched
+        for model in record["models"].values()
+    }
+    named = (model.source for each in (study, *study.varied.values()) for model in each.models.values())
+    return {source: used.get(user_path(source), "not/needed") for source in named}
+
+
+def _recorded_study(snapshot: Snapshot, twin: Path, files: list[File]) -> Study:
+    """With the user's files as they were, in a folder of the twin's own."""
+    names = {name: f"as-it-was/{checksum}/{Path(name).name}" for name, checksum in snapshot.files.items()}
+    for name, checksum in snapshot.files.items():
+        if not store.holds(checksum):
+            raise UserError(f"The store's copy of {name} is damaged or gone, so this cannot be reproduced.")
+        _copy(store.FILES / checksum, twin / names[name])
+    study = load_settings((store.FILES / snapshot.config).read_bytes())
+    whole = {name: each.model_dump(exclude={"variants", "slurm"}) for name, each in study.varied.items()}
+    return Study.model_validate(
+        _renamed(study.model_dump() | {"variants": whole}, names | _model_sources(study, files))
+    )
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+
+
 def _named_paths(study: Study) -> Iterator[str | None]:
-    yield study.mirror
-    yield from (model.source for model in study.models.values())
-    yield from (getattr(language, role) for language in study.languages.values() for role in ROLES)
-    yield from (entry.file for entry in study.relations)
-    yield from (entry.file for entry in study.similarity)
+    yield from own_files(study)
+    for each in (study, *study.varied.values()):
+        yield each.mirror
+        yield from (model.source for model in each.models.values())
 
 
-def make_twin(study: Study, scratch: Path, files: list[File]) -> Path:
+def make_twin(snapshot: str | None, scratch: Path, files: list[File]) -> Path:
     """With the config, links to what it names, and only what cannot be computed: pins and downloaded text."""
     twin = scratch / Path.cwd().relative_to(Path.cwd().anchor)  # as deep, so that `../data` stays inside
-    kept = [layout.CONFIG, *layout.COMMITS.glob("*"), *layout.DOWNLOADS.glob("*/*")]
+    for path in (layout.CONFIG, *layout.COMMITS.glob("*"), *layout.DOWNLOADS.glob("*/*")):
+        _copy(path, twin / path)
     for file in files:
-        kept += (
-            [file.path, layout.record(file.path)]
-            if file.maker and file.maker.step == "fetch_wikipedia"
-            else []
-        )
-    for path in kept:
-        (twin / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, twin / path)
+        if file.maker and file.maker.step == "fetch_wikipedia":
+            _copy(file.path, twin / file.name)
+            write_record(twin / file.name, file.maker.record)
+    if recorded := snapshots.read(snapshot):
+        study = _recorded_study(recorded, twin, files)
+        yaml().dump(study.model_dump(), twin / layout.CONFIG)
+    else:
+        study = load_settings()
     targets = {path: path for path in map(user_path, filter(None, _named_paths(study)))}
-    targets |= {Path(file.name): file.path for file in files if file.kind == USER}
+    targets |= {Path(file.name): file.path for file in files if file.kind == USER and not recorded}
     for path, target in sorted(targets.items()):
         link = Path(os.path.normpath(twin / path))
         if not path.is_absolute() and target.exists() and not link.exists():
@@ -66,9 +141,9 @@ def _close(one: str, other: str) -> bool:
 
 
 def table_difference(old: Path, new: Path) -> str | None:
-    """Text and whole numbers must be equal, and other numbers within the tolerance."""
+    """Text and whole numbers must be equal, and other numbers within the tolerance. Columns may be new."""
     before, after = read_table(old), read_table(new)
-    if len(before) != len(after) or (before and before[0].keys() != after[0].keys()):
+    if len(before) != len(after) or (before and before[0].keys() - after[0].keys()):
         return "it has other rows or columns"
     for line, (one, other) in enumerate(zip(before, after, strict=True), start=2):
         for column, cell in one.items():

@@ -21,7 +21,7 @@ def _original(graph: Graph, copy: Path) -> File:
     places = [*recorded_under(*layout.PUBLIC), layout.REPORT, *recorded_under(layout.OUTDATED)]
     outputs = [
         (record, name, each)
-        for record in filter(None, map(read_record, places))
+        for record in (*filter(None, map(read_record, places)), *graph.history)
         for name, each in record["outputs"].items()
     ]
     content, checksum = copy.read_bytes(), sha256(copy)
@@ -36,7 +36,7 @@ def _original(graph: Graph, copy: Path) -> File:
             )
             return graph.result(output["path"], output["sha256"])
     origin = (
-        "isogloss drew it, but in another study or before a redrawing"
+        "isogloss drew it, but in another study, or in a version that did not keep old records"
         if key
         else "It is no copy of a result here"
     )

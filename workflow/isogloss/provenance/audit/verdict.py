@@ -6,8 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from isogloss import layout
-from isogloss.provenance.audit.currency import Comparison, compare_with_today, mark_outdated, todays_jobs
-from isogloss.provenance.audit.graph import FAULTS, MODEL, RESULT, File, Graph
+from isogloss.provenance.audit.currency import (
+    Comparison,
+    changes_since,
+    compare_with_today,
+    mark_outdated,
+    todays_jobs,
+)
+from isogloss.provenance.audit.graph import FAULTS, MODEL, OK, RESULT, File, Graph, behind
 from isogloss.provenance.audit.integrity import apply_export_note, check_hashes
 from isogloss.provenance.audit.tracing import everything, trace
 from isogloss.provenance.jobs import Jobs
@@ -22,6 +28,7 @@ class Audit:
     roots: list[File]
     limits: list[str]  # what could not be compared with today's config
     edited: list[str]  # rules whose code was edited since they ran
+    changes: dict[File, list[str]]  # for each result that was asked about: settings and data that now differ
 
     def having(self, *states: str) -> list[File]:
         return [file for file in self.graph.files.values() if file.state in states]
@@ -42,6 +49,7 @@ class Audit:
             "passed": self.passed,
             "not_compared": self.limits,
             "edited": self.edited,
+            "changes": {file.name: changes for file, changes in self.changes.items()},
             "roots": [places[file] for file in self.roots],
             "files": [
                 {
@@ -78,7 +86,9 @@ def audit(paths: Sequence[Path] = (), quick: bool = False, jobs: Jobs | None = N
     files = list(graph.files.values())
     apply_export_note(files)
     check_hashes(
-        graph, (file for file in files if not quick or file in roots or file.kind not in (RESULT, MODEL))
+        graph,
+        (file for file in files if not quick or file in roots or file.kind not in (RESULT, MODEL)),
+        set(behind(roots, in_place=True)),
     )
     mark_outdated(graph, today.differences)
     limits = [] if jobs else [f"whether the results are current: {layout.CONFIG} is absent or not valid"]
@@ -88,4 +98,6 @@ def audit(paths: Sequence[Path] = (), quick: bool = False, jobs: Jobs | None = N
     if jobs and not paths and (absent := _absent_results(jobs, graph)):
         more = f" and {len(absent) - 1} more" if absent[1:] else ""
         limits.append(f"{absent[0]}{more}, which the config asks for: never made, or deleted with the record")
-    return Audit(graph, roots, limits, sorted(today.edited))
+    asked = [root for root in roots if root.state != OK] if paths and not quick else []
+    changes = {root: changes_since(root.maker, jobs.study) for root in asked if root.maker and jobs}
+    return Audit(graph, roots, limits, sorted(today.edited), changes)

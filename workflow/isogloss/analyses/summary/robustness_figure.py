@@ -1,0 +1,54 @@
+"""Each headline number under each variant of the study."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from isogloss.figures.catalogue import MARKERS, hues
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import INK, PAGE_WIDTH, PALE, grey_out, legend_above, new_figure
+
+_COLUMNS = 4
+_ROW = 0.8  # of the space between two models
+
+
+def _panel(axes: Axes, rows: pd.DataFrame, models: list[str], looks: dict[str, Line2D]) -> None:
+    step = _ROW / len(looks)
+    for row in rows.itertuples():
+        place, look = list(looks).index(row.variant), looks[row.variant]
+        middle = models.index(row.model)
+        height = middle - _ROW / 2 + (place + 0.5) * step
+        if place == 0:
+            axes.fill_between([row.low, row.high], middle - _ROW / 2, middle + _ROW / 2, color=PALE, lw=0)
+        axes.plot([row.low, row.high], [height] * 2, color=look.get_color(), lw=0.9)
+        axes.plot(row.value, height, color=look.get_color(), marker=look.get_marker(), ms=3, mew=0)
+    is_count = (rows.value % 1 == 0).all() and rows.value.max() > 1
+    axes.xaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1) if is_count else MaxNLocator(3))
+    axes.ticklabel_format(axis="x", useOffset=False)
+
+
+def draw_robustness(robustness: pd.DataFrame) -> Figure:
+    variants, models, measures = (list(robustness[name].unique()) for name in ("variant", "model", "measure"))
+    looks = {
+        name: Line2D([], [], color=colour, marker=MARKERS[place % len(MARKERS)], ms=3.5, lw=0.9)
+        for place, (name, colour) in enumerate(zip(variants, [INK, *hues(len(variants))], strict=False))
+    }
+    lines = max(-(-len(measures) // _COLUMNS), 1)
+    figure = new_figure(PAGE_WIDTH + 0.5, lines * (0.5 + len(models) * (0.06 * len(variants) + 0.08)) + 0.5)
+    cells = figure.add_gridspec(lines, _COLUMNS)
+    for place, measure in enumerate(measures):
+        axes = figure.add_subplot(cells[divmod(place, _COLUMNS)])
+        rows = robustness[robustness.measure == measure].dropna(subset="value")
+        if rows.empty:
+            grey_out(axes, "not measured")
+        else:
+            _panel(axes, rows, models, looks)
+        axes.set_yticks(range(len(models)), [name if place % _COLUMNS == 0 else "" for name in models])
+        axes.set(title=measure.replace("_", " ").replace("auc", "AUC"), ylim=(len(models) - 0.5, -0.5))
+    legend_above(figure, looks)
+    return figure
+
+
+run = figure_step(draw_robustness)

@@ -1,0 +1,60 @@
+"""`isogloss clean`."""
+
+from collections.abc import Sized
+from contextlib import nullcontext
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from isogloss import layout
+from isogloss.cli.terminal import console, counted, show_table
+from isogloss.provenance.cleaning import Cleaning, bytes_in, files_under
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.locks import study_lock
+from isogloss.study.loading import load_study
+
+
+def _show_holdings() -> None:
+    parts = {
+        "tables, figures and the report": [*files_under(*layout.PUBLIC), *layout.RESULTS.glob("report.*")],
+        "downloads": files_under(layout.DOWNLOADS),
+        "intermediates": files_under(layout.CACHE),
+        "the store, beyond those": files_under(layout.STORE),
+        "set aside in outdated/": files_under(layout.OUTDATED),
+        "logs and the rest": files_under(layout.RESULTS),
+    }
+    seen: set[Path] = set()
+    rows, total = [], 0
+    for name, paths in parts.items():
+        seen.update(paths)
+        before, total = total, bytes_in(seen)
+        rows.append([name, decimal(total - before)])
+    show_table(["results/ holds", decimal(total)], rows)
+
+
+def clean_study(dry_run: bool) -> None:
+    jobs = Jobs.read(load_study())
+    with nullcontext() if dry_run else study_lock():
+        _show_holdings()
+        cleaning = Cleaning.of(jobs)
+        if cleaning.undecided:
+            console.print(
+                "All intermediates stay, because it is not known yet which of them the config needs. "
+                "Run `isogloss run fetch`, and clean again."
+            )
+        found: dict[str, Sized] = {
+            "of earlier settings and data, in the store": cleaning.unneeded,
+            "of languages, models, relations or variants that the study no longer has": cleaning.orphans,
+            "that the store has too, and that can be links to it": list(cleaning.copies),
+        }
+        if not any(found.values()):
+            console.print("There is nothing to free.")
+            return
+        freed = decimal(cleaning.freed_bytes())
+        if not dry_run:
+            cleaning.carry_out()
+    console.print(f"{'It would free' if dry_run else 'Freed'} {freed}:")
+    for what, paths in found.items():
+        if paths:
+            console.print(f"  {counted(len(paths), 'file')} {what}")
+    console.print("Records stay, and so do the tables, configs and word lists behind past figures.")

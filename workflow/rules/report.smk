@@ -1,0 +1,82 @@
+"""Needs the study and its variants. Makes what compares them, and the report. A variant has neither."""
+
+SUMMARY_TABLES += ["results/summary/robustness.tsv"]
+FIGURES += ["results/summary/robustness.pdf", "results/summary/robustness.png"] if study.variants else []
+
+
+rule robustness_table:
+    """The headline numbers of the study and of each variant."""
+    input:
+        **{f"headlines/{MAIN}": "results/summary/headlines.tsv"},
+        **{f"headlines/{name}": f"results/variants/{name}/summary/headlines.tsv" for name in study.varied},
+        due=keys.due(),
+    output:
+        robustness="results/summary/robustness.tsv",
+    params:
+        step="robustness_table",
+        version=1,
+        code="isogloss.analyses.summary.robustness_table",
+        variants=[MAIN, *study.varied],
+        job=keys.job,
+    log: "results/logs/robustness_table.log"
+    benchmark: "results/benchmarks/robustness_table.tsv"
+    conda: "../../envs/numeric.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule robustness_figure:
+    """Each headline number across variants."""
+    input:
+        robustness="results/summary/robustness.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/summary/robustness.pdf",
+        png=report("results/summary/robustness.png", **described("summary", "robustness_figure")),
+    params:
+        step="robustness_figure",
+        version=1,
+        code="isogloss.analyses.summary.robustness_figure",
+        job=keys.job,
+    log: "results/logs/robustness_figure.log"
+    benchmark: "results/benchmarks/robustness_figure.tsv"
+    conda: "../../envs/figures.yaml"
+    localrule: True
+    resources: **needs.local(costs.over_concepts)
+    shell: keys.RUN
+
+
+rule report:
+    """The whole study on one page. The records of lexicons and contexts hold their warnings."""
+    input:
+        **{f"table/{Path(path).parts[2]}/{Path(path).stem}": path for path in MODEL_TABLES},
+        **{
+            f"variant/{Path(path).parts[2]}/{Path(path).parts[4]}/{Path(path).stem}": path
+            for path in of_variants(rules, study, "tables")
+            if Path(path).parts[3] == "models"
+        },
+        **{f"summary/{name}": f"results/summary/{name}.tsv" for name in ("differences", "robustness")},
+        png=[path for path in FIGURES if path.endswith(".png")],
+        pdf=[path for path in FIGURES if path.endswith(".pdf")],
+        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        due=keys.due(),
+    output:
+        report="results/report.html",
+    params:
+        step="report",
+        version=2,
+        code="isogloss.report.page",
+        models=sorted(study.models),
+        analyses=study.chosen_analyses,
+        variants=described_variants(study),
+        unfinished={},
+        files={f"part/{name}": path for name, path in contents.page_files([*study.analyses, "summary"]).items()},
+        job=keys.job,
+    log: "results/logs/report.log"
+    benchmark: "results/benchmarks/report.tsv"
+    conda: "../../envs/figures.yaml"
+    localrule: True
+    resources: **needs.local(costs.over_concepts)
+    shell: keys.RUN
