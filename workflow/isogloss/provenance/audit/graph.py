@@ -75,8 +75,15 @@ class Graph:
 
     @cached_property
     def _makers(self) -> dict[tuple[str, str], Record]:
+        """The first job that gave each file."""
         outputs = ((each, record) for record in self.history for each in record["outputs"].values())
         return {(each["path"], each["sha256"]): record for each, record in outputs}
+
+    def _record_read(self, entry: Record) -> str | None:
+        """Format 1 does not name it, but is older than any job that gave the same bytes again."""
+        first = {} if "record" in entry else self._makers.get((entry["path"], entry["sha256"]), {})
+        checksum: str | None = entry.get("record", first.get("checksum"))
+        return checksum
 
     def _earlier(self, name: str, sha256: str, record: Record) -> File:
         places = (
@@ -130,7 +137,7 @@ class Graph:
         for role, entry in record["inputs"].items():
             name, sha256 = entry["path"], entry["sha256"]
             if entry["origin"] == "job":
-                yield role, self.result(name, sha256, made_by=entry.get("record") if past else None)
+                yield role, self.result(name, sha256, made_by=self._record_read(entry) if past else None)
             elif entry["origin"] == BUNDLED:
                 yield role, self._add(File(name, bundle.locate(name), BUNDLED, sha256))
             else:
