@@ -23,6 +23,7 @@ from isogloss.study.loading import read_config
 from isogloss.study.origins import own_files
 from isogloss.study.snakefile import Opened
 
+_GIVEN_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE")
 _KNOWN: list["Staleness"] = []
 
 
@@ -118,8 +119,10 @@ class Staleness:
         By then the jobs before it may have given their old bytes, so that it only restores. The members of a
         group must all ask for the same, so they get one answer.
         """
+        if not self.workflow.is_main_process:  # srun refuses a GPU that the submission did not get
+            return any(os.environ.get(name) for name in _GIVEN_GPUS)
         job = self.rules.job(rule, wildcards)
-        if not job.group or job.group in self._new_groups or not self.workflow.is_main_process:
+        if not job.group or job.group in self._new_groups:
             return True
         return self._needs_gpu(job.group, sum(1 for _ in self.workflow.dag.finished_jobs), len(self.asked))
 
