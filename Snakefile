@@ -15,7 +15,7 @@ from isogloss.layout import variant_folders
 from isogloss.provenance.conda import prepare_conda
 from isogloss.provenance.keys import Keys
 from isogloss.report import contents
-from isogloss.study import costs, sources
+from isogloss.study import costs, model_sources, sources
 from isogloss.study.config import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
 from isogloss.study.origins import ROLES, local_folder, needed_languages, origin
@@ -69,7 +69,7 @@ for variant, varied in study.varied.items():
     use rule * from variant_rules exclude all as variant_rules*
 
 
-for name in ("fetch", "model", *ANALYSES, "summary", *([] if opened.variant else ["report"]), "targets"):
+for name in ("checkpoint", "fetch", "model", *ANALYSES, "summary", *([] if opened.variant else ["report"]), "targets"):
 
     include: f"workflow/rules/{name}.smk"
 

@@ -1,52 +1,8 @@
-"""Needs the config, the user's files and the network. Makes pinned checkpoints and normalised data.
+"""Needs the config, the user's files and the network. Makes normalised data.
 
-No other rule uses the network, so these run on the submit host. What no job makes is given as `files`, not
-under `input:`, where Snakemake would trip on a brace in a name or on a date in the future.
+Compute nodes often have no network, so these run on the submit host. What no job makes is given as `files`,
+not under `input:`, where Snakemake would trip on a brace in a name or on a date in the future.
 """
-
-
-rule fetch_model:
-    """A model's files, at a commit that the study keeps."""
-    input:
-        due=keys.due(),
-    output:
-        checkpoint="results/cache/models/{model}/checkpoint.json",
-    params:
-        step="fetch_model",
-        version=1,
-        code="isogloss.model.steps.fetch_model",
-        source=lambda w: str(local_folder(study.models[w.model]) or study.models[w.model].source),
-        revision=lambda w: study.models[w.model].revision,
-        local=lambda w: local_folder(study.models[w.model]) is not None,
-        files=lambda w: sources.model_files(study, w.model),
-        job=keys.job,
-    log: "results/logs/fetch_model/{model}.log"
-    benchmark: "results/benchmarks/fetch_model/{model}.tsv"
-    conda: "../../envs/fetch.yaml"
-    localrule: True
-    resources: **needs.local()
-    shell: keys.RUN
-
-
-rule refetch_model:
-    """The same files again, where the study has moved away from its Hub cache."""
-    input:
-        checkpoint="results/cache/models/{model}/checkpoint.json",
-        due=keys.due(),
-    output:
-        refetched="results/cache/models/{model}/refetched.json",
-    params:
-        step="refetch_model",
-        version=1,
-        code="isogloss.model.steps.refetch_model",
-        kept=False,
-        job=keys.job,
-    log: "results/logs/refetch_model/{model}.log"
-    benchmark: "results/benchmarks/refetch_model/{model}.tsv"
-    conda: "../../envs/fetch.yaml"
-    localrule: True
-    resources: **needs.local()
-    shell: keys.RUN
 
 
 rule fetch_wikipedia:

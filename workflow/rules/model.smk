@@ -5,27 +5,6 @@ grow without redoing them.
 """
 
 
-rule vocabulary:
-    """The tokenizer, and which of its tokens are ordinary."""
-    input:
-        checkpoint="results/cache/models/{model}/checkpoint.json",
-        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
-    output:
-        tokenizer="results/cache/models/{model}/tokenizer.json",
-        vocabulary="results/cache/models/{model}/vocabulary.json",
-    params:
-        step="vocabulary",
-        version=1,
-        code="isogloss.model.steps.vocabulary",
-        job=keys.job,
-    log: "results/logs/vocabulary/{model}.log"
-    benchmark: "results/benchmarks/vocabulary/{model}.tsv"
-    conda: "../../envs/torch.yaml"
-    localrule: True
-    resources: **needs.local(costs.vocabulary)
-    shell: keys.RUN
-
-
 rule unembedding:
     """The matrix γ, read from the safetensors alone."""
     input:

@@ -16,9 +16,10 @@ from isogloss.cli.terminal import console
 from isogloss.data.public.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
+from isogloss.names import slug
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
-from isogloss.study.config import Language, Study, slug
+from isogloss.study.config import Language, Study
 from isogloss.study.loading import read_document, validate, yaml
 from isogloss.study.origins import ROLES, Role, find_origin, origin
 

@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 from isogloss.cli.data_review import review_data
+from isogloss.cli.model_review import review_model
 from isogloss.cli.terminal import console, counted, errors, show_table
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.files.relation_files import load_relation
@@ -15,14 +15,10 @@ from isogloss.data.selection import COGNATE, KEPT, meanings_by_outcome, select_p
 from isogloss.data.sentences import load_sentences
 from isogloss.data.words import FLAGGED, Word, homograph_share, with_brought
 from isogloss.errors import UserError
-from isogloss.model import hub
-from isogloss.model.checkpoint import Checkpoint
-from isogloss.model.vocabulary import Vocabulary
 from isogloss.provenance.jobs import Jobs
-from isogloss.provenance.plan import Plan
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
-from isogloss.study.origins import local_folder, needed_languages, origin
+from isogloss.study.origins import needed_languages, origin
 
 _LOSSES = {
     "not_single_token": "not one\ntoken",
@@ -36,21 +32,6 @@ _LOSSES = {
 
 def _losses(study: Study) -> dict[str, str]:
     return {loss: label for loss, label in _LOSSES.items() if loss != COGNATE or study.drop_cognates}
-
-
-def _vocabulary(jobs: Jobs, model: str) -> Vocabulary:
-    exported = jobs.one("vocabulary", model=model)
-    entry = jobs.study.models[model]
-    folder: Path | None = local_folder(entry)
-    # A folder's weights would have to be hashed to know that the export is current.
-    if folder is None and Plan(jobs.maker).status(exported).current:
-        return Vocabulary.read(*(Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")))
-    from isogloss.model.architecture import load_vocabulary
-
-    if folder is None:
-        commit, _ = hub.download(entry.source, entry.revision, weights=False)
-        folder = Checkpoint(entry.source, commit, {}).folder()
-    return load_vocabulary(folder)
 
 
 def _relation_sides(jobs: Jobs, name: str, english: Lexicon) -> Sides:
@@ -97,7 +78,7 @@ def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
 
 
 def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
-    tokenise, study = _vocabulary(jobs, model).tokenise, jobs.study
+    tokenise, study = review_model(jobs, model).tokenise, jobs.study
     words = {code: tokenise(lexicons[code].words) for code in study.codes}
     brought = {code: tokenise(lexicons[code].english) for code in study.codes}
     sides = {contrast: _contrast_sides(contrast, words, brought) for contrast in study.contrasts}

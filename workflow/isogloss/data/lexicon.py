@@ -11,7 +11,7 @@ from isogloss.data.files.columns import read_columns
 from isogloss.data.frequency import homograph_flag
 from isogloss.data.meanings import Meanings, Sense, bundled_rows
 from isogloss.data.public.downloads import obtain
-from isogloss.data.public.sources import BUNDLED, WIKTIONARY
+from isogloss.data.public.sources import BUNDLED, NONE, WIKTIONARY
 from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.data.words import Word
 
@@ -81,6 +81,8 @@ def load_lexicon(
     brought: Synonyms = []
     if settings["source"] == BUNDLED:
         own = bundled
+    elif settings["source"] == NONE:
+        own = []
     elif settings["source"] == WIKTIONARY:
         synsets = read_wiktionary(obtain(settings["pin"], mirror), language)
         own = [(synset, word) for synset, words in synsets.items() for word in words]

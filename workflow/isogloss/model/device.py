@@ -39,6 +39,11 @@ def _gpu_fault() -> str:
     )
 
 
+def choose_devices(options: Mapping[str, Any], facts: dict[str, Any]) -> list[torch.device]:
+    """Those that a model's weights are spread over."""
+    return [choose_device(options, facts)]
+
+
 def choose_device(options: Mapping[str, Any], facts: dict[str, Any]) -> torch.device:
     """CUDA where it is present. The choice goes into the job's `facts`."""
     if torch.cuda.is_available():

@@ -21,6 +21,7 @@ from isogloss.analyses import ANALYSES
 from isogloss.concepts import BUNDLED_REFERENCES, BUNDLED_RELATIONS, ENGLISH, LOWER_UPPER, contrast_name, ends
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
+from isogloss.names import slug
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 _DEFAULT_PUSHES = ("en_es", "en_fr")
@@ -29,11 +30,6 @@ MAIN = "main"  # the study itself, among its variants
 _MERGED = ("generation", "steering")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs"}
 _LOADING_WEIGHTS = {"contexts", "contexts_per_language", "generation", "models", "seed"}
-
-
-def slug(text: str) -> str:
-    """A name as it stands in a path: letters and digits, with hyphens between."""
-    return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", text)).strip("-")
 
 
 def _code(text: str) -> str:
@@ -80,7 +76,7 @@ def _variant_name(name: str) -> str:
 def _changes(settings: dict[str, Any]) -> dict[str, Any]:
     if not settings:
         raise ValueError("give a setting to change, as in `{seed: 1}`.")
-    if fixed := {"variants", "slurm"} & settings.keys():
+    if fixed := {"variants", "slurm", "device"} & settings.keys():
         raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
     return settings
 
@@ -112,12 +108,35 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def _column(value: Any) -> Any:
+    if type(value) not in (int, str) or (isinstance(value, int) and value < 1):
+        raise ValueError("give a column by its header, or by its number from 1.")
+    return value
+
+
+def _two_columns(columns: list[int | str]) -> list[int | str]:
+    if len(columns) != 2 or columns[0] == columns[1]:
+        raise ValueError("give two different columns, as in `[English, German]` or `[2, 3]`.")
+    return columns
+
+
+def _columns_by_role(value: Any) -> Any:
+    """A lexicon has two columns and contexts have one, so their number says which file is meant."""
+    if not isinstance(value, list | int | str):
+        return value
+    listed = value if isinstance(value, list) else [value]
+    return {"contexts": listed[0]} if len(listed) == 1 else {"lexicon": listed}
+
+
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Label = Annotated[str, AfterValidator(_label)]
 Contrast = Annotated[str, AfterValidator(_contrast)]
 Push = Annotated[str, AfterValidator(_push)]
 Count = Annotated[int, BeforeValidator(_not_boolean)]
 Strength = Annotated[float, Field(ge=0, le=100)]
+Words = Literal["single", "pieces", "text"]
+Column = Annotated[int | str, BeforeValidator(_column)]
+TwoColumns = Annotated[list[Column], AfterValidator(_two_columns)]
 
 
 class Section(BaseModel):
@@ -130,11 +149,18 @@ class Model(Section):
     precision: Literal["float32", "bfloat16", "float16"] = Field(
         "float32", description="Of the forward pass, on any device: `float32`, `bfloat16` or `float16`."
     )
+    gpus: Count = Field(1, ge=1, le=64, description="How many cards its weights are spread over.")
+    words: Words | None = Field(None, description="In place of the study's `words`.")
 
 
 class Encodings(Section):
     lexicon: Encoding | None = None
     contexts: Encoding | None = None
+
+
+class Columns(Section):
+    lexicon: TwoColumns | None = None
+    contexts: Column | None = None
 
 
 class Language(Section):
@@ -145,10 +171,19 @@ class Language(Section):
     encoding: Annotated[Encodings, _short_for("lexicon", "contexts")] = Field(
         Encodings(), description="For files not in UTF-8: one name, or `{lexicon: ..., contexts: ...}`."
     )
+    columns: Annotated[Columns, BeforeValidator(_columns_by_role)] = Field(
+        Columns(),
+        description="By header or by number from 1: two for the lexicon, English first; one for the "
+        "contexts; or `{lexicon: ..., contexts: ...}`.",
+    )
 
 
 class Relation(Section):
-    file: str = Field(description="Two columns of English words.")
+    file: str = Field(description="Two columns of words.")
+    language: Annotated[str, AfterValidator(_code)] = Field(
+        ENGLISH, description="Of the file's words. The relation is estimated and steered in it."
+    )
+    columns: TwoColumns | None = Field(None, description="The two to read, by header or by number from 1.")
     name: Label | None = Field(None, description="The name in results, in place of the file's.")
     encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
 
@@ -236,6 +271,9 @@ class Study(Section):
     contexts_per_language: Count = Field(
         100, ge=4, le=100_000, description="Fewer are used where the source has fewer."
     )
+    words: Words = Field(
+        "single", description="What [stands for a language](words.md): `single`, `pieces` or `text`."
+    )
     min_pairs: Count = Field(10, ge=2, description="With fewer, a concept has the status `too_few_pairs`.")
     homographs: Literal["keep", "drop"] = Field(
         "keep", description="`keep` or `drop` words whose token may be an English word."
@@ -266,6 +304,9 @@ class Study(Section):
     variants: dict[
         Annotated[str, AfterValidator(_variant_name)], Annotated[dict[str, Any], AfterValidator(_changes)]
     ] = Field({}, description="A name for each [variant](variants.md), and the settings that it changes.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="Where heavy steps run: `auto`, `cpu` or `cuda`."
+    )
     slurm: Slurm = Field(Slurm(), description="Your cluster: see below.")
 
     @model_validator(mode="after")
@@ -367,6 +408,14 @@ class Study(Section):
             for contrast in self.contrasts
         }
         return {contrast: each for contrast, each in sources.items() if each}
+
+    def words_of(self, model: str) -> Words:
+        return self.models[model].words or self.words
+
+    @property
+    def needs_lexicons(self) -> bool:
+        """Where some model is measured on running text, a language may do without."""
+        return all(self.words_of(model) != "text" for model in self.models)
 
     def is_derived(self, concept: str) -> bool:
         """Whether its pairs come from each language's own lexicon, as those of lower-upper do."""

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from isogloss import bundle, layout
 from isogloss.errors import UserError
+from isogloss.names import slug
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.launch import Launch
-from isogloss.study.config import Study, slug
+from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, load_study, read_config
 from isogloss.study.origins import wildcard_values
 

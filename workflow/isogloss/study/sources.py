@@ -6,11 +6,9 @@ from typing import Any
 from isogloss import bundle
 from isogloss.concepts import COGNATES, ENGLISH
 from isogloss.data.public.sources import FILE, WIKTIONARY, Pin, find_pin, mirrored_shards, wikipedia_edition
-from isogloss.errors import UserError
 from isogloss.languages import english_name, table_names
-from isogloss.model.checkpoint import local_files
 from isogloss.study.config import Study
-from isogloss.study.origins import Role, local_folder, origin, user_path
+from isogloss.study.origins import Role, origin, user_path
 
 
 def mirror(study: Study) -> str | None:
@@ -24,15 +22,6 @@ def if_own_file(study: Study, role: Role, code: str, setting: Any) -> Any:
 def english_pin(study: Study) -> Pin | None:
     """Decided by the study's `lexicon` key, not by its languages, so that adding one changes no other."""
     return find_pin(WIKTIONARY, ENGLISH) if study.lexicon == WIKTIONARY else None
-
-
-def model_files(study: Study, model: str) -> dict[str, Path]:
-    """Of a local model. A Hub model is known by its commit."""
-    folder = local_folder(study.models[model])
-    try:
-        return {name: folder / name for name in local_files(folder)} if folder else {}
-    except UserError:  # the job fails with this message, and the other models go on
-        return {}
 
 
 def wikipedia_files(study: Study, code: str) -> dict[str, Path]:

@@ -8,6 +8,7 @@ from isogloss import bundle
 from isogloss.storage.tables import read_table
 
 BUNDLED, WIKTIONARY, NTREX, WIKIPEDIA, FILE = "bundled", "wiktionary", "ntrex", "wikipedia", "file"
+NONE = "none"  # the lexicon of a language that has only text
 
 _GITHUB = "https://raw.githubusercontent.com"
 _URLS = {
