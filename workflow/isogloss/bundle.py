@@ -7,9 +7,14 @@ ROOT = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parent
 
 SNAKEFILE = ROOT / "Snakefile"
 PROFILES = ROOT / "profiles"
-TEMPLATES = {"default": ROOT / "config" / "config.yaml", "paper": ROOT / "config" / "paper.yaml"}
+TEMPLATES = {
+    "default": ROOT / "config" / "config.yaml",
+    "paper": ROOT / "config" / "paper.yaml",
+    "multilingual": ROOT / "config" / "multilingual.yaml",
+}
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"
+GLOTTOLOG = RESOURCES / "glottolog.tsv"
 COGNATES = RESOURCES / "cognates.tsv"
 REPORT = PACKAGE / "report"
 ANALYSES = PACKAGE / "analyses"

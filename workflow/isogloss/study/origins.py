@@ -7,7 +7,7 @@ from typing import Literal
 
 from isogloss import bundle
 from isogloss.concepts import BUNDLED_RELATIONS, ENGLISH
-from isogloss.data.public.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY, Pin, find_pin
+from isogloss.data.public.sources import BUNDLED, FILE, NONE, NTREX, WIKIPEDIA, WIKTIONARY, Pin, find_pin
 from isogloss.study.config import Model, Study
 
 Role = Literal["lexicon", "contexts"]
@@ -43,10 +43,14 @@ def _in_source(source: str, role: Role, code: str) -> Origin | None:
 
 
 def find_origin(study: Study, role: Role, code: str) -> Origin | None:
-    """The language's own choice; else the study's source; else, if that lacks it, Wiktionary or NTREX."""
+    """The language's own choice; else the study's source; else, if that lacks it, Wiktionary or NTREX.
+
+    Where none has a lexicon, the language does without if the study can.
+    """
     own: str | None = getattr(study.language(code), role)
     if own is None:
-        return _in_source(getattr(study, role), role, code) or _in_source(_FALLBACK[role], role, code)
+        found = _in_source(getattr(study, role), role, code) or _in_source(_FALLBACK[role], role, code)
+        return found or (Origin(NONE) if role == "lexicon" and not study.needs_lexicons else None)
     if own in _SOURCES[role]:
         return _in_source(own, role, code)
     return Origin(FILE, user_path(own)) if user_path(own).is_file() else None
