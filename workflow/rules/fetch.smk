@@ -5,6 +5,11 @@ not under `input:`, where Snakemake would trip on a brace in a name or on a date
 """
 
 
+def wikipedia_sample(w):
+    is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
+    return f"results/cache/languages/{w.language}/wikipedia.txt" if is_used else []
+
+
 rule fetch_wikipedia:
     """A sample of one language's Wikipedia."""
     input:
@@ -13,7 +18,7 @@ rule fetch_wikipedia:
         wikipedia="results/cache/languages/{language}/wikipedia.txt",
     params:
         step="fetch_wikipedia",
-        version=1,
+        version=2,
         code="isogloss.data.steps.fetch_wikipedia",
         language="{language}",
         edition=lambda w: wikipedia_edition(w.language),
@@ -40,15 +45,14 @@ rule lexicon:
         translations="results/cache/languages/{language}/translations.tsv",
     params:
         step="lexicon",
-        version=1,
+        version=2,
         code="isogloss.data.steps.lexicon",
         language="{language}",
         source=lambda w: origin(study, "lexicon", w.language).source,
         pin=lambda w: origin(study, "lexicon", w.language).pin,
         english_pin=lambda w: sources.if_own_file(study, "lexicon", w.language, sources.english_pin(study)),
-        encoding=lambda w: sources.if_own_file(
-            study, "lexicon", w.language, study.language(w.language).encoding.lexicon
-        ),
+        encoding=lambda w: sources.encoding(study, "lexicon", w.language),
+        columns=lambda w: sources.columns(study, "lexicon", w.language),
         column_names=lambda w: sources.if_own_file(study, "lexicon", w.language, column_names(w.language)),
         files=lambda w: sources.lexicon_files(study, w.language),
         options={"mirror": sources.mirror(study)},
@@ -64,24 +68,19 @@ rule lexicon:
 rule contexts:
     """One language's sentences, sampled and cut."""
     input:
-        file=lambda w: (
-            f"results/cache/languages/{w.language}/wikipedia.txt"
-            if origin(study, "contexts", w.language).source == WIKIPEDIA
-            else []
-        ),
+        file=wikipedia_sample,
         due=keys.due(),
     output:
         contexts="results/cache/languages/{language}/contexts.tsv",
     params:
         step="contexts",
-        version=1,
+        version=2,
         code="isogloss.data.steps.contexts",
         language="{language}",
         source=lambda w: origin(study, "contexts", w.language).source,
         pin=lambda w: origin(study, "contexts", w.language).pin,
-        encoding=lambda w: sources.if_own_file(
-            study, "contexts", w.language, study.language(w.language).encoding.contexts
-        ),
+        encoding=lambda w: sources.encoding(study, "contexts", w.language),
+        column=lambda w: sources.columns(study, "contexts", w.language),
         sample_size=study.contexts_per_language,
         seed=study.seed,
         files=lambda w: sources.context_files(study, w.language),
@@ -89,6 +88,34 @@ rule contexts:
         job=keys.job,
     log: "results/logs/contexts/{language}.log"
     benchmark: "results/benchmarks/contexts/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule text:
+    """The training-fold sentences of one language's whole text source."""
+    input:
+        file=wikipedia_sample,
+        due=keys.due(),
+    output:
+        text="results/cache/languages/{language}/text.txt",
+    params:
+        step="text",
+        version=1,
+        code="isogloss.data.steps.text",
+        language="{language}",
+        source=lambda w: origin(study, "contexts", w.language).source,
+        pin=lambda w: origin(study, "contexts", w.language).pin,
+        encoding=lambda w: sources.encoding(study, "contexts", w.language),
+        column=lambda w: sources.columns(study, "contexts", w.language),
+        seed=study.seed,
+        files=lambda w: sources.context_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/text/{language}.log"
+    benchmark: "results/benchmarks/text/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -103,7 +130,7 @@ rule relation:
         relation="results/cache/relations/{relation}/relation.tsv",
     params:
         step="relation",
-        version=1,
+        version=2,
         code="isogloss.data.steps.relation",
         relation="{relation}",
         encoding=lambda w: study.named_relations[w.relation].encoding,

@@ -1,7 +1,7 @@
 """A language's sentences, from any source."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +50,10 @@ def load_sentences(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirr
     if settings["source"] == NTREX:  # every line keeps its number, which is the same in each language
         return [clean(line) for line in read_lines(obtain(settings["pin"], mirror), None, "contexts")]
     return read_sentences(inputs["file"], settings.get("encoding"))
+
+
+def numbered_sentences(
+    settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
+) -> Iterator[tuple[int, str]]:
+    """Each with the number that its context has. Takes the settings and inputs of the `contexts` rule."""
+    return ((n, text) for n, text in enumerate(load_sentences(settings, inputs, mirror), start=1) if text)

@@ -19,6 +19,14 @@ def if_own_file(study: Study, role: Role, code: str, setting: Any) -> Any:
     return setting if origin(study, role, code).source == FILE else None
 
 
+def encoding(study: Study, role: Role, code: str) -> Any:
+    return if_own_file(study, role, code, getattr(study.language(code).encoding, role))
+
+
+def columns(study: Study, role: Role, code: str) -> Any:
+    return if_own_file(study, role, code, getattr(study.language(code).columns, role))
+
+
 def english_pin(study: Study) -> Pin | None:
     """Decided by the study's `lexicon` key, not by its languages, so that adding one changes no other."""
     return find_pin(WIKTIONARY, ENGLISH) if study.lexicon == WIKTIONARY else None
