@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isogloss.analyses import ANALYSES
 from isogloss.bundle import REPORT, SNAKEFILE
-from isogloss.concepts import ENGLISH, ends, is_contrast, languages_of
+from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
 from isogloss.languages import column_names
 from isogloss.layout import variant_folders

@@ -30,11 +30,6 @@ def ends(concept: str) -> tuple[str, str]:
     return source, target
 
 
-def languages_of(concept: str) -> tuple[str, ...]:
-    """A relation is estimated and steered in English."""
-    return ends(concept) if is_contrast(concept) else (ENGLISH,)
-
-
 def kinship(one: str, other: str) -> str:
     """What two concepts have in common. Contrasts that share a language overlap by construction."""
     if one == other:

@@ -22,3 +22,8 @@ def generator(seed: int, *labels: str | int) -> np.random.Generator:
 def fold(seed: int, item: str | int) -> str:
     """The fold of a meaning or a sentence number, the same in every language."""
     return TRAINING if stable_hash(seed, "fold", item) / 2**64 < TRAINING_SHARE else HELD_OUT
+
+
+def token_fold(seed: int, token: int) -> str:
+    """The fold of a token, the same in every language."""
+    return fold(seed, f"token {token}")

@@ -7,10 +7,7 @@ rule hierarchy_tables:
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         vocabulary="results/cache/models/{model}/vocabulary.json",
         whitening="results/cache/models/{model}/whitening.safetensors",
-        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
-        rows=expand(
-            "results/cache/models/{{model}}/languages/{language}/rows.safetensors", language=study.codes
-        ),
+        **OWN_TOKENS,
         due=keys.due(),
     output:
         hierarchy="results/models/{model}/tables/hierarchy.tsv",
@@ -21,6 +18,7 @@ rule hierarchy_tables:
         version=1,
         code="isogloss.analyses.hierarchy.tables",
         languages=sources.named_languages(study),
+        words=counted,
         homographs=study.homographs,
         drop_cognates=study.drop_cognates,
         min_tokens=study.min_pairs,
@@ -40,10 +38,8 @@ rule view_tables:
     """Coordinates for the hierarchy figures."""
     input:
         random="results/cache/models/{model}/random.safetensors",
-        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
-        rows=expand(
-            "results/cache/models/{{model}}/languages/{language}/rows.safetensors", language=study.codes
-        ),
+        **OWN_TOKENS,
+        **COUNTED_ROWS,
         due=keys.due(),
     output:
         views="results/models/{model}/tables/views.tsv",
@@ -53,6 +49,7 @@ rule view_tables:
         version=1,
         code="isogloss.analyses.hierarchy.view_tables",
         languages=sources.named_languages(study),
+        words=counted,
         homographs=study.homographs,
         drop_cognates=study.drop_cognates,
         min_tokens=study.min_pairs,
@@ -69,10 +66,8 @@ rule view_tables:
 rule family_tables:
     """The family test, and the tree."""
     input:
-        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
-        rows=expand(
-            "results/cache/models/{{model}}/languages/{language}/rows.safetensors", language=study.codes
-        ),
+        **OWN_TOKENS,
+        **COUNTED_ROWS,
         due=keys.due(),
     output:
         families="results/models/{model}/tables/families.tsv",
@@ -82,6 +77,7 @@ rule family_tables:
         version=1,
         code="isogloss.analyses.hierarchy.family_tables",
         languages=sources.named_languages(study),
+        words=counted,
         homographs=study.homographs,
         drop_cognates=study.drop_cognates,
         min_tokens=study.min_pairs,

@@ -13,10 +13,8 @@ rule leakage_tables:
             "results/cache/models/{{model}}/languages/{language}/states.safetensors",
             language=needed_languages(study) if study.relations else study.codes,
         ),
-        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
-        rows=expand(
-            "results/cache/models/{{model}}/languages/{language}/rows.safetensors", language=study.codes
-        ),
+        **OWN_TOKENS,
+        **COUNTED_ROWS,
         due=keys.due(),
     output:
         leakage="results/models/{model}/tables/leakage.tsv",
@@ -26,6 +24,7 @@ rule leakage_tables:
         version=1,
         code="isogloss.analyses.leakage.tables",
         languages=sources.named_languages(study),
+        words=counted,
         homographs=study.homographs,
         drop_cognates=study.drop_cognates,
         min_tokens=study.min_pairs,

@@ -16,6 +16,9 @@ rule linearity_tables:
             concept=study.concepts,
         ),
         random="results/cache/models/{model}/random.safetensors",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        whitening="results/cache/models/{model}/whitening.safetensors",
         due=keys.due(),
     output:
         pairs="results/models/{model}/tables/pairs.tsv",
@@ -24,8 +27,9 @@ rule linearity_tables:
         coverage="results/models/{model}/tables/coverage.tsv",
     params:
         step="linearity_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.linearity.tables",
+        words=counted,
         drop_cognates=study.drop_cognates,
         seed=study.seed,
         resamples=study.resamples,
@@ -34,7 +38,7 @@ rule linearity_tables:
     benchmark: "results/benchmarks/linearity_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
-    resources: **needs.cpu(costs.over_concepts)
+    resources: **needs.cpu(costs.overlap)
     shell: keys.RUN
 
 

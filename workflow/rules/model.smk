@@ -4,6 +4,34 @@ No job here may depend on which other languages, relations or models the study h
 grow without redoing them.
 """
 
+# What the steps that need every language's own tokens read, under each choice of `words`.
+OWN_TOKENS = {
+    "words": lambda w: [] if study.counted(w.model) else language_files(w.model, study.codes, "words.tsv"),
+    "rows": lambda w: [] if study.counted(w.model) else language_files(w.model, study.codes, "rows.safetensors"),
+    "counts": lambda w: language_files(w.model, study.codes, "counts.tsv") if study.counted(w.model) else [],
+    "pieces": lambda w: language_files(w.model, study.codes, "pieces.tsv") if study.counted(w.model) else [],
+}
+# Counted tokens are too many to keep the rows of, so a step reads those that it needs.
+COUNTED_ROWS = {
+    "unembedding": lambda w: f"results/cache/models/{w.model}/unembedding.safetensors" if counted(w) else [],
+    "whitening": lambda w: f"results/cache/models/{w.model}/whitening.safetensors" if counted(w) else [],
+}
+
+
+def counted(w):
+    return study.counted(w.model, w.get("concept"))
+
+
+def language_files(model, codes, name):
+    return [f"results/cache/models/{model}/languages/{code}/{name}" for code in codes]
+
+
+def single_side(w, place, name):
+    """The single-token words of one side of a concept."""
+    if not is_contrast(w.concept):
+        return language_files(w.model, study.languages_of(w.concept), f"{w.concept}/{name}.tsv")[0]
+    return [] if counted(w) else language_files(w.model, ends(w.concept), "words.tsv")[place]
+
 
 rule unembedding:
     """The matrix γ, read from the safetensors alone."""
@@ -133,6 +161,34 @@ rule tokens:
     shell: keys.RUN
 
 
+rule token_counts:
+    """All the tokens of one language's words, or of its text."""
+    input:
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        lexicon=lambda w: [] if counted(w) == "text" else f"results/cache/languages/{w.language}/lexicon.tsv",
+        english=lambda w: [] if counted(w) == "text" else f"results/cache/languages/{w.language}/english.tsv",
+        text=lambda w: f"results/cache/languages/{w.language}/text.txt" if counted(w) == "text" else [],
+        due=keys.due(),
+    output:
+        counts="results/cache/models/{model}/languages/{language}/counts.tsv",
+        pieces="results/cache/models/{model}/languages/{language}/pieces.tsv",
+        english="results/cache/models/{model}/languages/{language}/english_pieces.tsv",
+    params:
+        step="token_counts",
+        version=1,
+        code="isogloss.model.steps.token_counts",
+        words=lambda w: counted(w) or "pieces",
+        homographs=study.homographs,
+        job=keys.job,
+    log: "results/logs/token_counts/{model}/{language}.log"
+    benchmark: "results/benchmarks/token_counts/{model}/{language}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("tokens")
+    resources: **needs.cpu(costs.tokens)
+    shell: keys.RUN
+
+
 rule relation_tokens:
     """One relation's words in one language as tokens, with their rows."""
     input:
@@ -148,7 +204,7 @@ rule relation_tokens:
         ),
         translations=lambda w: (
             []
-            if study.is_derived(w.relation) or w.language == ENGLISH
+            if study.is_derived(w.relation) or w.language in study.languages_of(w.relation)
             else f"results/cache/languages/{w.language}/translations.tsv"
         ),
         due=keys.due(),
@@ -162,6 +218,7 @@ rule relation_tokens:
         version=1,
         code="isogloss.model.steps.relation_tokens",
         language="{language}",
+        written_in=lambda w: study.written_in(w.relation),
         homographs=study.homographs,
         seed=study.seed,
         same_word=lambda w: study.is_derived(w.relation),
@@ -178,26 +235,21 @@ rule direction:
     """One concept's pairs, direction and leave-one-out projections."""
     input:
         random="results/cache/models/{model}/random.safetensors",
-        first=lambda w: (
-            f"results/cache/models/{w.model}/languages/{ends(w.concept)[0]}/words.tsv"
-            if is_contrast(w.concept)
-            else f"results/cache/models/{w.model}/languages/en/{w.concept}/first.tsv"
+        first=lambda w: single_side(w, 0, "first"),
+        second=lambda w: single_side(w, 1, "second"),
+        rows=lambda w: language_files(
+            w.model,
+            [] if counted(w) else study.languages_of(w.concept),
+            "rows.safetensors" if is_contrast(w.concept) else f"{w.concept}/rows.safetensors",
         ),
-        second=lambda w: (
-            f"results/cache/models/{w.model}/languages/{ends(w.concept)[1]}/words.tsv"
-            if is_contrast(w.concept)
-            else f"results/cache/models/{w.model}/languages/en/{w.concept}/second.tsv"
+        counts=lambda w: language_files(w.model, ends(w.concept), "counts.tsv") if counted(w) else [],
+        pieces=lambda w: language_files(w.model, ends(w.concept), "pieces.tsv") if counted(w) else [],
+        brought=lambda w: language_files(  # the English words of a user's list, for its contrast with English
+            w.model,
+            set(ends(w.concept)) - {ENGLISH} if ENGLISH in ends(w.concept) else [],
+            "english_pieces.tsv" if counted(w) else "english.tsv",
         ),
-        rows=lambda w: (
-            [f"results/cache/models/{w.model}/languages/{code}/rows.safetensors" for code in ends(w.concept)]
-            if is_contrast(w.concept)
-            else [f"results/cache/models/{w.model}/languages/en/{w.concept}/rows.safetensors"]
-        ),
-        brought=lambda w: [  # the English words of a user's list, for its contrast with English
-            f"results/cache/models/{w.model}/languages/{code}/english.tsv"
-            for code in languages_of(w.concept)
-            if code != ENGLISH and ENGLISH in ends(w.concept)
-        ],
+        **COUNTED_ROWS,
         due=keys.due(),
     output:
         pairs="results/cache/models/{model}/concepts/{concept}/pairs.tsv",
@@ -209,6 +261,7 @@ rule direction:
         version=1,
         code="isogloss.model.steps.direction",
         concept="{concept}",
+        words=counted,
         homographs=study.homographs,
         seed=study.seed,
         drop_cognates=lambda w: study.drop_cognates if is_contrast(w.concept) else None,

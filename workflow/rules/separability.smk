@@ -15,10 +15,12 @@ rule separability_tables:
     output:
         inner_products="results/models/{model}/tables/inner_products.tsv",
         overlap="results/models/{model}/tables/overlap.tsv",
+        shuffles="results/cache/models/{model}/shuffles.safetensors",
     params:
         step="separability_tables",
-        version=2,
+        version=3,
         code="isogloss.analyses.separability.tables",
+        words=counted,
         seed=study.seed,
         shuffles=study.shuffles,
         job=keys.job,

@@ -5,6 +5,7 @@ rule similarity_tables:
     """Overlap against each similarity."""
     input:
         inner_products="results/models/{model}/tables/inner_products.tsv",
+        shuffles=lambda w: f"results/cache/models/{w.model}/shuffles.safetensors" if counted(w) else [],
         references="results/summary/references.tsv",
         due=keys.due(),
     output:

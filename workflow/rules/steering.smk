@@ -12,11 +12,11 @@ rule sweep:
         differences="results/cache/models/{model}/concepts/{concept}/differences.safetensors",
         states=lambda w: [
             f"results/cache/models/{w.model}/languages/{code}/states.safetensors"
-            for code in languages_of(w.concept)
+            for code in study.languages_of(w.concept)
         ],
         logits=lambda w: [
             f"results/cache/models/{w.model}/languages/{code}/logits.safetensors"
-            for code in languages_of(w.concept)
+            for code in study.languages_of(w.concept)
         ],
         due=keys.due(),
     output:
@@ -28,6 +28,7 @@ rule sweep:
         version=1,
         code="isogloss.analyses.steering.sweep",
         concept="{concept}",
+        written_in=lambda w: study.written_in(w.concept),
         alphas=sorted(set(study.steering.alphas)),
         ranked_contexts=study.steering.ranked_contexts,
         top_k=study.steering.top_k,

@@ -48,7 +48,7 @@ rule headline_table:
         headlines="results/models/{model}/tables/headlines.tsv",
     params:
         step="headline_table",
-        version=2,
+        version=3,
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"
@@ -64,6 +64,11 @@ rule summary:
     input:
         headlines=model_tables(study, "headlines"),
         inner_products=model_tables(study, "inner_products") if "separability" in study.analyses else [],
+        shuffles=[
+            f"results/cache/models/{model}/shuffles.safetensors"
+            for model in sorted(study.models)
+            if study.counted(model) and "separability" in study.analyses
+        ],
         due=keys.due(),
     output:
         headlines="results/summary/headlines.tsv",

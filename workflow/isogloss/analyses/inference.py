@@ -1,15 +1,15 @@
 """Turns the results of statistical tests into rows."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
 
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
-from isogloss.geometry.arrays import Ints
+from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.resampling import rearrangements
-from isogloss.geometry.significance import benjamini_hochberg
+from isogloss.geometry.significance import benjamini_hochberg, beyond_shuffles
 from isogloss.geometry.similarity import Agreement
 from isogloss.seeds import generator
 from isogloss.step import Step
@@ -34,6 +34,18 @@ def with_q(rows: Iterable[Any]) -> list[dict[str, Any]]:
 def language_orders(step: Step, count: int) -> Ints:
     rng = generator(step.settings["seed"], "language orders")
     return rearrangements(np.arange(count), step.settings["resamples"], rng)
+
+
+def also_beyond_shuffles(
+    result: Agreement, cosines: Floats, shuffled: Floats, predicted: Floats
+) -> Agreement:
+    """With the larger of its p and that against shuffled rows, where there are any.
+
+    Languages that share many tokens share their noise too, which permuting languages takes for a finding.
+    """
+    if result.p is None or not len(shuffled):
+        return result
+    return replace(result, p=max(result.p, beyond_shuffles(cosines, shuffled, predicted)))
 
 
 def agreement_cells(result: Agreement, n_languages: int) -> dict[str, Any]:

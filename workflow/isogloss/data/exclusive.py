@@ -1,18 +1,20 @@
-"""Y(language): the single-token words that no other language of the study has."""
+"""Y(language): the tokens that no other language of the study has, or has nearly as often."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from isogloss.data.cognates import look_alike
+from isogloss.data.counts import MOST_TOKENS, BestWord, Counts, count_table
 from isogloss.data.words import Word, apply_homograph_policy, by_meaning, token_ids
-from isogloss.seeds import HELD_OUT, fold
+from isogloss.geometry.weighting import commonest, leaning
+from isogloss.seeds import HELD_OUT, fold, token_fold
 
 
 class OwnToken(NamedTuple):
     token: int
     text: str
-    held_out: bool  # only where every meaning that it serves is, so that no training set has seen it
+    held_out: bool  # of a single-token word, only where every meaning that it serves is, so that no training set has it
 
 
 def _cognate_tokens(words: Mapping[str, Sequence[Word]], language: str) -> set[int]:
@@ -41,3 +43,32 @@ def exclusive_tokens(
             for token, uses in sorted(served.items())
         ]
     return exclusive
+
+
+def without_cognates(words: Mapping[str, Sequence[BestWord]]) -> dict[str, list[BestWord]]:
+    """Less those spelt like another language's word for their meaning."""
+    everyone = by_meaning(word for each in words.values() for word in each)
+    return {
+        code: [
+            word
+            for word in each
+            if not any(
+                other is not word and look_alike(word.text, other.text) for other in everyone[word.meaning]
+            )
+        ]
+        for code, each in words.items()
+    }
+
+
+def leaning_tokens(
+    counts: Mapping[str, Counts], spellings: Mapping[int, str], seed: int
+) -> dict[str, list[OwnToken]]:
+    """The commonest of those that are far more frequent in a language than in any other."""
+    ids, table = count_table(list(counts.values()))
+    return {
+        code: [
+            OwnToken(token, spellings[token], token_fold(seed, token) == HELD_OUT)
+            for token in sorted(ids[commonest(own, leans)[:MOST_TOKENS]].tolist())
+        ]
+        for code, own, leans in zip(counts, table, leaning(table), strict=True)
+    }

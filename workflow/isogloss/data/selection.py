@@ -1,14 +1,16 @@
 """Chooses a concept's pairs among its candidates, with an integer program."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.data.cognates import look_alike
 from isogloss.data.pairs import Pair
 from isogloss.data.words import CLEAR, FLAGGED, UNKNOWN, Word, apply_homograph_policy, by_meaning
 from isogloss.seeds import fold, stable_hash
+from isogloss.storage.tables import write_table
 
 KEPT = "kept"
 SAME_TOKEN = "same_token"
@@ -143,6 +145,11 @@ def select_pairs(
             for candidate, loss in zip(candidates, losses, strict=True)
         ],
     )
+
+
+def write_candidates(path: Path, candidates: Iterable[tuple[str, str, str, str]]) -> None:
+    columns = "meaning", "source_word", "target_word", "outcome"
+    write_table(path, columns, (dict(zip(columns, each, strict=True)) for each in candidates))
 
 
 def meanings_by_outcome(outcomes: Sequence[tuple[str, str]]) -> Counter[str]:

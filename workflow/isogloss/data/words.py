@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from isogloss.storage.tables import read_table, write_table
 
@@ -23,8 +23,16 @@ class Word(NamedTuple):
     loss: str = ""
 
 
-def by_meaning(words: Iterable[Word]) -> dict[str, list[Word]]:
-    grouped: dict[str, list[Word]] = {}
+class _HasMeaning(Protocol):
+    @property
+    def meaning(self) -> str: ...
+
+
+AnyWord = TypeVar("AnyWord", bound=_HasMeaning)
+
+
+def by_meaning(words: Iterable[AnyWord]) -> dict[str, list[AnyWord]]:
+    grouped: dict[str, list[AnyWord]] = {}
     for word in words:
         grouped.setdefault(word.meaning, []).append(word)
     return grouped
@@ -47,7 +55,7 @@ def apply_homograph_policy(words: Iterable[Word], policy: str) -> list[Word]:
     return [word._replace(loss=HOMOGRAPH) if dropped(word) else word for word in words]
 
 
-def with_brought(english: list[Word], brought: list[Word]) -> list[Word]:
+def with_brought(english: list[AnyWord], brought: list[AnyWord]) -> list[AnyWord]:
     """The English lexicon, and the English words of a user's list for the meanings that it lacks."""
     known = {word.meaning for word in english}
     return english + [word for word in brought if word.meaning not in known]

@@ -14,6 +14,14 @@ def normal_p_value(observed: float, null: Floats) -> float:
     return float(2 * stats.t.sf(t, len(null)))
 
 
+def beyond_shuffles(cosines: Floats, shuffled: Floats, predicted: Floats) -> float:
+    """One-sided p that `cosines` (n,) covary with `predicted` more than those of `shuffled` (draws, n) do."""
+    centred = predicted - predicted.mean()
+    observed = float(cosines @ centred)
+    tail = normal_p_value(observed, shuffled @ centred) / 2
+    return tail if observed > 0 else 1 - tail
+
+
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
     """q for each p: the false discovery rate at which it is first accepted. None is no test."""
     adjusted = iter(stats.false_discovery_control([p for p in p_values if p is not None]))

@@ -30,7 +30,10 @@ def _sign_flips(pairs: int, count: int, rng: np.random.Generator) -> Floats:
 
 def flipped_cosines(tested: Floats, direction: Floats, signs: Floats) -> Floats:
     """For each row of `signs` (draws, pairs), the cosine of `direction` with the signed sum of `tested`."""
-    squared_lengths = np.einsum("ij,ij->i", signs @ (tested @ tested.T), signs)
+    if len(tested) <= tested.shape[1]:
+        squared_lengths = np.einsum("ij,ij->i", signs @ (tested @ tested.T), signs)
+    else:
+        squared_lengths = np.square(signs @ tested).sum(axis=1)
     cosines: Floats = signs @ (tested @ direction) / np.sqrt(squared_lengths.clip(min=1e-300))
     return cosines
 
@@ -41,9 +44,21 @@ def measure_stability(
     if held_out.all() or not held_out.any():
         return None
     direction, tested = mean_direction(differences[~held_out]), differences[held_out].astype(np.float64)
-    observed = cosine(direction, tested.sum(axis=0))
-    null = flipped_cosines(tested, direction, _sign_flips(len(tested), resamples, rng))
-    p = p_value(observed, null) if 2.0 ** -len(tested) < LEVEL else None
+    return held_out_stability(direction, tested, tested, random_tokens, resamples, rng)
+
+
+def held_out_stability(
+    direction: Floats,
+    terms: Floats,
+    tested: Floats,
+    random_tokens: Floats,
+    resamples: int,
+    rng: np.random.Generator,
+) -> Stability:
+    """`terms` (n, rank) sum to the held-out estimate, and `tested` are the held-out pairs' differences."""
+    observed = cosine(direction, terms.sum(axis=0))
+    null = flipped_cosines(terms, direction, _sign_flips(len(terms), resamples, rng))
+    p = p_value(observed, null) if 2.0 ** -len(terms) < LEVEL else None
     pairs, random = tested @ direction, random_projections(random_tokens, direction)
     placed = placements(pairs, random)
     auc = float(placed.mean())

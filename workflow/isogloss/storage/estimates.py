@@ -1,12 +1,14 @@
 """What a direction job hands on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import TypeVar
 
 from isogloss.data.pairs import read_pairs
-from isogloss.geometry.arrays import Floats
+from isogloss.geometry.arrays import Floats, unit
 from isogloss.geometry.directions import mean_direction
+from isogloss.geometry.weighting import Weighting
 from isogloss.seeds import TRAINING
 from isogloss.storage.arrays import read_array, read_arrays, write_arrays
 
@@ -19,14 +21,33 @@ class Estimate:
     random: Floats  # projections of random differences
 
 
+Part = TypeVar("Part", Estimate, Weighting)
+
+
 def write_estimate(path: Path, estimate: Estimate | None) -> None:
     """A concept with too few pairs has none."""
     write_arrays(path, **(vars(estimate) if estimate else {}))
 
 
+def write_weighted_estimate(
+    path: Path, estimate: Estimate | None, weighting: Weighting, training: Floats
+) -> None:
+    """`training` is Σ weight · g over the training fold."""
+    write_arrays(path, **(vars(estimate) if estimate else {}), **vars(weighting), training=training)
+
+
+def _read_part(kind: type[Part], path: Path) -> Part | None:
+    arrays, names = read_arrays(path), [field.name for field in fields(kind)]
+    return kind(*(arrays[name] for name in names)) if names[0] in arrays else None
+
+
 def read_estimate(path: Path) -> Estimate | None:
-    arrays = read_arrays(path)
-    return Estimate(**arrays) if arrays else None
+    return _read_part(Estimate, path)
+
+
+def read_weighting(path: Path) -> Weighting | None:
+    """None for a concept of single tokens."""
+    return _read_part(Weighting, path)
 
 
 def read_estimates(paths: Mapping[str, Path]) -> dict[str, Estimate]:
@@ -39,4 +60,6 @@ def read_training_direction(estimate: Path, pairs: Path, differences: Path) -> F
     training = [pair.fold == TRAINING for pair in read_pairs(pairs)]
     if read_estimate(estimate) is None or not any(training):
         return None
+    if read_weighting(estimate):
+        return unit(read_array(estimate, "training"))
     return mean_direction(read_array(differences, "whitened")[training])

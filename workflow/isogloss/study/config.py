@@ -18,7 +18,15 @@ from pydantic import (
 )
 
 from isogloss.analyses import ANALYSES
-from isogloss.concepts import BUNDLED_REFERENCES, BUNDLED_RELATIONS, ENGLISH, LOWER_UPPER, contrast_name, ends
+from isogloss.concepts import (
+    BUNDLED_REFERENCES,
+    BUNDLED_RELATIONS,
+    ENGLISH,
+    LOWER_UPPER,
+    contrast_name,
+    ends,
+    is_contrast,
+)
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
 from isogloss.names import slug
@@ -28,7 +36,7 @@ _DEFAULT_PUSHES = ("en_es", "en_fr")
 _EVERY_PUSH = "all"
 MAIN = "main"  # the study itself, among its variants
 _MERGED = ("generation", "steering")  # a variant changes these key by key
-_CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs"}
+_CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs", "words"}
 _LOADING_WEIGHTS = {"contexts", "contexts_per_language", "generation", "models", "seed"}
 
 
@@ -340,6 +348,25 @@ class Study(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _settings_have_a_meaning(self) -> Self:
+        for relation in self.relations:
+            if relation.is_bundled and (relation.language != ENGLISH or relation.columns):
+                raise ValueError(
+                    f"the bundled relation {relation.file} takes no `language` or `columns`. Remove it."
+                )
+            if relation.language not in (ENGLISH, *self.languages):
+                raise ValueError(
+                    f"{relation.file} is in `{relation.language}`, which the study lacks. Add that language."
+                )
+        for key in ("cognates", "homographs"):
+            if getattr(self, key) == "drop" and not self.needs_lexicons:
+                raise ValueError(
+                    f"`{key}: drop` removes words from a lexicon, and `words: text` uses none. "
+                    f"Use `words: pieces`, or `{key}: keep`."
+                )
+        return self
+
     def settings_of(self, variant: str) -> dict[str, Any]:
         """Generation pushes along directions, so it alone would load the weights again when they change."""
         settings, changes = self.model_dump(exclude={"variants"}), self.variants[variant]
@@ -411,6 +438,20 @@ class Study(Section):
 
     def words_of(self, model: str) -> Words:
         return self.models[model].words or self.words
+
+    def counted(self, model: str, concept: str | None = None) -> Words | None:
+        """`pieces` or `text` as a setting of a step, where None is `single`. A relation is always that."""
+        words = self.words_of(model)
+        return None if words == "single" or (concept and not is_contrast(concept)) else words
+
+    def languages_of(self, concept: str) -> tuple[str, ...]:
+        """A relation is estimated and steered in the language of its words."""
+        return ends(concept) if is_contrast(concept) else (self.named_relations[concept].language,)
+
+    def written_in(self, concept: str) -> str | None:
+        """A relation's language as a setting of a step, where None is English."""
+        language = ENGLISH if is_contrast(concept) else self.named_relations[concept].language
+        return None if language == ENGLISH else language
 
     @property
     def needs_lexicons(self) -> bool:

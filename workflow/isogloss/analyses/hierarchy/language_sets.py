@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.data.exclusive import OwnToken, exclusive_tokens
-from isogloss.data.words import read_words
+from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
+from isogloss.data.exclusive import OwnToken
 from isogloss.geometry.hierarchy import TokenSet
 from isogloss.geometry.vertices import LEAST_TOKENS
 from isogloss.step import Step
-from isogloss.storage.token_rows import TokenRows
 
 
 @dataclass(frozen=True)
@@ -20,16 +19,12 @@ class LanguageSets:
 
 
 def read_language_sets(step: Step) -> LanguageSets:
-    words = {language: read_words(path) for language, path in step.each("words").items()}
-    own = exclusive_tokens(
-        words, step.settings["homographs"], step.settings["seed"], bool(step.settings["drop_cognates"])
-    )
+    own = read_own_tokens(step)
     sets = {}
     for language, tokens in own.items():
         held_out = np.array([token.held_out for token in tokens], dtype=bool)
         if len(tokens) >= step.settings["min_tokens"] and (~held_out).sum() >= LEAST_TOKENS:
-            rows = TokenRows.read(step.inputs[f"rows/{language}"]).of(token.token for token in tokens)
-            sets[language] = TokenSet(rows.whitened, held_out)
+            sets[language] = TokenSet(read_own_rows(step, language, tokens).whitened, held_out)
     family_of = {code: language["family"] for code, language in step.settings["languages"].items()}
     families = {
         name: [code for code in sets if family_of[code] == name] for name in sorted({*family_of.values()})

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
 from isogloss.concepts import ends, is_contrast
 from isogloss.data.crossfit import training_tokens
-from isogloss.data.exclusive import exclusive_tokens
 from isogloss.data.pairs import read_pairs
-from isogloss.data.words import read_words
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.head import Head
 from isogloss.geometry.leakage import log_mass_change
@@ -37,13 +36,9 @@ class _Words:
 
 
 def _held_out_rows(step: Step) -> dict[str, TokenRows]:
-    words = {code: read_words(path) for code, path in step.each("words").items()}
-    own = exclusive_tokens(
-        words, step.settings["homographs"], step.settings["seed"], bool(step.settings["drop_cognates"])
-    )
     return {
-        code: TokenRows.read(step.inputs[f"rows/{code}"]).of(each.token for each in tokens if each.held_out)
-        for code, tokens in own.items()
+        code: read_own_rows(step, code, (each for each in tokens if each.held_out))
+        for code, tokens in read_own_tokens(step).items()
     }
 
 

@@ -9,6 +9,8 @@ from isogloss.geometry.resampling import LEVEL
 PRINTED = {
     "usable_contrasts": "contrasts with enough pairs",
     "stable_contrasts": "  stable against sign flips, q < 0.05",
+    "median_split_cosine": "cosine of two parts of the vocabulary, median",
+    "median_split_cosine_shuffled": "  shuffled rows",
     "median_pairs": "pairs per contrast, median",
     "median_linearity_auc": "linearity AUC, median",
 }
@@ -23,3 +25,5 @@ def measures(linearity: Rows) -> Iterator[Measure]:
     yield median_of("median_linearity_auc", contrasts, "auc", SHARE)
     yield median_of("median_heldout_cosine", tested, "heldout_cosine", COSINE)
     yield median_of("median_flipped_cosine", tested, "flipped_cosine", COSINE)
+    for column in ("split_cosine", "split_cosine_shuffled"):
+        yield median_of(f"median_{column}", contrasts, column, COSINE)

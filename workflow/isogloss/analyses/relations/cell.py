@@ -11,14 +11,14 @@ from isogloss.concepts import OK, TOO_FEW_PAIRS, ends
 from isogloss.data.pairs import Pair, read_pairs
 from isogloss.data.selection import select_pairs
 from isogloss.data.words import Word, apply_homograph_policy, read_words
-from isogloss.geometry.arrays import cosine
+from isogloss.geometry.arrays import Floats, cosine, unit
 from isogloss.geometry.directions import directions_without, mean_direction
 from isogloss.geometry.head import logit_shift
 from isogloss.geometry.transfer import transfer_auc
 from isogloss.seeds import TRAINING
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array
-from isogloss.storage.estimates import read_estimate
+from isogloss.storage.estimates import read_estimate, read_weighting
 from isogloss.storage.states import States
 from isogloss.storage.tables import Row, write_table
 from isogloss.storage.token_rows import TokenRows
@@ -60,23 +60,32 @@ def _transfer(step: Step, rows: TokenRows, a: _Language, b: _Language) -> Row:
     return dict(zip(TRANSFER, values, strict=True))
 
 
-def _arrows(step: Step, rows: TokenRows, source: str, sign: int, triples: list[Triple]) -> Iterator[Row]:
-    """Log-odds shifts at α = 1, along the training direction less the pairs that have seen the triple."""
+def _unseen_directions(step: Step, tokens: TokenRows, triples: list[Triple]) -> Floats:
+    """For each triple, the training direction less what has seen it. Zero where nothing is left."""
+    if weighting := read_weighting(step.inputs["direction"]):
+        known = dict(zip(weighting.ids.tolist(), weighting.weights(~weighting.held_out), strict=True))
+        parts = np.array([known.get(token, 0) for token in tokens.ids.tolist()])[:, None] * tokens.whitened
+        return unit(
+            read_array(step.inputs["direction"], "training") - parts.reshape(len(triples), 3, -1).sum(axis=1)
+        )
     pairs = read_pairs(step.inputs["pairs"])
     excluded = seen_by(pairs, [(triple.meaning, triple.ids) for triple in triples])
     excluded |= np.array([pair.fold != TRAINING for pair in pairs])
-    directions = sign * directions_without(read_array(step.inputs["differences"], "whitened"), excluded)
+    return directions_without(read_array(step.inputs["differences"], "whitened"), excluded)
+
+
+def _arrows(step: Step, rows: TokenRows, source: str, sign: int, triples: list[Triple]) -> Iterator[Row]:
+    """Log-odds shifts at α = 1."""
     states = States.read(step.inputs[f"states/{source}"])
     tokens = rows.of(token for triple in triples for token in triple.ids)
+    directions = sign * _unseen_directions(step, tokens, triples)
     base = states.head.uncapped_logits(
         states.last[: step.settings["steered_contexts"]], tokens.raw, tokens.ids
     )
     slope = np.einsum("ij,ij->i", tokens.uncentred(), directions.repeat(3, axis=0))
     shifts = logit_shift(base, states.head.scale * slope, states.head.cap).reshape(-1, 3)
-    for triple, (word, on_target, off_target), unusable in zip(
-        triples, shifts, np.atleast_1d(excluded.all(axis=1)), strict=True
-    ):
-        if not unusable:
+    for triple, (word, on_target, off_target), direction in zip(triples, shifts, directions, strict=True):
+        if direction.any():
             yield dict(
                 zip(ARROW, (triple.meaning, *triple.words, on_target - word, off_target - word), strict=True)
             )

@@ -1,24 +1,27 @@
 """Takes the cosines between all concepts' directions, cross-fitted too, and under the null models."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from isogloss.analyses.inference import with_q
 from isogloss.concepts import kinship
+from isogloss.data.counts import weigh_pairs
 from isogloss.data.crossfit import index_pairs
 from isogloss.data.pairs import read_pairs
-from isogloss.geometry.arrays import Floats, Mask
+from isogloss.geometry.arrays import Floats, Ints, Mask
 from isogloss.geometry.directions import cosine_matrix
 from isogloss.geometry.overlap import fold_sums, overlap_matrices, rotated_cosines, whitening_scales
 from isogloss.geometry.resampling import bootstrap_weights, normal_interval, p_value
 from isogloss.geometry.significance import normal_p_value
+from isogloss.geometry.weighted_folds import WeightedFolds
 from isogloss.model.token_ids import TokenIds
 from isogloss.seeds import generator
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array, read_rows
-from isogloss.storage.estimates import Estimate, read_estimates
+from isogloss.storage.estimates import Estimate, read_estimates, read_weighting
+from isogloss.storage.shuffles import Shuffles
 from isogloss.storage.tables import write_table
 
 Draws = dict[str, Floats]  # by metric: (draws, concepts, concepts)
@@ -34,13 +37,39 @@ def _stacked(draws: list[dict[str, Floats]]) -> Draws:
     return {metric: np.stack([draw[metric] for draw in draws]) for metric in draws[0]}
 
 
+class _Folds(NamedTuple):
+    tokens: Ints
+    units: int  # that the bootstrap weighs: meanings, or tokens
+    sums: Callable[[Floats, Floats], Floats]  # as `fold_sums`, from the tokens' rows and (draws, units)
+
+
+def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
+    """Where tokens are counted, the fold is the token for relations too, or theirs would leak across it."""
+    pairs = {name: read_pairs(step.inputs[f"pairs/{name}"]) for name in concepts}
+    if not step.settings["words"]:
+        indexed, tokens, meanings = index_pairs(list(pairs.values()))
+        return _Folds(tokens, meanings, lambda rows, weights: fold_sums(rows, indexed, weights))
+    seed = step.settings["seed"]
+    folds = WeightedFolds(
+        [
+            read_weighting(step.inputs[f"direction/{name}"]) or weigh_pairs(own, seed)
+            for name, own in pairs.items()
+        ]
+    )
+    return _Folds(
+        folds.tokens,
+        len(folds.tokens),
+        lambda rows, weights: np.stack([folds.directions(rows, each) for each in weights]),
+    )
+
+
 def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, Draws]:
-    """As observed, with the meanings bootstrapped, and with the rows shuffled."""
-    pairs, tokens, meanings = index_pairs([read_pairs(step.inputs[f"pairs/{name}"]) for name in estimates])
+    """As observed, bootstrapped, and with the rows shuffled."""
+    tokens, units, sums_of = _folds(step, estimates)
     transform, count = read_array(step.inputs["whitening"], "transform"), step.settings["shuffles"]
-    rng, evenly = generator(step.settings["seed"], "overlap"), np.ones((1, meanings))
+    rng, evenly = generator(step.settings["seed"], "overlap"), np.ones((1, units))
     rows = read_rows(step.inputs["unembedding"], tokens)
-    observed = _stacked([overlap_matrices(fold_sums(rows, pairs, evenly)[0], transform)])
+    observed = _stacked([overlap_matrices(sums_of(rows, evenly)[0], transform)])
     raw = np.stack([estimate.unembedding for estimate in estimates.values()])
     observed["causal"] = cosine_matrix(np.stack([estimate.whitened for estimate in estimates.values()]))[None]
     observed["euclidean"] = cosine_matrix(raw)[None]
@@ -49,15 +78,11 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
     resampled = [
         overlap_matrices(sums, transform)
         for start in range(0, count, _DRAWS_AT_ONCE)
-        for sums in fold_sums(
-            rows, pairs, bootstrap_weights(min(_DRAWS_AT_ONCE, count - start), meanings, rng)
-        )
+        for sums in sums_of(rows, bootstrap_weights(min(_DRAWS_AT_ONCE, count - start), units, rng))
     ]
     ordinary = TokenIds.read(step.inputs["vocabulary"]).ordinary()
     rows = read_rows(step.inputs["unembedding"], np.sort(rng.choice(ordinary, len(tokens), replace=False)))
-    shuffled = [
-        overlap_matrices(fold_sums(rng.permutation(rows), pairs, evenly)[0], transform) for _ in range(count)
-    ]
+    shuffled = [overlap_matrices(sums_of(rng.permutation(rows), evenly)[0], transform) for _ in range(count)]
     return observed, _stacked(resampled), _stacked(shuffled)
 
 
@@ -114,10 +139,13 @@ def _overlap_rows(
 
 def run(step: Step) -> None:
     cosines: Any = []
-    overlap = []
+    overlap, kept = [], Shuffles([], np.zeros((0, 0, 0)))
     if estimates := read_estimates(step.each("direction")):
         observed, resampled, shuffled = _measure(step, estimates)
         cosines = _cosine_rows(list(estimates), observed, shuffled)
         overlap = with_q(_overlap_rows(list(estimates), observed, resampled, shuffled))
+        if step.settings["words"]:
+            kept = Shuffles(list(estimates), shuffled["crossfit"])
+    kept.write(step.outputs["shuffles"])
     write_table(step.outputs["inner_products"], _COSINE_COLUMNS, cosines)
     write_table(step.outputs["overlap"], _OVERLAP_COLUMNS, overlap)

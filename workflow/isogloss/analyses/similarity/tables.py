@@ -2,10 +2,17 @@
 
 import numpy as np
 
-from isogloss.analyses.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
+from isogloss.analyses.inference import (
+    AGREEMENT_COLUMNS,
+    agreement_cells,
+    also_beyond_shuffles,
+    language_orders,
+    with_q,
+)
 from isogloss.geometry.similarity import disjoint_pairs, predicted_overlap, similarity_test
 from isogloss.step import Step
 from isogloss.storage.matrices import contrast_ends, cosines_of, read_references
+from isogloss.storage.shuffles import Shuffles
 from isogloss.storage.tables import Row, read_table, write_table
 
 _POINT_COLUMNS = ("reference", "concept_a", "concept_b", "predicted", "cosine")
@@ -22,8 +29,11 @@ def run(step: Step) -> None:
             cosines, ends, reference.similarity, language_orders(step, len(reference.codes))
         )
         one, other = disjoint_pairs(cosines, ends)
-        tests.append({"reference": name, **agreement_cells(result, len(np.unique(ends[[*one, *other]])))})
         predicted = predicted_overlap(reference.similarity, ends[one], ends[other])
+        if "shuffles" in step.inputs:
+            shuffled = Shuffles.read(step.inputs["shuffles"]).among(contrasts)[:, one, other]
+            result = also_beyond_shuffles(result, cosines[one, other], shuffled, predicted)
+        tests.append({"reference": name, **agreement_cells(result, len(np.unique(ends[[*one, *other]])))})
         points += [
             dict(zip(_POINT_COLUMNS, (name, contrasts[a], contrasts[b], value, cosines[a, b]), strict=True))
             for a, b, value in zip(one, other, predicted, strict=True)

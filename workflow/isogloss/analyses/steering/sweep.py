@@ -28,11 +28,11 @@ class _Way:
     ids: Ints  # (2, held-out pairs): the tokens pushed from, and those pushed toward
 
 
-def _ways(concept: str, ids: Ints) -> list[_Way]:
+def _ways(concept: str, written_in: str, ids: Ints) -> list[_Way]:
     first, second = ends(concept)
     if is_contrast(concept):
         return [_Way(first, second, first, 1, ids), _Way(second, first, second, -1, ids[::-1].copy())]
-    return [_Way(first, second, ENGLISH, 1, ids)]
+    return [_Way(first, second, written_in, 1, ids)]
 
 
 def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[list[Row], list[Row], Floats]]:
@@ -81,7 +81,11 @@ def run(step: Step) -> None:
     top: list[Row] = []
     kept: dict[str, Floats] = {}
     if direction is not None and held_out:
-        ways = _ways(step.settings["concept"], np.ascontiguousarray(np.array(held_out).T))
+        ways = _ways(
+            step.settings["concept"],
+            step.settings["written_in"] or ENGLISH,
+            np.ascontiguousarray(np.array(held_out).T),
+        )
         kept = {"direction": direction, "alphas": np.array(step.settings["alphas"], dtype=np.float64)}
         for way, (rows, tokens, normalisers) in zip(ways, _push(step, direction, ways), strict=True):
             steering += rows

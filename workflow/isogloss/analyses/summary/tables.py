@@ -5,11 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
-from isogloss.analyses.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
+from isogloss.analyses.inference import (
+    AGREEMENT_COLUMNS,
+    agreement_cells,
+    also_beyond_shuffles,
+    language_orders,
+    with_q,
+)
 from isogloss.concepts import ends
 from isogloss.geometry.similarity import agreement_test, disjoint_pairs
 from isogloss.step import Step
 from isogloss.storage.matrices import contrast_ends, cosines_of
+from isogloss.storage.shuffles import Shuffles
 from isogloss.storage.tables import Row, read_table, write_table
 
 
@@ -23,8 +30,14 @@ def _agreements(step: Step) -> Iterator[Row]:
         for model, path in step.each("inner_products").items()
     }
     for a, b in combinations(cosines, 2):
-        compared = np.concatenate(disjoint_pairs(cosines[a] + cosines[b], places))
-        result = agreement_test(cosines[a], cosines[b], places, orders)
+        one, other = disjoint_pairs(cosines[a] + cosines[b], places)
+        compared, result = [*one, *other], agreement_test(cosines[a], cosines[b], places, orders)
+        for model, rival in ((a, b), (b, a)):
+            if path := step.each("shuffles").get(model):
+                shuffled = Shuffles.read(path).among(contrasts)[:, one, other]
+                result = also_beyond_shuffles(
+                    result, cosines[model][one, other], shuffled, cosines[rival][one, other]
+                )
         yield {"model_a": a, "model_b": b, **agreement_cells(result, len(np.unique(places[compared])))}
 
 

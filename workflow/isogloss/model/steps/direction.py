@@ -4,17 +4,20 @@ import numpy as np
 
 from isogloss.concepts import ENGLISH, ends
 from isogloss.data.pairs import write_pairs
-from isogloss.data.selection import select_pairs
+from isogloss.data.selection import select_pairs, write_candidates
 from isogloss.data.words import read_words, with_brought
 from isogloss.geometry.directions import concept_direction, leave_one_out, random_projections
+from isogloss.model.steps import weighted_direction
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array, write_arrays
 from isogloss.storage.estimates import Estimate, write_estimate
-from isogloss.storage.tables import write_table
 from isogloss.storage.token_rows import TokenRows
 
 
 def run(step: Step) -> None:
+    if step.settings["words"]:
+        weighted_direction.run(step)
+        return
     sides = [read_words(step.inputs["first"]), read_words(step.inputs["second"])]
     for brought in step.each("brought").values():
         english = ends(step.settings["concept"]).index(ENGLISH)
@@ -29,18 +32,9 @@ def run(step: Step) -> None:
         bool(settings["drop_cognates"]),
     )
     write_pairs(step.outputs["pairs"], selection.pairs)
-    write_table(
+    write_candidates(
         step.outputs["candidates"],
-        ["meaning", "source_word", "target_word", "outcome"],
-        (
-            {
-                "meaning": source.meaning,
-                "source_word": source.text,
-                "target_word": target.text,
-                "outcome": outcome,
-            }
-            for (source, target), outcome in selection.outcomes
-        ),
+        ((s.meaning, s.text, t.text, outcome) for (s, t), outcome in selection.outcomes),
     )
     raw, differences = TokenRows.read(*step.each("rows").values()).differences(selection.pairs)
     write_arrays(step.outputs["differences"], whitened=differences.astype(np.float32))

@@ -1,0 +1,55 @@
+"""All the tokens of a language's words, or of its running text."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
+
+from isogloss.data.counts import BestWord, Counts
+from isogloss.data.words import UNKNOWN_TOKEN, Word, apply_homograph_policy, by_meaning
+from isogloss.model.vocabulary import Vocabulary
+
+_SENTENCES_AT_ONCE = 1000
+
+
+def best_words(vocabulary: Vocabulary, words: Sequence[Word], homographs: str) -> list[BestWord]:
+    """For each meaning, the first of its words that the tokenizer can spell and `homographs` allows."""
+    ordinary = set(vocabulary.ids.ordinary().tolist())
+
+    def spelt(word: Word) -> BestWord:
+        tokens = tuple(vocabulary.word_ids(word.text))
+        known = tokens and ordinary.issuperset(tokens)
+        return BestWord(
+            word.meaning, word.text, tokens if known else (), word.loss if known else UNKNOWN_TOKEN
+        )
+
+    def best(synonyms: list[Word]) -> BestWord:
+        ranked = sorted(synonyms, key=lambda word: word.place)
+        return next((word for word in map(spelt, ranked) if not word.loss), None) or spelt(ranked[0])
+
+    return [best(synonyms) for synonyms in by_meaning(apply_homograph_policy(words, homographs)).values()]
+
+
+@cache
+def _has_letter(text: str) -> bool:
+    """Vowel signs are marks, and are letters too."""
+    return any(unicodedata.category(character)[0] in "LM" for character in text)
+
+
+def count_text(vocabulary: Vocabulary, sentences: Iterable[str]) -> Counts:
+    """Of the ordinary tokens that spell a letter, or part of one's bytes."""
+    tokenizer, remaining = vocabulary.tokenizer, iter(sentences)
+    counts: Counter[int] = Counter()
+    while batch := list(islice(remaining, _SENTENCES_AT_ONCE)):
+        for sentence, encoding in zip(
+            batch, tokenizer.encode_batch(batch, add_special_tokens=False), strict=True
+        ):
+            # The same byte may be part of a letter here, and of a quotation mark there.
+            spans = zip(encoding.ids, encoding.offsets, strict=True)
+            counts.update(token for token, (start, stop) in spans if _has_letter(sentence[start:stop]))
+    # A space that the tokenizer adds is given the place of the letter after it.
+    decoded = {
+        token: tokenizer.decode([token]) for token in counts.keys() & set(vocabulary.ids.ordinary().tolist())
+    }
+    return {token: counts[token] for token, text in decoded.items() if _has_letter(text) or "\ufffd" in text}
