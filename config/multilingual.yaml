@@ -14,9 +14,9 @@ languages:  # a family that is left out comes from Glottolog
   it: {family: Romance}
   pt: {family: Romance}
   ru: {family: Slavic}
-  el: {family: Hellenic}
-  ar: {family: Semitic}
-  hi: {family: Indo-Aryan}
+  he: {family: Semitic}
+  bn: {family: Indo-Aryan}
+  zh: {family: Sinitic}
 
 relations: [male-female, lower-upper, country-capital]
 

@@ -14,7 +14,7 @@ from isogloss.seeds import HELD_OUT, fold, token_fold
 class OwnToken(NamedTuple):
     token: int
     text: str
-    held_out: bool  # of a single-token word, only where every meaning that it serves is, so that no training set has it
+    held_out: bool  # for a word, only where all its meanings are, so that no training set has it
 
 
 def _cognate_tokens(words: Mapping[str, Sequence[Word]], language: str) -> set[int]:
