@@ -1,4 +1,4 @@
-"""Needs the config and the network. Makes each model's pinned checkpoint and its tokenizer, on the submit host."""
+"""Needs the config and the network. Pins and inspects each model, and exports its tokenizer, on the submit host."""
 
 
 rule fetch_model:
@@ -46,7 +46,7 @@ rule refetch_model:
 
 
 rule vocabulary:
-    """The tokenizer, and which of its tokens are ordinary."""
+    """The tokenizer and which of its tokens are ordinary, once it and the unembedding have been inspected."""
     input:
         checkpoint="results/cache/models/{model}/checkpoint.json",
         due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
@@ -55,11 +55,32 @@ rule vocabulary:
         vocabulary="results/cache/models/{model}/vocabulary.json",
     params:
         step="vocabulary",
-        version=1,
+        version=2,
         code="isogloss.model.steps.vocabulary",
         job=keys.job,
     log: "results/logs/vocabulary/{model}.log"
     benchmark: "results/benchmarks/vocabulary/{model}.tsv"
+    conda: "../../envs/torch.yaml"
+    localrule: True
+    resources: **needs.local(costs.vocabulary)
+    shell: keys.RUN
+
+
+rule clearance:
+    """Refuses a model whose forward pass would be wrong, before any job asks for a GPU."""
+    input:
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
+    output:
+        clearance="results/cache/models/{model}/clearance.json",
+    params:
+        step="clearance",
+        version=1,
+        code="isogloss.model.steps.clearance",
+        job=keys.job,
+    log: "results/logs/clearance/{model}.log"
+    benchmark: "results/benchmarks/clearance/{model}.tsv"
     conda: "../../envs/torch.yaml"
     localrule: True
     resources: **needs.local(costs.vocabulary)

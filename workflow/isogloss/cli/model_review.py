@@ -1,25 +1,54 @@
-"""Reads a model's small files for `isogloss check`, before any job does."""
+"""Inspects a model for `isogloss check`, before any job does. It downloads no weights."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from isogloss.model import hub
-from isogloss.model.checkpoint import Checkpoint
+from isogloss.cli.terminal import warn
+from isogloss.model.checkpoint import QUANTISER_FILES, Checkpoint
+from isogloss.model.hub import locate
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
 from isogloss.study.origins import local_folder
 
 
+def _tell(model: str, notes: Iterable[str]) -> None:
+    for note in notes:
+        warn(f"{model}: {note}")
+
+
+def _has_weights(checkpoint: Checkpoint) -> bool:
+    parts = checkpoint.parts()
+    return all(each.is_present() and any(n.endswith(".safetensors") for n in each.files) for each in parts)
+
+
+def _inspect(model: str, checkpoint: Checkpoint) -> Vocabulary:
+    if _has_weights(checkpoint):
+        from isogloss.model.inspection import inspect_layers, inspect_vocabulary
+
+        vocabulary = inspect_vocabulary(checkpoint)
+        inspect_layers(checkpoint)
+        return vocabulary
+    from isogloss.model.architecture import load_vocabulary, read_config, require_runnable
+
+    folder = checkpoint.weights.folder()
+    require_runnable(folder, read_config(folder))
+    for name in sorted(QUANTISER_FILES & checkpoint.weights.files.keys()):
+        _tell(model, [f"It has a {name}. If its weights are quantised, the run will refuse it."])
+    return load_vocabulary(folder, checkpoint.adapter)
+
+
 def review_model(jobs: Jobs, model: str) -> Vocabulary:
     exported = jobs.one("vocabulary", model=model)
     entry = jobs.study.models[model]
-    folder: Path | None = local_folder(entry)
+    folder = local_folder(entry)
     # A folder's weights would have to be hashed to know that the export is current.
-    if folder is None and Plan(jobs.maker).status(exported).current:
-        return Vocabulary.read(*(Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")))
-    from isogloss.model.architecture import load_vocabulary
-
     if folder is None:
-        commit, _ = hub.download(entry.source, entry.revision, weights=False)
-        folder = Checkpoint(entry.source, commit, {}).folder()
-    return load_vocabulary(folder)
+        _, record, current = Plan(jobs.maker).status(exported)
+        if current and record and record.get("layers_sound"):
+            _tell(model, record["corrections"] + record["warnings"])
+            return Vocabulary.read(*(Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")))
+    found = locate(str(folder or entry.source), entry.revision, folder is not None, weights=False)
+    vocabulary = _inspect(model, found)
+    _tell(model, vocabulary.corrections + vocabulary.warnings)
+    return vocabulary

@@ -1,15 +1,21 @@
 """Which files of a checkpoint are needed, and where they are on this machine."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from isogloss.errors import UserError
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 WEIGHT_INDEX = "model.safetensors.index.json"
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+QUANTISER_FILES = {"hf_quant_config.json", "quant_config.json", "quantize_config.json"}
+_PICKLES = (".bin", ".pt", ".pth", ".ckpt")
 _SMALL_SUFFIXES = (".json", ".txt", ".model", ".tiktoken", ".spm", ".codes")
 _IRRELEVANT = ("generation_config.json", "trainer_state.json", "pytorch_model.bin.index.json")
 
@@ -19,13 +25,33 @@ class Checkpoint:
     source: str
     commit: str | None  # None for a local folder
     files: dict[str, str]  # name -> SHA-256
+    base: "Checkpoint | None" = None  # of an adapter
+
+    @classmethod
+    def of(cls, members: Mapping[str, Any]) -> "Checkpoint":
+        """From its file's members, which a record has too."""
+        base = members.get("base")
+        return cls(members["source"], members["commit"], members["files"], cls.of(base) if base else None)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
-        return cls(**json.loads(path.read_bytes()))
+        return cls.of(json.loads(path.read_bytes()))
 
     def write(self, path: Path) -> None:
-        path.write_text(json.dumps(asdict(self), indent=1, sort_keys=True), encoding="utf-8")
+        members = asdict(self, dict_factory=lambda pairs: dict(p for p in pairs if p != ("base", None)))
+        path.write_text(json.dumps(members, indent=1, sort_keys=True), encoding="utf-8")
+
+    def parts(self) -> list["Checkpoint"]:
+        return [self, self.base] if self.base else [self]
+
+    @property
+    def weights(self) -> "Checkpoint":
+        """The part that has the config and the full weights."""
+        return self.base or self
+
+    @property
+    def adapter(self) -> Path | None:
+        return self.folder() if self.base else None
 
     def folder(self) -> Path:
         if self.commit is None:
@@ -45,18 +71,60 @@ def small_files(names: Iterable[str]) -> list[str]:
     return sorted(name for name in top_level if name.endswith(_SMALL_SUFFIXES) and name not in _IRRELEVANT)
 
 
-def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
-    """The files that transformers would load. `folder` holds the small files already."""
-    present = set(names)
-    if CONFIG not in present:
+def is_adapter(names: Collection[str]) -> bool:
+    return ADAPTER_CONFIG in names and WEIGHTS not in names and WEIGHT_INDEX not in names
+
+
+def adapter_beside(source: str) -> UserError:
+    return UserError(
+        f"{source} holds both full weights and an adapter ({ADAPTER_CONFIG}), and nothing says whether it "
+        "is merged into them. Give a folder with only the adapter's files, whose `base_model_name_or_path` "
+        "names the base; or, for the weights as they are, a folder without those files."
+    )
+
+
+def require_format(source: str, names: Collection[str]) -> None:
+    """Refuses what the files' names alone show. Weights may be absent, as before their download."""
+    adapters = [name for name in names if name.startswith("adapter_model.")]
+    if is_adapter(names):
+        if adapters and ADAPTER_WEIGHTS not in names:
+            raise UserError(
+                f"{source} has no {ADAPTER_WEIGHTS}. isogloss never loads pickled weights (.bin): "
+                "save the adapter again with peft's `save_pretrained`, and give that folder."
+            )
+    elif WEIGHTS in names or WEIGHT_INDEX in names:
+        if adapters and ADAPTER_CONFIG in names:
+            raise adapter_beside(source)
+    elif any(name.lower().endswith(".gguf") for name in names):
+        raise UserError(
+            f"{source} has its weights only as GGUF, which is made for llama.cpp and mostly quantised. "
+            f"Give the checkpoint that it was converted from, with {CONFIG} and safetensors. Its model card "
+            "usually names that as `base_model`."
+        )
+    elif CONFIG in names and any(name.endswith(_PICKLES) for name in names):
+        raise _no_weights(source)
+    if CONFIG not in names and not is_adapter(names):
         raise UserError(f"{source} has no {CONFIG}. Give a model as `save_pretrained` writes it.")
+
+
+def _no_weights(source: str) -> UserError:
+    return UserError(
+        f"{source} has no {WEIGHTS}. isogloss never loads pickled weights (.bin, .pth): "
+        "convert the model with `save_pretrained`, and give that folder."
+    )
+
+
+def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
+    """The files that transformers or peft would load. `folder` holds the small files already."""
+    require_format(source, present := set(names))
+    if is_adapter(present):
+        if ADAPTER_WEIGHTS not in present:
+            raise UserError(f"{source} has no {ADAPTER_WEIGHTS}. Copy the adapter again.")
+        return [ADAPTER_WEIGHTS]
     if WEIGHTS in present:
         return [WEIGHTS]
     if WEIGHT_INDEX not in present:
-        raise UserError(
-            f"{source} has no {WEIGHTS}. isogloss never loads pickled weights (.bin, .pth): "
-            "convert the model with `save_pretrained`, and give that folder."
-        )
+        raise _no_weights(source)
     try:
         shards: list[str] = sorted(
             set(json.loads((folder / WEIGHT_INDEX).read_bytes())["weight_map"].values())
@@ -68,6 +136,34 @@ def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
     return shards
 
 
+def names_in(folder: Path) -> list[str]:
+    return [path.name for path in folder.iterdir() if path.is_file()]
+
+
 def local_files(folder: Path) -> list[str]:
-    names = [path.name for path in folder.iterdir() if path.is_file()]
+    names = names_in(folder)
     return small_files(names) + weight_files(str(folder), names, folder)
+
+
+class Base(NamedTuple):
+    source: str
+    revision: str | None
+    is_local: bool
+
+
+def named_base(adapter: Path) -> Base:
+    """As for a `source`, a relative path starts at the study."""
+    path = adapter / ADAPTER_CONFIG
+    remedy = "Set its `base_model_name_or_path` to the base's Hub id or folder."
+    try:
+        config = json.loads(path.read_bytes())
+        source, revision = config.get("base_model_name_or_path"), config.get("revision")
+    except (ValueError, AttributeError) as error:
+        raise UserError(f"{path} is damaged ({error}). Copy the adapter again.") from error
+    if not (source and isinstance(source, str)):
+        raise UserError(f"{path} names no base. {remedy}")
+    if os.path.isdir(folder := os.path.expanduser(source)):
+        return Base(str(Path(folder)), None, True)
+    if source.startswith((".", "/", "~")) or source.count("/") > 1:
+        raise UserError(f"{path} names the base {source}, which is no folder here. {remedy}")
+    return Base(source, revision, False)

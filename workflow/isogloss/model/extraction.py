@@ -2,53 +2,78 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from transformers.core_model_loading import revert_weight_conversion
 
 from isogloss.errors import UserError
-from isogloss.model.architecture import model_class, read_config
-from isogloss.model.tensors import stored_tensors
+from isogloss.model.architecture import empty_model
+from isogloss.model.tensors import Stored, stored_tensors
 
-_PRECISIONS = (torch.float32, torch.float16, torch.bfloat16)
+_PRECISIONS = ("F32", "F16", "BF16")
 
 
-def _head_names(folder: Path) -> tuple[list[str], list[int]]:
-    """The names that the head's matrix goes by, its own before those tied to it, and its shape."""
-    config = read_config(folder)
-    with torch.device("meta"):
-        model = model_class(config).from_config(config, trust_remote_code=False)
+def _stored_as(folder: Path, stored: Stored, model: Any, module: Any) -> str:
+    """The name in the files of a module's matrix, or else of one that is tied to it."""
+    own = [f"{name}.weight" for name, each in model.named_modules() if each is module]
+    tied = [name for name, value in model.named_parameters(remove_duplicate=False) if value is module.weight]
+    # transformers renames some tensors as it loads them, and knows what their files call them.
+    saved = ([name, *revert_weight_conversion(model, {name: module.weight})] for name in own + tied)
+    shape, misshapen = list(module.weight.shape), ""
+    for name in (name for names in saved for name in names):
+        # Checkpoints add or drop prefixes such as `transformer.`, so the last two parts name a tensor.
+        namesakes = [key for key in stored if key.split(".")[-2:] == name.split(".")[-2:]]
+        matches = [key for key in namesakes if stored[key].shape == shape]
+        if name in matches or len(matches) == 1:
+            return name if name in matches else matches[0]
+        if name in namesakes:
+            misshapen = f"It has {name} as {stored[name].dtype} {stored[name].shape}. "
+    raise UserError(
+        f"{folder} stores no {own[0]} of shape {shape}, nor a matrix that its config ties to it. {misshapen}"
+        "Give an unquantised checkpoint that was saved with its language-model head and its own config."
+    )
+
+
+def head_tensor(folder: Path, stored: Stored, model: Any) -> str:
+    """The name of the unembedding in the files. `model` may be on the meta device."""
     head = model.get_output_embeddings()
     if head is None:
         raise UserError(f"{folder} holds a model with no unembedding matrix. Give another model.")
-    own = [f"{name}.weight" for name, module in model.named_modules() if module is head]
-    tied = [name for name, value in model.named_parameters(remove_duplicate=False) if value is head.weight]
-    # transformers renames some tensors as it loads them, and knows what their files call them.
-    saved = ([name, *revert_weight_conversion(model, {name: head.weight})] for name in own + tied)
-    return [name for names in saved for name in names], list(head.weight.shape)
+    name = _stored_as(folder, stored, model, head)
+    if stored[name].dtype not in _PRECISIONS:
+        raise UserError(
+            f"{folder} stores {name} as {stored[name].dtype}. "
+            "Give a checkpoint that is not quantised, in float32, float16 or bfloat16."
+        )
+    return name
 
 
-def extract_unembedding(folder: Path, files: Iterable[str]) -> torch.Tensor:
-    """γ, (rows, width), in the precision in which it is stored."""
-    names, shape = _head_names(folder)
-    stored = stored_tensors(folder, files)
-    for name in names:
-        # Checkpoints add or drop prefixes such as `transformer.`, so the last two parts name a tensor.
-        ending = name.split(".")[-2:]
-        matches = [
-            key for key, (_, size) in stored.items() if key.split(".")[-2:] == ending and size == shape
-        ]
-        if name in matches or len(matches) == 1:
-            key = name if name in matches else matches[0]
-            with safe_open(stored[key][0], "pt") as file:
-                matrix: torch.Tensor = file.get_tensor(key)
-            if matrix.dtype not in _PRECISIONS:
-                raise UserError(
-                    f"{folder} stores {key} as {matrix.dtype}. Give float32, float16 or bfloat16."
-                )
-            return matrix
-    raise UserError(
-        f"{folder} stores no {names[0]} of shape {shape}, nor a matrix that its config ties to it. "
-        "Give a checkpoint that was saved with its language-model head."
+def _read(stored: Stored, name: str) -> torch.Tensor:
+    with safe_open(stored[name].file, "pt") as file:
+        matrix: torch.Tensor = file.get_tensor(name)
+    return matrix
+
+
+def extract_unembedding(folder: Path, files: Iterable[str], adapter: Path | None = None) -> torch.Tensor:
+    """γ, (rows, width), in the precision in which it is stored, or in float32 if an adapter changes it."""
+    model, stored = empty_model(folder), stored_tensors(folder, files)
+    matrix = _read(stored, head_tensor(folder, stored, model))
+    if adapter is None:
+        return matrix
+    from isogloss.model.adapter import merge_adapter, touches_vocabulary
+
+    if not touches_vocabulary(model, adapter):
+        return matrix
+    # Only these two are read. The layers stay on the meta device.
+    embedding, head = model.get_input_embeddings(), model.get_output_embeddings()
+    names = [_stored_as(folder, stored, model, module) for module in (embedding, head)]
+    is_tied = embedding.weight is head.weight
+    head.weight = torch.nn.Parameter(matrix.float().clone())
+    own = _read(stored, names[0])
+    embedding.weight = (
+        head.weight if is_tied and own.equal(matrix) else torch.nn.Parameter(own.float().clone())
     )
+    merged: torch.Tensor = merge_adapter(model, adapter).get_output_embeddings().weight.detach()
+    return merged

@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.head import Head
-from isogloss.model.architecture import OFFLINE, model_class, read_config
+from isogloss.model.architecture import OFFLINE, model_class, read_config, require_runnable
+from isogloss.model.checkpoint import ADAPTER_CONFIG, local_files
 from isogloss.model.hooks import layer_inputs
+from isogloss.model.inspection import require_none_missing
+from isogloss.model.placement import device_map
 from isogloss.model.unembedding import capped, project
 
 # A context's token ids, and the position at which the model is read.
@@ -20,7 +25,6 @@ Encoded = tuple[list[int], int]
 
 BATCH_TOKENS = 1024
 _LONGEST_CONTEXT = 256
-TOO_LARGE = "The model does not fit the GPU. Set its `precision` to bfloat16, or use a larger GPU."
 _SATURATING = 1e9  # far beyond any soft cap
 
 
@@ -31,27 +35,42 @@ class Pass:
     layers: torch.Tensor  # (layers + 1, contexts, hidden width), float32, from the embedding up
 
 
-def load_model(folder: Path, precision: str, device: torch.device) -> Any:
-    config = read_config(folder)
-    model, report = model_class(config).from_pretrained(
-        folder,
-        dtype=getattr(torch, precision),
-        use_safetensors=True,
-        output_loading_info=True,
-        # Some fused attention kernels leave out the soft cap on attention logits, silently.
-        attn_implementation="eager",
-        **OFFLINE,
-    )
-    if missing := sorted(report["missing_keys"]):
-        raise UserError(
-            f"{folder} lacks {len(missing)} of the model's weights, such as {missing[0]}, which would be "
-            "random. Give a checkpoint that was saved with its language-model head."
+@contextmanager
+def _without_adapter(folder: Path) -> Iterator[Path]:
+    """Merging can leave an adapter's config behind, and transformers would look for its weights."""
+    if not (folder / ADAPTER_CONFIG).exists():
+        yield folder
+        return
+    with TemporaryDirectory() as view:
+        for name in set(local_files(folder)) - {ADAPTER_CONFIG}:
+            Path(view, name).symlink_to((folder / name).resolve())
+        yield Path(view)
+
+
+def load_model(
+    folder: Path, precision: str, devices: torch.device | Sequence[torch.device], adapter: Path | None = None
+) -> Any:
+    """Straight onto the devices, with the adapter merged in."""
+    config, dtype = read_config(folder), getattr(torch, precision)
+    require_runnable(folder, config)
+    with _without_adapter(folder) as files:
+        model, report = model_class(config).from_pretrained(
+            files,
+            dtype=dtype,
+            device_map=device_map(folder, dtype, [devices] if isinstance(devices, torch.device) else devices),
+            use_safetensors=True,
+            output_loading_info=True,
+            # Some fused attention kernels leave out the soft cap on attention logits, silently.
+            attn_implementation="eager",
+            **OFFLINE,
         )
+    require_none_missing(folder, report["missing_keys"])
+    if adapter:
+        from isogloss.model.adapter import merge_adapter
+
+        model = merge_adapter(model, adapter)
     model.config.get_text_config().use_cache = False
-    try:
-        return model.to(device).eval().requires_grad_(False)
-    except torch.OutOfMemoryError:
-        raise UserError(TOO_LARGE) from None
+    return model.eval().requires_grad_(False)
 
 
 def token_limit(model: Any) -> int:
@@ -99,10 +118,11 @@ def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -
         output = model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=True)
     if len(kept) != 1:
         raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
-    streams = _streams(output.hidden_states, entered)
-    return Pass(
-        kept[0].float(), output.logits.flatten(1), torch.stack([each[read] for each in streams]).float()
-    )
+    if output.hidden_states[0].ndim != 3:
+        raise UserError("This model passes several streams between its layers, not one. Give another model.")
+    # Layers and head may be on several cards. All that is read of them comes to the first.
+    layers = torch.stack([each[read].to(model.device) for each in _streams(output.hidden_states, entered)])
+    return Pass(kept[0].to(model.device).float(), output.logits.flatten(1).to(model.device), layers.float())
 
 
 def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Iterator[tuple[list[int], Pass]]:
@@ -116,7 +136,7 @@ def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Itera
                 result = forward(model, [contexts[index] for index in batch], with_logits=False)
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
-                    raise UserError(TOO_LARGE) from None
+                    raise
                 batch_tokens = sum(len(contexts[index][0]) for index in batch) // 2
                 break
             if not (result.states.isfinite().all() and result.layers.isfinite().all()):
@@ -151,7 +171,7 @@ def measure_head(model: Any, context: Encoded, size: int) -> Head:
     known = torch.tensor([0, 1, _SATURATING], dtype=torch.float64, device=model.device)
 
     def substitute(_: Any, __: Any, output: torch.Tensor) -> torch.Tensor:
-        return known[:, None, None].expand(output.shape).clone()
+        return known.to(output.device)[:, None, None].expand(output.shape).clone()
 
     with head.register_forward_hook(substitute):
         at_zero, at_one, saturated = forward(model, [context] * len(known)).logits[:, :size].double()
@@ -160,7 +180,7 @@ def measure_head(model: Any, context: Encoded, size: int) -> Head:
     if math.isfinite(cap):
         at_zero, at_one = cap * torch.atanh(at_zero / cap), cap * torch.atanh(at_one / cap)
     scale = float((at_one - at_zero).median())
-    bias = 0 if getattr(head, "bias", None) is None else head.bias[:size].double()
+    bias = 0 if getattr(head, "bias", None) is None else head.bias[:size].to(at_zero)
     return Head(scale, (at_zero + scale * bias).float().cpu().numpy(), cap)
 
 

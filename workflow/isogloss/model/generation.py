@@ -7,9 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 from transformers import GenerationConfig
 
-from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
-from isogloss.model.forward import TOO_LARGE
 from isogloss.model.hooks import pushed
 
 Item = TypeVar("Item")
@@ -36,7 +34,7 @@ def _in_batches(
             results += work(items[len(results) : len(results) + size])
         except torch.OutOfMemoryError:
             if size == 1:
-                raise UserError(TOO_LARGE) from None
+                raise
             size //= 2
     return results
 
@@ -102,11 +100,11 @@ def log_likelihoods(model: Any, texts: Sequence[tuple[Tokens, Tokens]], size: in
         stops, places = ids.new_tensor([len(each) for each in whole])[:, None], torch.arange(longest).to(ids)
         predicting = (places < stops) & (places >= stops - ids.new_tensor(counts)[:, None])
         with model.get_output_embeddings().register_forward_pre_hook(
-            lambda _, states: states[0][predicting][None]
+            lambda _, states: states[0][predicting.to(states[0].device)][None]
         ):
             logits = model(input_ids=ids, attention_mask=(places < stops).long()).logits[0, :, :size]
         wanted = ids.new_tensor([token for _, new in batch for token in new])
-        losses = torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="none")
+        losses = torch.nn.functional.cross_entropy(logits.float(), wanted.to(logits.device), reduction="none")
         return [-float(each.mean()) for each in losses.split(counts)]
 
     distinct = sorted({text for text in texts if text[1]}, key=lambda text: (-len(text[0] + text[1]), text))

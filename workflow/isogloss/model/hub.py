@@ -1,12 +1,14 @@
-"""Downloads from the Hugging Face Hub, at a commit that is resolved once and kept in the study."""
+"""Finds a model in its folder, or downloads it from the Hub at a commit that the study keeps."""
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from huggingface_hub import HfApi, constants, hf_hub_download
 from huggingface_hub.errors import (
+    EntryNotFoundError,
     GatedRepoError,
     HfHubHTTPError,
     HFValidationError,
@@ -16,7 +18,17 @@ from huggingface_hub.errors import (
 
 from isogloss import layout
 from isogloss.errors import UserError
-from isogloss.model.checkpoint import CONFIG, Checkpoint, small_files, weight_files
+from isogloss.model.checkpoint import (
+    ADAPTER_CONFIG,
+    CONFIG,
+    Checkpoint,
+    is_adapter,
+    named_base,
+    names_in,
+    require_format,
+    small_files,
+    weight_files,
+)
 
 
 @contextmanager
@@ -51,32 +63,66 @@ def _explained(source: str) -> Iterator[None]:
         ) from None
 
 
+def _resolve(source: str, revision: str | None) -> str:
+    # The cache names a snapshot's folder for its commit. Unlike the API, this also works offline.
+    for name in (CONFIG, ADAPTER_CONFIG):
+        with suppress(EntryNotFoundError):
+            return Path(hf_hub_download(source, name, revision=revision)).parent.name
+    return str(HfApi().model_info(source, revision=revision).sha)
+
+
 def _kept_commit(source: str, revision: str | None) -> str:
     kept = layout.COMMITS / hashlib.sha256(f"{source}@{revision}".encode()).hexdigest()[:16]
     if not kept.exists():
-        # The cache names a snapshot's folder for its commit. Unlike the API, this also works offline.
-        commit = Path(hf_hub_download(source, CONFIG, revision=revision)).parent.name
+        commit = _resolve(source, revision)
         kept.parent.mkdir(parents=True, exist_ok=True)
         layout.partial(kept).write_text(commit)
         layout.partial(kept).replace(kept)
     return kept.read_text()
 
 
-def download(source: str, revision: str | None, weights: bool = True) -> tuple[str, list[str]]:
-    """Puts the needed files in the Hub cache. Returns the commit and their names."""
+def _listing(source: str, revision: str | None) -> tuple[str, list[str]]:
     with _explained(source):
         commit = _kept_commit(source, revision)
-        folder = Checkpoint(source, commit, {}).folder()
         if constants.HF_HUB_OFFLINE:
-            names = [path.name for path in folder.iterdir()]
-        else:
-            names = [file.rfilename for file in HfApi().model_info(source, revision=commit).siblings or []]
-        needed = small_files(names)
+            return commit, names_in(Checkpoint(source, commit, {}).folder())
+        return commit, [file.rfilename for file in HfApi().model_info(source, revision=commit).siblings or []]
+
+
+def _locate_part(source: str, revision: str | None, is_local: bool, weights: bool) -> Checkpoint:
+    commit, names = (None, names_in(Path(source))) if is_local else _listing(source, revision)
+    require_format(source, names)
+    needed = small_files(names)
+    if commit:
         download_files(source, commit, needed)
-        if weights:
-            needed += weight_files(source, names, folder)
-            download_files(source, commit, needed)
-    return commit, needed
+    if weights or any(name.endswith(".safetensors") for name in names):
+        large = weight_files(source, names, Checkpoint(source, commit, {}).folder())
+        needed += large
+        if commit and weights:
+            download_files(source, commit, large)
+    return Checkpoint(source, commit, dict.fromkeys(needed, ""))
+
+
+def locate(source: str, revision: str | None, is_local: bool, weights: bool = True) -> Checkpoint:
+    """With its base, but no hashes yet. Without `weights`, those are neither downloaded nor required."""
+    found = _locate_part(source, revision, is_local, weights)
+    if not is_adapter(found.files):
+        return found
+    named = named_base(found.folder())
+    if named.is_local and not is_local:  # its files must be known before any download, to notice edits
+        raise UserError(
+            f"{source} is an adapter on the Hub whose base is the folder {named.source}. "
+            f"Download it with `hf download {source} --local-dir DIR`, and give that folder."
+        )
+    try:
+        base = _locate_part(*named, weights)
+    except UserError as error:
+        raise UserError(
+            f"{source} is an adapter, and its {ADAPTER_CONFIG} names the base. {error}"
+        ) from error
+    if is_adapter(base.files):
+        raise UserError(f"The base of {source}, {base.source}, is an adapter too. Merge that one first.")
+    return replace(found, base=base)
 
 
 def download_files(source: str, commit: str, names: list[str]) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoTokenizer, GenerationConfig
+from transformers import GenerationConfig
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.model.architecture import OFFLINE
+from isogloss.model.architecture import load_tokenizer
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.forward import load_model
 from isogloss.model.hooks import pushed
@@ -18,21 +18,25 @@ from isogloss.provenance.hashes import sha256
 _ROUNDING = 0.01  # bfloat16 keeps eight bits
 
 
-def load_with_tokenizer(study: Path, checkpoint: Checkpoint, precision: str) -> tuple[Any, Any]:
-    folder = study / checkpoint.folder()
-    for name, expected in checkpoint.files.items():
-        if not (folder / name).is_file() or sha256(folder / name) != expected:
-            remedy = (
-                f"`hf download {checkpoint.source} --revision {checkpoint.commit}`"
-                if checkpoint.commit
-                else "`isogloss run`"
-            )
-            raise UserError(f"{folder / name} is absent, or not the file that the study used. Run {remedy}.")
-    model = load_model(folder, precision, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+def load_with_tokenizer(
+    study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1
+) -> tuple[Any, Any]:
+    for part in checkpoint.parts():
+        for name, expected in part.files.items():
+            if not (path := study / part.folder() / name).is_file() or sha256(path) != expected:
+                remedy = (
+                    f"hf download {part.source} --revision {part.commit}" if part.commit else "isogloss run"
+                )
+                raise UserError(f"{path} is absent, or not the file that the study used. Run `{remedy}`.")
+    folder, adapter = study / checkpoint.weights.folder(), checkpoint.adapter and study / checkpoint.adapter
+    cards = [torch.device("cuda", index) for index in range(min(gpus, torch.cuda.device_count()))]
+    model = load_model(
+        folder, precision, cards if torch.cuda.is_available() else torch.device("cpu"), adapter
+    )
     if model.can_generate():
         model.config.get_text_config().use_cache = True
         model.generation_config = GenerationConfig.from_model_config(model.config)
-    return model, AutoTokenizer.from_pretrained(folder, **OFFLINE)
+    return model, load_tokenizer(folder, adapter)[0]
 
 
 def steered(

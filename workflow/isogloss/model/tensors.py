@@ -1,14 +1,26 @@
 """What a checkpoint stores, from the headers of its safetensors."""
 
+import json
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
 from isogloss.errors import UserError
 
-Stored = dict[str, tuple[Path, list[int]]]  # name -> file and shape
+COMPUTED_TYPES = ("F64", "F32", "F16", "BF16")
+_HEADS = ("lm_head.weight", "embed_out.weight", "decoder.weight")
+
+
+class StoredTensor(NamedTuple):
+    file: Path
+    shape: list[int]
+    dtype: str  # as safetensors names it
+
+
+Stored = dict[str, StoredTensor]
 
 
 def stored_tensors(folder: Path, files: Iterable[str]) -> Stored:
@@ -17,18 +29,36 @@ def stored_tensors(folder: Path, files: Iterable[str]) -> Stored:
         try:
             with safe_open(path, "numpy") as file:
                 names = file.keys()
-                stored |= {name: (path, file.get_slice(name).get_shape()) for name in names}
+                slices = ((name, file.get_slice(name)) for name in names)
+                stored |= {
+                    name: StoredTensor(path, each.get_shape(), each.get_dtype()) for name, each in slices
+                }
         except SafetensorError as error:
             raise UserError(f"{path} is damaged ({error}). Copy or download the model again.") from error
     return stored
 
 
-def measure_size(stored: Stored, stored_bytes: int) -> dict[str, int]:
-    """For resource requests. The matrix with the most rows has the shape of the unembedding."""
-    shapes = [shape for _, shape in stored.values()]
-    rows, width = max((shape for shape in shapes if len(shape) == 2), default=[0, 0])
+def _head_shape(stored: Stored, config: Path) -> list[int]:
+    """Without transformers. Other tables, as of embeddings for each layer, may be longer or wider."""
+    try:
+        whole = json.loads(config.read_bytes())
+        text = whole.get("text_config") or whole
+        rows, width = text.get("vocab_size"), text.get("hidden_size")
+    except (ValueError, AttributeError):  # the job that reads the config says what is wrong with it
+        rows = width = None
+    ranked = (
+        (shape[0] == rows, name.endswith(_HEADS), "per_layer" not in name, shape[0], shape[1] == width, shape)
+        for name, (_, shape, _) in stored.items()
+        if len(shape) == 2
+    )
+    return max(ranked, default=([0, 0],))[-1]
+
+
+def measure_size(stored: Stored, stored_bytes: int, config: Path) -> dict[str, int]:
+    """For resource requests. `rows` and `width` are the unembedding's."""
+    rows, width = _head_shape(stored, config)
     return {
-        "parameters": sum(map(math.prod, shapes)),
+        "parameters": sum(math.prod(each.shape) for each in stored.values()),
         "stored_bytes": stored_bytes,
         "rows": rows,
         "width": width,

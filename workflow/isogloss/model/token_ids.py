@@ -12,7 +12,7 @@ from isogloss.geometry.arrays import Ints
 @dataclass(frozen=True)
 class TokenIds:
     size: int  # rows from here on are padding
-    reserved: list[int]  # added, special and unassigned ids
+    reserved: list[int]  # special and unassigned ids, and added ones that are not words
     mask: int | None  # None for a causal model
 
     @classmethod

@@ -20,6 +20,9 @@ _BEFORE_UNSPACED = ("。", "1")
 class Vocabulary:
     tokenizer: Tokenizer
     ids: TokenIds
+    # For the user and the record, from reading the checkpoint. The exported files do not hold them.
+    corrections: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, tokenizer: Path, ids: Path) -> "Vocabulary":
@@ -28,7 +31,8 @@ class Vocabulary:
         return cls(loaded, TokenIds.read(ids))
 
     def write(self, tokenizer: Path, ids: Path) -> None:
-        tokenizer.write_text(self.tokenizer.to_str(), encoding="utf-8")
+        # Reading can move the last digit of a score. Keys rest on the bytes as they are after it.
+        tokenizer.write_text(Tokenizer.from_str(self.tokenizer.to_str()).to_str(), encoding="utf-8")
         self.ids.write(ids)
 
     def encode(self, text: str) -> list[int]:

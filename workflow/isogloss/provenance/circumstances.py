@@ -10,7 +10,17 @@ from typing import Any
 from isogloss import __version__
 
 _LIBRARIES = (
-    *("numpy", "torch", "transformers", "tokenizers", "safetensors", "huggingface_hub", "pulp"),
+    *(
+        "numpy",
+        "torch",
+        "transformers",
+        "tokenizers",
+        "safetensors",
+        "huggingface_hub",
+        "accelerate",
+        "peft",
+        "pulp",
+    ),
     *("wordfreq", "rapidfuzz", "langdetect", "pandas", "matplotlib", "seaborn", "jinja2", "scipy"),
 )
 

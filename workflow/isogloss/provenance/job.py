@@ -24,6 +24,8 @@ class Job:
     options: dict[str, Any] = field(default_factory=dict)  # outside the key
     kept: bool = True  # false for a job whose effect lies outside the study, which is never current
     refetch: str | None = None  # to be made first, if the job computes and its model's files are gone
+    after: list[str] = field(default_factory=list)  # made by jobs that may refuse this one; outside the key
+    spared_by: str | None = None  # such a file that it does without, but waits for if the launch makes it
     gpu: bool = False
     group: str | None = None
     variant: str | None = None
@@ -33,6 +35,11 @@ class Job:
     @property
     def file_paths(self) -> dict[str, Path]:
         return {role: Path(path) for role, path in self.files.items()}
+
+    @property
+    def needed(self) -> list[str]:
+        """What other jobs must have made before it."""
+        return [*self.inputs.values(), *self.after]
 
     def key(self, hashes: Mapping[str, str | None]) -> str:
         """Given the hash of each input and file, by role."""
@@ -64,7 +71,7 @@ def closure(maker: Maker, paths: Iterable[str]) -> list[Job]:
 
     def visit(path: str) -> None:
         if (job := maker(path)) and job not in found:
-            for needed in job.inputs.values():
+            for needed in job.needed:
                 visit(needed)
             found[job] = None
 

@@ -33,8 +33,15 @@ class Keys:
         self.in_conda = any(each.name == "CONDA" for each in workflow.deployment_settings.deployment_method)
         self.RUN = shell_command(self.in_conda)
 
-    def due(self, refetch: str | None = None) -> Callable[[Any], Any]:
-        """For `input:`. A rule that reads a model's own files names the `refetch` that brings them back."""
+    def due(
+        self, refetch: str | None = None, after: str | None = None, spared_by: str | None = None
+    ) -> Callable[[Any], Any]:
+        """For `input:`. A rule that reads a model's own files names the `refetch` that brings them back.
+
+        `after` is the output of a job that may refuse the model. It is no part of the key, but until it is
+        made the job neither runs nor counts as current. `spared_by` is such an output that the job does not
+        need, and waits for only in a launch that makes it anyway.
+        """
         rule = cache(lambda: self._rules.name_of(sentinel))
 
         def sentinel(wildcards: Any) -> Any:
@@ -45,7 +52,7 @@ class Keys:
             # `local` keeps a variant's folders out of a path that is whole already.
             return ancient(path) if awaited is None else [path, *map(local, awaited)]
 
-        vars(sentinel).update(refetch=refetch, scope=self._scope)
+        vars(sentinel).update(refetch=refetch, after=after, spared_by=spared_by, scope=self._scope)
         return sentinel
 
     def job(self, _wildcards: Any, output: Any) -> str:

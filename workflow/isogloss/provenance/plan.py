@@ -85,7 +85,9 @@ class Plan:
             expected[role], hashes[role] = self._expected(path) or (None, None)
             if hashes[role] is None:
                 break
-        if not (job.kept and all(hashes.values())) or self._is_forced(job):
+        if not (job.kept and all(hashes.values()) and all(map(self._expected, job.after))) or self._is_forced(
+            job
+        ):
             return Status(None, None, False)
         key, placed = job.key(hashes), self.placed(job)
         if placed and (today := in_todays_terms(placed, job))["key"] == key:
@@ -123,16 +125,26 @@ class Plan:
         """It may yet be spared, if the jobs before it give the bytes that they gave before."""
         return self.status(job).record is None
 
+    def awaits_upgrade(self, job: Job) -> bool:
+        """Its result stands, unless a new version of an earlier step gives other bytes than the old one."""
+        return self.status(job).key is None and self.reason(job).kind == "upstream" and self.follows(job)
+
+    def upgrades(self, jobs: Iterable[Job]) -> list[str]:
+        """Files to make first: they need no GPU, and decide whether GPU results can stay as they are."""
+        waiting = (job for job in jobs if job.gpu and self.awaits_upgrade(job))
+        early: dict[Job | None, None] = {}
+        for job in closure(self.maker, (path for each in waiting for path in each.needed)):
+            if not job.gpu and all(self.maker(path) in early for path in job.needed):
+                early[job] = None
+        return [next(iter(job.outputs.values())) for job in early if job and self.computes(job)]
+
     def refetch(self, job: Job) -> str | None:
         """The download that a job must wait for, where a study was moved away from its Hub cache."""
         maker = self.maker(job.inputs["checkpoint"]) if job.refetch and self.computes(job) else None
         record = maker and self.status(maker).record
         models = record["models"].values() if record else ()
-        return (
-            None
-            if all(each["commit"] is None or Checkpoint(**each).is_present() for each in models)
-            else job.refetch
-        )
+        parts = (part for each in models for part in Checkpoint.of(each).parts())
+        return None if all(part.commit is None or part.is_present() for part in parts) else job.refetch
 
     def refetches(self, paths: Iterable[str]) -> list[str]:
         return sorted(set(filter(None, map(self.refetch, closure(self.maker, paths)))))

@@ -65,7 +65,13 @@ def write_record(output: Path | str, record: Record) -> None:
 def model_contents(record: Record) -> str:
     """What a key sees of the record's one model: its files, wherever they lie and whatever it is called."""
     (model,) = record["models"].values()
-    files = {name: checksum for name, checksum in model["files"].items() if not _UNREAD.fullmatch(name)}
+    parts = {"": model["files"], "base/": model.get("base", {}).get("files", {})}
+    files = {
+        part + name: checksum
+        for part, own in parts.items()
+        for name, checksum in own.items()
+        if not _UNREAD.fullmatch(name)
+    }
     return hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()
 
 

@@ -5,8 +5,9 @@ bounds its version for them.
 """
 
 import gc
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import product
@@ -141,6 +142,11 @@ class Rules:
             for rule in gathering
         }
 
+    def files_of(self, targets: Iterable[str]) -> list[str]:
+        """What Snakemake is asked for by these names of rules and files."""
+        named = {rule.name: list(map(str, rule.output)) for rule in self._workflow.rules} | self.targets()
+        return [path for target in targets for path in named.get(target, [os.path.relpath(target)])]
+
     def _roles(self, name: str, paths: Any, own: Mapping[str, str]) -> dict[str, str]:
         """A list's files are labelled by their jobs' wildcards, less those of the job that reads them."""
         if isinstance(paths, str | Path):
@@ -155,7 +161,10 @@ class Rules:
     def _read(self, source: _Rule, wildcards: dict[str, str]) -> Job:
         rule, params = source.rule, dict(source.params)
         scope, group = source.due.scope, _expanded(rule.group, wildcards)
-        refetch = _expanded(source.due.refetch, wildcards)
+        refetch, after, spared_by = (
+            path and layout.in_variant(scope.variant, _expanded(path, wildcards))
+            for path in (source.due.refetch, source.due.after, source.due.spared_by)
+        )
         outline = Job(
             rule.name,
             params.pop("step"),
@@ -166,7 +175,9 @@ class Rules:
             _expanded(rule.log[0], wildcards),
             _expanded(rule.benchmark, wildcards),
             kept=params.pop("kept", True),
-            refetch=refetch and layout.in_variant(scope.variant, refetch),
+            refetch=refetch,
+            after=[after] if after else [],
+            spared_by=spared_by,
             gpu="gpu" in rule.resources,
             group=group,
             variant=scope.variant,

@@ -13,7 +13,7 @@ from isogloss.errors import UserError
 from isogloss.provenance import snapshots
 from isogloss.provenance.code import code_digest
 from isogloss.provenance.dates import Dates
-from isogloss.provenance.job import Job
+from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.launch import EVERYTHING, Launch
 from isogloss.provenance.locks import study_lock
@@ -77,17 +77,27 @@ class Staleness:
             return None
         code_digest(job.code)  # remembered from now, when the rule's version was read
         if not self.plan.computes(job):
-            return []
+            return job.after
         if job.group and not job.variant and not self.plan.placed(job):
             self._new_groups.add(job.group)
         if (leader := self.plan.leader(job)) is not job:  # then it only restores
-            return [next(iter(leader.outputs.values()))]
-        return list(filter(None, [self.plan.refetch(job)]))
+            return [*job.after, next(iter(leader.outputs.values()))]
+        return [*job.after, *filter(None, [self.plan.refetch(job), self._sparing(job)])]
+
+    @cached_property
+    def _wanted(self) -> set[Job]:
+        targets = self.workflow.dag_settings.targets or [self.workflow.default_target]
+        return set(closure(self.rules.maker, self.rules.files_of(targets)))
+
+    def _sparing(self, job: Job) -> str | None:
+        """A refusal that this launch may yet meet, after which the job's work would be wasted."""
+        judge = self.rules.maker(job.spared_by) if job.spared_by else None
+        return job.spared_by if judge and self.plan.computes(judge) and judge in self._wanted else None
 
     def _settle(self, job: Job) -> bool:
         """Whether Snakemake can leave the job and all before it alone. Readies its outputs either way."""
         if job not in self._settled:
-            makers, status = filter(None, map(self.rules.maker, job.inputs.values())), self.plan.status(job)
+            makers, status = filter(None, map(self.rules.maker, job.needed)), self.plan.status(job)
             settled = self._settled[job] = all([*map(self._settle, makers), status.current])
             if self.launch.snapshot:  # Snakemake deletes a job's outputs before it runs
                 self.plan.keep(job, at_risk=not settled)

@@ -21,7 +21,7 @@ def _is_made(plan: Plan, path: str) -> bool:
 def _why(plan: Plan, lacking: list[str]) -> dict[str, str]:
     """Among the jobs that had all their inputs, the first whose log gives a cause."""
     stale = (job for job in closure(plan.maker, lacking) if not plan.status(job).current)
-    ready = [job for job in stale if all(_is_made(plan, path) for path in job.inputs.values())]
+    ready = [job for job in stale if all(_is_made(plan, path) for path in job.needed)]
     causes = {job: cause_in_log(Path(job.log)) for job in ready}
     failed = min(ready, key=lambda job: not causes[job])
     return {"step": failed.step, "cause": causes[failed] or _NO_CAUSE, "log": failed.log}

@@ -28,7 +28,7 @@ def require_as_launched(job: Job, snapshot: str | None) -> None:
 
 def _model_files(upstream: Iterable[Record]) -> Iterator[tuple[str, str, UserError]]:
     for record in (record for record in upstream if "checkpoint" in record["outputs"]):
-        for model in (Checkpoint(**each) for each in record["models"].values()):
+        for model in (part for each in record["models"].values() for part in Checkpoint.of(each).parts()):
             for name, checksum in model.files.items():
                 path = model.folder() / name
                 damaged = UserError(f"{path} is not what was fetched. Delete it, and run the study again.")

@@ -62,11 +62,14 @@ def _generate(step: Step) -> Iterator[Row]:
     # Imported here, so that a masked model does not wait for torch.
     with step.importing():
         from isogloss.model import forward
-        from isogloss.model.device import choose_device
+        from isogloss.model.device import choose_devices
         from isogloss.model.generation import Prompt, continue_prompts, log_likelihoods
 
-    folder, new_tokens = Checkpoint.read(step.inputs["checkpoint"]).folder(), step.settings["new_tokens"]
-    model = forward.load_model(folder, step.settings["precision"], choose_device(step.options, step.facts))
+    checkpoint, new_tokens = Checkpoint.read(step.inputs["checkpoint"]), step.settings["new_tokens"]
+    devices = choose_devices(step.options, step.facts)
+    model = forward.load_model(
+        checkpoint.weights.folder(), step.settings["precision"], devices, checkpoint.adapter
+    )
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     size, room = vocabulary.ids.size, max(forward.token_limit(model) - new_tokens, 2)
     for source in step.settings["sources"]:

@@ -9,11 +9,12 @@ from isogloss.step import Step
 
 def run(step: Step) -> None:
     checkpoint = Checkpoint.read(step.inputs["checkpoint"])
-    if checkpoint.commit:
-        hub.download_files(checkpoint.source, checkpoint.commit, list(checkpoint.files))
-    for name, expected in checkpoint.files.items():
-        if sha256(path := checkpoint.folder() / name) != expected:
-            raise UserError(
-                f"{path} is not the file that this study was started with. Delete it and run again."
-            )
+    for part in checkpoint.parts():
+        if part.commit:
+            hub.download_files(part.source, part.commit, list(part.files))
+        for name, expected in part.files.items():
+            if sha256(path := part.folder() / name) != expected:
+                raise UserError(
+                    f"{path} is not the file that this study was started with. Delete it and run again."
+                )
     checkpoint.write(step.outputs["refetched"])

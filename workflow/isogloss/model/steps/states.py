@@ -5,7 +5,7 @@ import numpy as np
 from isogloss.data.contexts import read_contexts
 from isogloss.model import forward
 from isogloss.model.checkpoint import Checkpoint
-from isogloss.model.device import choose_device
+from isogloss.model.device import choose_devices
 from isogloss.model.unembedding import read_unembedding
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.seeds import HELD_OUT
@@ -16,8 +16,10 @@ from isogloss.storage.states import States
 
 
 def run(step: Step) -> None:
-    folder = Checkpoint.read(step.inputs["checkpoint"]).folder()
-    model = forward.load_model(folder, step.settings["precision"], choose_device(step.options, step.facts))
+    checkpoint, devices = Checkpoint.read(step.inputs["checkpoint"]), choose_devices(step.options, step.facts)
+    model = forward.load_model(
+        checkpoint.weights.folder(), step.settings["precision"], devices, checkpoint.adapter
+    )
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     contexts = read_contexts(step.inputs["contexts"])
     encoded = [vocabulary.context_ids(context.text, forward.token_limit(model)) for context in contexts]

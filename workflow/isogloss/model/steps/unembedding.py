@@ -8,4 +8,5 @@ from isogloss.step import Step
 
 def run(step: Step) -> None:
     checkpoint = Checkpoint.read(step.inputs["checkpoint"])
-    write_unembedding(step.outputs["unembedding"], extract_unembedding(checkpoint.folder(), checkpoint.files))
+    matrix = extract_unembedding(checkpoint.weights.folder(), checkpoint.weights.files, checkpoint.adapter)
+    write_unembedding(step.outputs["unembedding"], matrix)

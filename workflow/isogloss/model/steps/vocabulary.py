@@ -1,10 +1,19 @@
-"""Exports a model's tokenizer, so that the many jobs that tokenise need not import transformers."""
+"""Inspects a model, and exports its tokenizer so that the jobs that tokenise need no transformers."""
 
-from isogloss.model.architecture import load_vocabulary
+from contextlib import suppress
+
+from isogloss.errors import UserError
 from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 from isogloss.step import Step
 
 
 def run(step: Step) -> None:
-    vocabulary = load_vocabulary(Checkpoint.read(step.inputs["checkpoint"]).folder())
+    checkpoint = Checkpoint.read(step.inputs["checkpoint"])
+    vocabulary = inspect_vocabulary(checkpoint)
     vocabulary.write(step.outputs["tokenizer"], step.outputs["vocabulary"])
+    step.facts.update(corrections=list(vocabulary.corrections), warnings=list(vocabulary.warnings))
+    # Here transformers is loaded already. The refusal is left to `clearance`, which `geometry` does without.
+    with suppress(UserError):
+        inspect_layers(checkpoint)
+        step.facts["layers_sound"] = True

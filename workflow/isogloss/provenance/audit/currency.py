@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isogloss import layout
 from isogloss.errors import UserError
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import (
@@ -23,6 +24,7 @@ from isogloss.provenance.hashes import content_hash, sha256
 from isogloss.provenance.job import Job
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import changed_setting, was_edited
+from isogloss.provenance.records import read_record
 from isogloss.provenance.upgrade import in_todays_terms
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
@@ -74,6 +76,8 @@ def _difference(job: Job, run: Run) -> Difference | None:
         return Difference(f"this isogloss has version {job.version} of {run.step}", by_upgrade=True)
     if {*job.files, *job.inputs} != set(record["inputs"]):
         return Difference(f"{run.step} would now read other files")
+    if not (layout.EXPORT_NOTE.exists() or all(map(read_record, job.after))):  # an export leaves those out
+        return Difference("its model has not passed this isogloss's inspection", by_upgrade=True)
     return None
 
 

@@ -50,15 +50,19 @@ def _describe(crate: Any, files: list[File], entities: dict[File, Any]) -> None:
     tool = add("isogloss", "SoftwareApplication", name="isogloss", version=__version__)
     sources = {name: source for run in runs for name, source in run.record["sources"].items()}
     models = {name: model for run in runs for name, model in run.record["models"].items()}
+
+    def add_model(identifier: str, model: dict[str, Any]) -> Any:
+        base = {"isBasedOn": add_model(f"{identifier}-base", model["base"])} if "base" in model else {}
+        return add(
+            identifier, "CreativeWork", name=model["source"], version=model["commit"] or "local", **base
+        )
+
     crate.root_dataset["isBasedOn"] = [
         *(
             add(f"data-{name}", "CreativeWork", name=name, creditText=s["credit"], license=s["licence"])
             for name, s in sources.items()
         ),
-        *(
-            add(f"model-{place}", "CreativeWork", name=m["source"], version=m["commit"] or "local")
-            for place, m in enumerate(models.values())
-        ),
+        *(add_model(f"model-{place}", model) for place, model in enumerate(models.values())),
     ]
     crate.root_dataset["mentions"] = [
         add(

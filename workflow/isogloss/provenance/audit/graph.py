@@ -149,13 +149,12 @@ class Graph:
                 )
         for name, sha256 in downloads(record["settings"]).items():
             yield name, self._add(File(name, Path(name), DOWNLOAD, sha256))
-        if record["step"] == "fetch_model" and not record["settings"]["local"]:
-            (checkpoint,) = (Checkpoint(**model) for model in record["models"].values())
-            for name, sha256 in checkpoint.files.items():
-                yield (
-                    name,
-                    self._add(File(f"{checkpoint.source}/{name}", checkpoint.folder() / name, MODEL, sha256)),
-                )
+        if record["step"] == "fetch_model":
+            (checkpoint,) = map(Checkpoint.of, record["models"].values())
+            for part in (part for part in checkpoint.parts() if part.commit):  # a folder's files are inputs
+                for name, sha256 in part.files.items():
+                    file = File(f"{part.source}/{name}", part.folder() / name, MODEL, sha256)
+                    yield name if part is checkpoint else f"base/{name}", self._add(file)
 
 
 def behind(files: Iterable[File], in_place: bool = False) -> list[File]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from isogloss import layout
+from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance.audit.graph import (
     BUNDLED,
     DOWNLOAD,
@@ -119,7 +120,8 @@ def facts(root: File) -> Iterator[str]:
     yield f"isogloss: {', '.join(sorted(versions))}"
     yield f"devices:  {', '.join(sorted({run['device'] for run in runs}))}"
     for model in record["models"].values():
-        yield f"model:    {model['source']}" + (f" at {model['commit']}" if model["commit"] else "")
+        for label, part in zip(("model:", "base:"), Checkpoint.of(model).parts(), strict=False):
+            yield f"{label:<10}{part.source}" + (f" at {part.commit}" if part.commit else "")
     for name, source in record["sources"].items():
         yield f"data:     {name}: {source['credit']}. Licence: {source['licence']}"
 

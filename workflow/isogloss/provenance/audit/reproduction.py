@@ -18,6 +18,7 @@ from isogloss.provenance.snapshots import Snapshot
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, yaml
+from isogloss.study.model_sources import local_base
 from isogloss.study.origins import ROLES, own_files, user_path
 
 IDENTICAL, CLOSE, REDRAWN, DIFFERENT = "identical", "within_tolerance", "redrawn", "different"
@@ -56,6 +57,10 @@ def _renamed(settings: Any, names: dict[str, str]) -> Any:
 
 def _local_model(model: Record) -> str:
     """Its folder then or, where that has moved, one of today's that has the same files."""
+    if (base := model.get("base")) and not base["commit"] and _local_model(base) != base["source"]:
+        raise UserError(
+            f"The adapter {model['source']} needs its base at {base['source']}. Put it back there."
+        )
     for source in (model["source"], *_named_paths(load_settings())):
         if source and all(
             content_hash(user_path(source) / name) == each for name, each in model["files"].items()
@@ -105,6 +110,7 @@ def _named_paths(study: Study) -> Iterator[str | None]:
     for each in (study, *study.varied.values()):
         yield each.mirror
         yield from (model.source for model in each.models.values())
+        yield from map(str, filter(None, map(local_base, each.models.values())))
 
 
 def make_twin(snapshot: str | None, scratch: Path, files: list[File]) -> Path:

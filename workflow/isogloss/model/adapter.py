@@ -1,0 +1,97 @@
+"""Merges a PEFT adapter into its base. Only a study that has an adapter imports this, and so peft."""
+
+import json
+import re
+import warnings
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import PeftConfig, PeftModel
+
+from isogloss.errors import UserError
+from isogloss.model.architecture import explained
+from isogloss.model.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from isogloss.model.tensors import COMPUTED_TYPES, Stored, stored_tensors
+
+# peft stores these beside a module that it saves whole, and reads neither.
+_DUPLICATE = re.compile(r"\.(modules_to_save|original_module)\.")
+_MERGE = "Merge it yourself with peft's `merge_and_unload`, save the model, and give that folder."
+_MISFIT = "Check that `base_model_name_or_path` names the language model that it was trained on."
+
+
+def _read_config(folder: Path) -> Any:
+    with explained(folder, "adapter's config", "peft"):
+        config = PeftConfig.from_pretrained(str(folder))
+    if config.is_prompt_learning or config.is_adaption_prompt:
+        raise UserError(
+            f"{folder} holds an adapter that adds tokens to the prompt ({config.peft_type.value}), and "
+            "has no weights to merge. Give its base, or an adapter such as LoRA."
+        )
+    # peft drops the settings of a later version than its own.
+    known = {each.name for each in fields(config)}
+    given = json.loads((folder / ADAPTER_CONFIG).read_bytes())
+    if unknown := sorted(name for name, value in given.items() if value and name not in known):
+        raise UserError(f"This peft does not know `{unknown[0]}` in {folder / ADAPTER_CONFIG}. {_MERGE}")
+    config.inference_mode = True
+    return config
+
+
+def _tensors_of(module: Any, model: Any, stored: Stored) -> Stored:
+    name = next(name for name, each in model.named_modules() if each is module).rpartition(".")[2]
+    return {key: tensor for key, tensor in stored.items() if name in key.split(".")}
+
+
+def touches_vocabulary(model: Any, folder: Path) -> bool:
+    """Whether it stores anything for the head or the embeddings, which may be tied to the head."""
+    stored = stored_tensors(folder, [ADAPTER_WEIGHTS])
+    ends = model.get_input_embeddings(), model.get_output_embeddings()
+    return any(_tensors_of(module, model, stored) for module in ends)
+
+
+def _resize(model: Any, stored: Stored, folder: Path) -> None:
+    """An adapter that was trained with more tokens stores whole matrices for them."""
+    embedding, head = model.get_input_embeddings(), model.get_output_embeddings()
+    rows = [
+        {
+            tensor.shape[0]
+            for key, tensor in _tensors_of(module, model, stored).items()
+            if key.endswith(".weight") and "lora_" not in key and tensor.shape[1:] == [module.weight.shape[1]]
+        }
+        - {len(module.weight)}
+        for module in (embedding, head)
+    ]
+    if not any(rows):
+        return
+    if rows[0] != rows[1] and embedding.weight is not head.weight:
+        raise UserError(
+            f"{folder} resizes only one of the embeddings and the head, so the other's new rows would be "
+            "random. Save it with both in `modules_to_save`."
+        )
+    model.resize_token_embeddings(max(rows[0] | rows[1]), mean_resizing=False)
+
+
+def merge_adapter(model: Any, folder: Path) -> Any:
+    """The model as it runs with the adapter. Weights on the meta device are checked, and stay there."""
+    stored = stored_tensors(folder, [ADAPTER_WEIGHTS])
+    if odd := [key for key, each in stored.items() if each.dtype not in {*COMPUTED_TYPES, "I64", "BOOL"}]:
+        raise UserError(f"{folder} stores {odd[0]} as {stored[odd[0]].dtype}. Give an unquantised adapter.")
+    must_untie = touches_vocabulary(model, folder)
+    with warnings.catch_warnings(action="ignore"):  # of meta tensors and tied weights, both dealt with here
+        config = _read_config(folder)
+        _resize(model, stored, folder)
+        head = model.get_output_embeddings()
+        with explained(folder, "adapter", "peft", _MISFIT):
+            adapted = PeftModel(model, config)
+            report = adapted.load_adapter(str(folder), "default", torch_device="cpu")
+        unused = [key for key in report.unexpected_keys if not _DUPLICATE.search(key)]
+        for keys, fault in ((unused, "has no place for"), (report.missing_keys, "also needs")):
+            if keys:
+                raise UserError(
+                    f"The adapter in {folder} does not fit: its base {fault} {min(keys)}. {_MISFIT}"
+                )
+        if must_untie:  # or what is merged into one of two tied matrices would change the other too
+            head.weight = torch.nn.Parameter(head.weight.detach().clone())
+        with explained(folder, "adapter", "peft", "Give an adapter that can be merged, such as LoRA."):
+            return adapted.merge_and_unload()
