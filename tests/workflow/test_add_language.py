@@ -63,7 +63,7 @@ def test_two_languages_that_share_a_wiktionary_file_are_warned_of(study):
 
 
 def test_nothing_changes_where_data_is_lacking_or_bad(study):
-    said = study.isogloss("add-language", "haw", "--family", "Polynesian", ok=False)
+    said = study.isogloss("add-language", "tvl", "--family", "Polynesian", ok=False)
     assert "--lexicon FILE" in said
     assert "--contexts FILE" in said
     (study.path / "ca.tsv").write_bytes("dog\tgos\nlion\tlleó\n".encode("cp1252"))

@@ -14,6 +14,7 @@ TEMPLATES = {
 }
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"
+WIKIPEDIAS = RESOURCES / "wikipedias.tsv"
 GLOTTOLOG = RESOURCES / "glottolog.tsv"
 COGNATES = RESOURCES / "cognates.tsv"
 REPORT = PACKAGE / "report"

@@ -6,6 +6,8 @@ import langcodes
 
 from isogloss.errors import UserError
 
+_SCRIPT_NAMES = {"Hans": "Simplified Chinese", "Hant": "Traditional Chinese"}
+
 
 def standard_code(text: str) -> str:
     """The BCP 47 code for `ca`, `cat`, `CA` or `Catalan`."""
@@ -31,6 +33,16 @@ def standard_code(text: str) -> str:
 def english_name(code: str) -> str:
     name = langcodes.Language.get(code).display_name()
     return code if name.startswith("Unknown") else name
+
+
+@cache
+def script_of(code: str) -> str:
+    """The script that the tag names or, by CLDR, implies: `Hant` for `zh-HK`, and `Latn` for `sr-ME`."""
+    return langcodes.Language.get(code).maximize().script or "Latn"
+
+
+def script_name(script: str) -> str:
+    return _SCRIPT_NAMES.get(script) or langcodes.Language.make(script=script).script_name()
 
 
 @cache

@@ -13,22 +13,17 @@ from isogloss import layout
 from isogloss.cli.data_review import review_data
 from isogloss.cli.preview import show_preview
 from isogloss.cli.terminal import console
-from isogloss.data.public.sources import BUNDLED, FILE, NTREX, WIKIPEDIA, WIKTIONARY
+from isogloss.data.public.sources import FILE, NONE
 from isogloss.errors import UserError
+from isogloss.glottolog import family_of, group_names, lineage
 from isogloss.languages import english_name, standard_code
 from isogloss.names import slug
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
 from isogloss.study.config import Language, Study
 from isogloss.study.loading import read_document, validate, yaml
-from isogloss.study.origins import ROLES, Role, find_origin, origin
+from isogloss.study.origins import ROLES, SOURCE_NAMES, Role, find_origin, origin, other_scripts
 
-_SOURCE_NAMES = {
-    BUNDLED: "the bundled data",
-    WIKTIONARY: "Wiktionary",
-    NTREX: "NTREX",
-    WIKIPEDIA: "Wikipedia",
-}
 _TO_BRING = {
     "lexicon": "--lexicon FILE   two columns: an English word and its translation",
     "contexts": "--contexts FILE  one sentence a line, about 100 of them",
@@ -37,7 +32,7 @@ _TO_BRING = {
 
 def relative_file(text: str, study: Path) -> str:
     """As the config wants it, for a file given from here or from the study. A source's name stays."""
-    if text in _SOURCE_NAMES:
+    if text in SOURCE_NAMES:
         return text
     path = next((path for path in (Path(text).expanduser(), study / text) if path.is_file()), None)
     if path is None:
@@ -46,7 +41,12 @@ def relative_file(text: str, study: Path) -> str:
     return str(path.relative_to(study.resolve()) if path.is_relative_to(study.resolve()) else path)
 
 
-def _with_language(study: Study, code: str, entry: dict[str, str]) -> Study:
+def listed_columns(text: str) -> list[int | str]:
+    """`--columns English,German` or `--columns 2,3`, as the config wants it."""
+    return [int(part) if part.isdecimal() else part for part in map(str.strip, text.split(","))]
+
+
+def _with_language(study: Study, code: str, entry: dict[str, Any]) -> Study:
     try:
         language = Language.model_validate(entry)
     except ValidationError as error:
@@ -55,23 +55,52 @@ def _with_language(study: Study, code: str, entry: dict[str, str]) -> Study:
     return Study.model_validate(study.model_dump() | {"languages": study.languages | {code: language}})
 
 
-def _complete(study: Study, code: str, entry: dict[str, str]) -> dict[str, str]:
+def _usual_family(study: Study, code: str) -> str:
+    """Glottolog's family, unless the study has the language's group, or has its own name for that family."""
+    family = family_of(code)
+    if family is None:
+        raise UserError(f"Glottolog has no family for {english_name(code)} ({code}). Give --family NAME.")
+    known = {key.casefold(): name for key, name in study.families.items()}
+    for group in (family, *reversed(lineage(code))):
+        if slug(group).casefold() in known:
+            return known[slug(group).casefold()]
+    kin = {other for other in study.codes if family_of(other) == family}
+    names = {study.languages[other].family for other in kin}
+    members = {other for other in study.codes if study.languages[other].family in names}
+    # `West Germanic` is no other name for Germanic, even in a study that has no other Germanic language.
+    groups = {slug(name).casefold() for name in group_names()}
+    is_renamed = len(names) == 1 and members == kin and slug(min(names)).casefold() not in groups
+    return min(names) if is_renamed else family
+
+
+def _nothing_found(study: Study, code: str, lacking: list[Role]) -> UserError:
+    fault = f"No source has {' or '.join(lacking)} for {english_name(code)} ({code})."
+    scripts = [each for role in lacking for each in other_scripts(study, role, code)]
+    lines = [" ".join([fault, *scripts, "Nothing was changed. Bring:"])]
+    lines += [f"  {_TO_BRING[role]}" for role in lacking]
+    if "lexicon" in lacking and study.languages[code].lexicon is None:
+        lines.append(f"Or set `words: text` in {layout.CONFIG}, which needs no lexicon.")
+    return UserError("\n".join(lines))
+
+
+def _complete(study: Study, code: str, given: dict[str, Any]) -> dict[str, Any]:
     """The entry, with the family as the study spells it, and with any source that is not the study's."""
     known = {key.casefold(): family for key, family in study.families.items()}
-    entry = entry | {"family": known.get(slug(entry["family"]).casefold(), entry["family"])}
-    found = {role: find_origin(_with_language(study, code, entry), role, code) for role in ROLES}
+    family = given["family"] if "family" in given else _usual_family(study, code)
+    entry = {"family": family} | given | {"family": known.get(slug(family).casefold(), family)}
+    after = _with_language(study, code, entry)
+    found = {role: find_origin(after, role, code) for role in ROLES}
     if lacking := [role for role, each in found.items() if each is None]:
-        raise UserError(
-            f"No source has {' or '.join(lacking)} for {english_name(code)} ({code}). "
-            "Nothing was changed. Bring:\n  " + "\n  ".join(_TO_BRING[role] for role in lacking)
-        )
+        raise _nothing_found(after, code, lacking)
     fallen_back = {
-        role: each.source for role, each in found.items() if each and each.source != getattr(study, role)
+        role: each.source
+        for role, each in found.items()
+        if each and each.source not in (getattr(study, role), NONE)
     }
     return entry | {role: source for role, source in fallen_back.items() if role not in entry}
 
 
-def _insert(document: Any, code: str, entry: dict[str, str]) -> str:
+def _insert(document: Any, code: str, entry: dict[str, Any]) -> str:
     """The config's text with one more language. Every other line stays as it is, where the style allows."""
     languages, flow = document["languages"], CommentedMap(entry)
     flow.fa.set_flow_style()
@@ -98,19 +127,19 @@ def _describe(study: Study, role: Role, code: str, asked: bool) -> str:
     found, usual = origin(study, role, code), getattr(study, role)
     if found.source == FILE:
         return str(found.path)
-    text = _SOURCE_NAMES[found.source]
+    if found.source == NONE:
+        return "none, so it is measured only by models with `words: text`"
+    text = SOURCE_NAMES[found.source]
     if found.pin:
         text += f" ({found.pin['file']}" + (
             ")" if found.pin["language"] == code else f", for {found.pin['language']})"
         )
     return (
-        text
-        if asked or found.source == usual
-        else f"{text}, since {_SOURCE_NAMES[usual]} lacks this language"
+        text if asked or found.source == usual else f"{text}, since {SOURCE_NAMES[usual]} lacks this language"
     )
 
 
-def add_to_study(typed: str, given: dict[str, str]) -> None:
+def add_to_study(typed: str, given: dict[str, Any]) -> None:
     code, document = standard_code(typed), read_document()
     before = validate(document)
     if code in before.languages:
@@ -130,6 +159,8 @@ def add_to_study(typed: str, given: dict[str, str]) -> None:
     family = study.languages[code].family
     joined = family if family in before.families.values() else f"a new family, {family}"
     console.print(f"Added {english_name(code)} ({code}) to {joined}.")
+    if "family" not in given:
+        console.print(f"  family: {family_of(code)} in Glottolog. To change it, edit {layout.CONFIG}.")
     for role in ROLES:
         console.print(f"  {role}: {_describe(study, role, code, role in given)}")
     show_preview(jobs, Plan(jobs.maker), jobs.targets["all"])

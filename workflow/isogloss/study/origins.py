@@ -2,18 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
 from isogloss import bundle
 from isogloss.concepts import BUNDLED_RELATIONS, ENGLISH
-from isogloss.data.public.sources import BUNDLED, FILE, NONE, NTREX, WIKIPEDIA, WIKTIONARY, Pin, find_pin
+from isogloss.data.public.sources import (
+    BUNDLED,
+    FILE,
+    NONE,
+    NTREX,
+    WIKIPEDIA,
+    WIKTIONARY,
+    Pin,
+    find_entry,
+    find_pin,
+    scripts_held,
+)
+from isogloss.languages import script_name, script_of
 from isogloss.study.config import Model, Study
 
 Role = Literal["lexicon", "contexts"]
 ROLES: tuple[Role, ...] = ("lexicon", "contexts")
 _SOURCES = {"lexicon": (BUNDLED, WIKTIONARY), "contexts": (BUNDLED, NTREX, WIKIPEDIA)}
-_FALLBACK = {"lexicon": WIKTIONARY, "contexts": NTREX}
+_FALLBACKS = {"lexicon": (WIKTIONARY,), "contexts": (NTREX, WIKIPEDIA)}
+SOURCE_NAMES = {BUNDLED: "the bundled data", WIKTIONARY: "Wiktionary", NTREX: "NTREX", WIKIPEDIA: "Wikipedia"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,7 @@ def local_folder(model: Model) -> Path | None:
 
 def _in_source(source: str, role: Role, code: str) -> Origin | None:
     if source == WIKIPEDIA:
-        return Origin(source)
+        return Origin(source) if find_entry(source, code) else None
     if source == BUNDLED:
         path = bundle.lexicon(code) if role == "lexicon" else bundle.contexts(code)
         return Origin(source, path) if path.is_file() else None
@@ -42,18 +56,24 @@ def _in_source(source: str, role: Role, code: str) -> Origin | None:
     return Origin(source, pin=pin) if pin else None
 
 
+def _sources_tried(study: Study, role: Role, code: str) -> list[str]:
+    own: str | None = getattr(study.language(code), role)
+    return [own] if own else list(dict.fromkeys([getattr(study, role), *_FALLBACKS[role]]))
+
+
 def find_origin(study: Study, role: Role, code: str) -> Origin | None:
-    """The language's own choice; else the study's source; else, if that lacks it, Wiktionary or NTREX.
+    """The language's own choice; else the study's source; else Wiktionary, or NTREX and then Wikipedia.
 
     Where none has a lexicon, the language does without if the study can.
     """
     own: str | None = getattr(study.language(code), role)
-    if own is None:
-        found = _in_source(getattr(study, role), role, code) or _in_source(_FALLBACK[role], role, code)
-        return found or (Origin(NONE) if role == "lexicon" and not study.needs_lexicons else None)
-    if own in _SOURCES[role]:
-        return _in_source(own, role, code)
-    return Origin(FILE, user_path(own)) if user_path(own).is_file() else None
+    if own and own not in _SOURCES[role]:
+        return Origin(FILE, user_path(own)) if user_path(own).is_file() else None
+    found = next(
+        filter(None, (_in_source(each, role, code) for each in _sources_tried(study, role, code))), None
+    )
+    does_without = role == "lexicon" and own is None and not study.needs_lexicons
+    return found or (Origin(NONE) if does_without else None)
 
 
 def origin(study: Study, role: Role, code: str) -> Origin:
@@ -95,6 +115,64 @@ def _missing_file(text: str) -> str:
     return f"there is no file {text}. Paths are relative to the study, {Path.cwd()}."
 
 
+def other_scripts(study: Study, role: Role, code: str) -> list[str]:
+    """For a language that was not found: a sentence for each source that has it, but not in its script."""
+    held = {each: scripts_held(each, code) for each in _sources_tried(study, role, code) if each != BUNDLED}
+    return [
+        f"{SOURCE_NAMES[source]} has it only in {' and '.join(map(script_name, scripts))} script, "
+        f"not {script_name(script_of(code))}."
+        for source, scripts in held.items()
+        if scripts
+    ]
+
+
+def _lacking(study: Study, role: Role, code: str) -> str:
+    fault = f"`{code}` has no {role} in {' or '.join(_sources_tried(study, role, code))}."
+    text_would_do = role == "lexicon" and study.language(code).lexicon is None
+    remedy = f"Give it `{role}: FILE`" + (", or set `words: text`." if text_would_do else ".")
+    return " ".join([fault, *other_scripts(study, role, code), remedy])
+
+
+def _script_warning(source: str, role: Role, code: str) -> str | None:
+    entry = find_entry(source, code) if source in _FALLBACKS[role] else None
+    if entry is None or script_of(code) in (scripts := entry["scripts"].split()):
+        return None
+    fault = f"{code}: {SOURCE_NAMES[source]} has it in {script_name(scripts[0])} script, "
+    fault += f"not {script_name(script_of(code))}. "
+    if source == WIKTIONARY:
+        return fault + (
+            "Only the words that both write alike are kept, and a few of those may be wrong. "
+            "Give it `lexicon: FILE` for its own words."
+        )
+    has_better = script_of(code) in scripts_held(WIKIPEDIA, code)
+    remedy = "`contexts: wikipedia` or `contexts: FILE`" if has_better else "`contexts: FILE`"
+    return fault + f"If that is not what you mean to measure, give it {remedy}."
+
+
+def _shared_words(study: Study, one: str, other: str) -> str | None:
+    pin = origin(study, "lexicon", one).pin
+    if pin is None or pin != origin(study, "lexicon", other).pin:
+        return None
+    scripts = {script_of(one), script_of(other)}
+    if len(scripts) == 2 and scripts <= set(scripts_held(WIKTIONARY, one)):
+        return f"{one} and {other} share one Wiktionary file, so their contrast is one of script alone."
+    return (
+        f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
+        "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
+    )
+
+
+def origin_warnings(study: Study) -> list[str]:
+    """Where public data is in another script than its language's, or serves two languages."""
+    scripts = [
+        _script_warning(origin(study, role, code).source, role, code)
+        for code in study.codes
+        for role in ROLES
+    ]
+    shared = [_shared_words(study, *pair) for pair in combinations(study.codes, 2)]
+    return [warning for warning in scripts + shared if warning]
+
+
 def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """What the config names but is not there, each with its place in the config."""
     for name, model in study.models.items():
@@ -114,8 +192,7 @@ def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
                     f"{_missing_file(own)} The sources are {', '.join(_SOURCES[role])}.",
                 )
             else:
-                tried = own or " or ".join(dict.fromkeys([getattr(study, role), _FALLBACK[role]]))
-                yield ("languages", code), f"`{code}` has no {role} in {tried}. Give it `{role}: FILE`."
+                yield ("languages", code), _lacking(study, role, code)
     for index, table in enumerate(study.similarity):
         if not user_path(table.file).is_file():
             yield ("similarity", index), _missing_file(table.file)

@@ -4,7 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
+import langcodes
+
 from isogloss import bundle
+from isogloss.languages import script_of
 from isogloss.storage.tables import read_table
 
 BUNDLED, WIKTIONARY, NTREX, WIKIPEDIA, FILE = "bundled", "wiktionary", "ntrex", "wikipedia", "file"
@@ -19,8 +22,10 @@ WIKIPEDIA_DATASET = "wikimedia/wikipedia"
 WIKIPEDIA_REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
 WIKIPEDIA_DUMP = "20231101"
 
-_FILED_UNDER = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "zh-Hant": "zh-TW"}
-_WIKIPEDIA_EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue"}
+# Tried where the source has nothing under the language's own code.
+_FILED_UNDER = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh"}
+
+Entry = dict[str, str]  # a row of sources.tsv or of wikipedias.tsv
 
 
 class Pin(TypedDict):
@@ -33,27 +38,60 @@ class Pin(TypedDict):
 
 
 @cache
-def _pins() -> dict[tuple[str, str], Pin]:
-    return {
-        (row["source"], row["language"]): Pin(
-            source=row["source"],
-            language=row["language"],
-            file=row["file"],
-            url=f"{_URLS[row['source']]}/{row['file']}",
-            bytes=int(row["bytes"]),
-            sha256=row["sha256"],
-        )
-        for row in read_table(bundle.SOURCES)
-    }
+def _entries(source: str) -> dict[str, list[Entry]]:
+    """By language, without its script or region."""
+    rows = read_table(bundle.WIKIPEDIAS) if source == WIKIPEDIA else read_table(bundle.SOURCES, source=source)
+    entries: dict[str, list[Entry]] = {}
+    for row in rows:
+        entries.setdefault(row["language"].partition("-")[0], []).append(row)
+    return entries
+
+
+def _entries_of(source: str, language: str) -> list[Entry]:
+    base = language.partition("-")[0]
+    return _entries(source).get(base) or _entries(source).get(_FILED_UNDER.get(base, base), [])
+
+
+def scripts_held(source: str, language: str) -> list[str]:
+    """Every script in which the source has the language."""
+    return sorted({script for entry in _entries_of(source, language) for script in entry["scripts"].split()})
+
+
+def _accepts_any_script(source: str, language: str) -> bool:
+    """A tag that says nothing of its script does. Traditional Chinese shares many words with Simplified."""
+    base, script = language.partition("-")[0], script_of(language)
+    is_silent = langcodes.Language.get(language).script is None and script == script_of(base)
+    return is_silent or (source, script) == (WIKTIONARY, "Hant")
+
+
+@cache
+def find_entry(source: str, language: str) -> Entry | None:
+    """Of those in the tag's script: the one for its region or variant, else the one for none."""
+    entries = _entries_of(source, language)
+    fitting = [entry for entry in entries if script_of(language) in entry["scripts"].split()]
+    if not fitting and _accepts_any_script(source, language):
+        fitting = entries
+    asked = set(language.split("-")[1:]) | {script_of(language)}
+
+    def distance(entry: Entry) -> tuple[int, int]:
+        subtags = set(entry["language"].split("-")[1:])
+        return len(subtags - asked), -len(subtags)
+
+    return min(fitting, key=distance, default=None)
 
 
 def find_pin(source: str, language: str) -> Pin | None:
-    """The file for the code itself or, as for `pt-BR` in Wiktionary, for its wider language."""
-    base = language.partition("-")[0]
-    for code in (language, _FILED_UNDER.get(language), base, _FILED_UNDER.get(base)):
-        if code and (source, code) in _pins():
-            return _pins()[source, code]
-    return None
+    entry = find_entry(source, language)
+    if entry is None:
+        return None
+    return Pin(
+        source=source,
+        language=entry["language"],
+        file=entry["file"],
+        url=f"{_URLS[source]}/{entry['file']}",
+        bytes=int(entry["bytes"]),
+        sha256=entry["sha256"],
+    )
 
 
 def mirrored_shards(edition: str, mirror: str | None) -> list[Path] | None:
@@ -64,5 +102,5 @@ def mirrored_shards(edition: str, mirror: str | None) -> list[Path] | None:
 
 
 def wikipedia_edition(language: str) -> str:
-    base = language.partition("-")[0]
-    return _WIKIPEDIA_EDITIONS.get(base, base)
+    entry = find_entry(WIKIPEDIA, language)
+    return entry["edition"] if entry else language

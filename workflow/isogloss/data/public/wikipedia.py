@@ -1,6 +1,5 @@
 """Samples sentences from the Wikipedia dump on the Hub, reading a few row groups and no whole file."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -11,19 +10,19 @@ import pyarrow.parquet as pq
 from huggingface_hub import HfFileSystem
 
 from isogloss.data.contexts import cut_points
-from isogloss.data.files.text import clean
 from isogloss.data.public.sources import (
     WIKIPEDIA_DATASET,
     WIKIPEDIA_DUMP,
     WIKIPEDIA_REVISION,
     mirrored_shards,
 )
+from isogloss.data.public.stops import LONGEST, split_sentences
+from isogloss.data.public.writing import is_own_sentence
 from isogloss.errors import UserError
 
 _ROW_GROUPS = 10  # at least so many are read, because neighbouring articles are often alike
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?؟])\s+|(?<=[।።။])\s+|(?<=[。！？])")
 _SHORTEST_PARAGRAPH = 80  # shorter lines are headings, list items and categories
-_SENTENCE_LENGTHS = range(20, 400)
+_SENTENCE_LENGTHS = range(20, LONGEST + 1)
 
 
 def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
@@ -52,19 +51,26 @@ def _row_groups(shards: list[Callable[[], Any]], rng: np.random.Generator) -> It
             yield articles
 
 
-def _sentence(article: str, rng: np.random.Generator) -> str | None:
+def _sentence(article: str, language: str, rng: np.random.Generator) -> str | None:
     paragraphs = (line for line in article.splitlines() if len(line) >= _SHORTEST_PARAGRAPH)
-    pieces = (clean(piece) for paragraph in paragraphs for piece in _SENTENCE_END.split(paragraph))
-    usable = [piece for piece in pieces if len(piece) in _SENTENCE_LENGTHS and cut_points(piece)]
+    pieces = (piece for paragraph in paragraphs for piece in split_sentences(paragraph))
+    usable = [
+        piece
+        for piece in pieces
+        if len(piece) in _SENTENCE_LENGTHS and is_own_sentence(piece, language) and cut_points(piece)
+    ]
     return usable[rng.integers(len(usable))] if usable else None
 
 
-def sample_sentences(edition: str, count: int, rng: np.random.Generator, mirror: str | None) -> list[str]:
-    """Up to `count` distinct sentences, each from another article."""
+def sample_sentences(
+    edition: str, count: int, rng: np.random.Generator, mirror: str | None, language: str = "und"
+) -> list[str]:
+    """Up to `count` distinct sentences, each from another article, and in the script of `language`."""
     pool: dict[str, None] = {}
     try:
         for read, articles in enumerate(_row_groups(_shards(edition, mirror), rng), start=1):
-            pool |= dict.fromkeys(filter(None, (_sentence(article or "", rng) for article in articles)))
+            found = (_sentence(article or "", language, rng) for article in articles)
+            pool |= dict.fromkeys(filter(None, found))
             if read >= _ROW_GROUPS and len(pool) >= count:
                 break
     except pa.ArrowInvalid as error:

@@ -5,17 +5,20 @@ from pathlib import Path
 
 from isogloss.data.files.text import clean
 from isogloss.data.frequency import frequency_list, zipf
+from isogloss.data.public.writing import is_own_word
 
 # Dictionaries mark stress in Cyrillic words; running text does not.
 _STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
 
 
 def read_wiktionary(path: Path, language: str) -> dict[str, list[str]]:
-    """Each synset's words, the most frequent first, or as filed where wordfreq lacks the language."""
+    """Each synset's words in the tag's script: the most frequent first, or as filed without frequencies."""
     synsets: dict[str, dict[str, None]] = {}
     for line in path.read_text(encoding="utf-8").split("\n"):
         fields = line.split("\t")
-        if len(fields) == 3 and fields[1].endswith(":lemma") and (word := _STRESS.sub("", clean(fields[2]))):
+        if len(fields) != 3 or not fields[1].endswith(":lemma"):
+            continue
+        if (word := _STRESS.sub("", clean(fields[2]))) and is_own_word(word, language):
             synsets.setdefault(fields[0], {})[word] = None
     listed = frequency_list(language)
     return {

@@ -6,8 +6,9 @@ from isogloss.step import Step
 
 
 def run(step: Step) -> None:
-    rng = generator(step.settings["seed"], "wikipedia", step.settings["language"])
+    language = step.settings["language"]
+    rng = generator(step.settings["seed"], "wikipedia", language)
     sentences = sample_sentences(
-        step.settings["edition"], step.settings["sample_size"], rng, step.options["mirror"]
+        step.settings["edition"], step.settings["sample_size"], rng, step.options["mirror"], language
     )
     step.outputs["wikipedia"].write_text("".join(f"{sentence}\n" for sentence in sentences), encoding="utf-8")
