@@ -9,6 +9,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.colors import to_hex, to_rgb
 
+from isogloss.figures.lettering import isolated
 from isogloss.figures.style import INK
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
@@ -31,6 +32,41 @@ class Catalogue:
     def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame) -> "Catalogue":
         """From the tables of those names."""
         return cls(languages.set_index("language"), concepts.set_index("concept"))
+
+    def for_a_page(self) -> "Catalogue":
+        """With right-to-left names kept in their places. Figures do that to their finished text."""
+        names = self.languages["name"].map(isolated)
+        labels = [
+            f"{names[row.source]} → {names[row.target]}" if row.kind == "contrast" else isolated(row.label)
+            for row in self.concepts.itertuples()
+        ]
+        return Catalogue(self.languages.assign(name=names), self.concepts.assign(label=labels))
+
+    @property
+    def relation_names(self) -> list[str]:
+        return list(self.concepts.label[self.concepts.kind == "relation"])
+
+    @property
+    def own_names(self) -> list[str]:
+        """All that a user may have chosen."""
+        return list(dict.fromkeys([*self.languages["name"], *self.languages.family, *self.relation_names]))
+
+    def in_english(self, name: str) -> str:
+        """For one of `own_names`: a language's English name, a family's in Glottolog, or else a number."""
+        # Imported here because few figures need them.
+        from isogloss.glottolog import family_of
+        from isogloss.languages import english_name
+
+        if codes := list(self.languages.index[self.languages["name"] == name]):
+            return english_name(codes[0])
+        families = list(self.family_colours)
+        if name not in families:
+            return f"relation {self.relation_names.index(name) + 1}"
+        usual = self.languages.index.map(family_of)
+        members = (self.languages.family == name).to_numpy()
+        chief = usual[members][0]
+        is_usual = pd.notna(chief) and chief not in families and (members == (usual == chief)).all()
+        return str(chief) if is_usual else f"family {families.index(name) + 1}"
 
     @cached_property
     def family_colours(self) -> dict[str, str]:

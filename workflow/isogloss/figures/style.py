@@ -7,11 +7,12 @@ from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
-from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+
+from isogloss.figures.lettering import FONT
 
 PAGE_WIDTH = 7.0  # inches: two columns of a paper
 INK = "#333333"
@@ -21,17 +22,14 @@ CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8
 
 _DPI = 200
 _MOST_PIXELS = 6000
-# DejaVu has Latin, Greek, Cyrillic, Arabic and Hebrew. These, where installed, serve names in other scripts.
-_MORE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "PingFang SC", "Noto Sans Devanagari")
 
 
 def apply_style() -> None:
-    installed = set(font_manager.get_font_names())
     mpl.rcdefaults()  # a user's matplotlibrc is no part of a figure's provenance
     sns.set_theme(context="paper", style="ticks")
     mpl.rcParams.update(
         {
-            "font.family": ["DejaVu Sans", *(name for name in _MORE_FONTS if name in installed)],
+            "font.family": [FONT],
             "font.size": 7,
             "axes.titlesize": 7,
             "axes.labelsize": 7.5,
