@@ -191,7 +191,7 @@ def relation(path):
     )
     items = dict.fromkeys(word.item for word in words)
     return {
-        tuple("/".join(w.english for w in words if (w.item, w.side) == (item, side)) for side in (0, 1))
+        tuple("/".join(w.text for w in words if (w.item, w.side) == (item, side)) for side in (0, 1))
         for item in items
     }
 

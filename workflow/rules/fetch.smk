@@ -4,6 +4,13 @@ Compute nodes often have no network, so these run on the submit host. What no jo
 not under `input:`, where Snakemake would trip on a brace in a name or on a date in the future.
 """
 
+from isogloss.data.files.progress import WITH_PROGRESS
+
+
+def own_translations(w):
+    language = sources.relation_language(study, w.relation)
+    return f"results/cache/languages/{language}/translations.tsv" if language else []
+
 
 def wikipedia_sample(w):
     is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
@@ -91,7 +98,7 @@ rule contexts:
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
-    shell: keys.RUN
+    shell: WITH_PROGRESS + keys.RUN
 
 
 rule text:
@@ -119,12 +126,13 @@ rule text:
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
-    shell: keys.RUN
+    shell: WITH_PROGRESS + keys.RUN
 
 
 rule relation:
-    """One relation's English words, with their meanings."""
+    """One relation's words, with their meanings."""
     input:
+        translations=own_translations,
         due=keys.due(),
     output:
         relation="results/cache/relations/{relation}/relation.tsv",
@@ -133,10 +141,12 @@ rule relation:
         version=2,
         code="isogloss.data.steps.relation",
         relation="{relation}",
+        written_in=lambda w: sources.relation_language(study, w.relation),
         encoding=lambda w: study.named_relations[w.relation].encoding,
+        columns=lambda w: study.named_relations[w.relation].columns,
         english_pin=lambda w: None if study.named_relations[w.relation].is_bundled else sources.english_pin(study),
         files=lambda w: sources.relation_files(study, w.relation),
-        options={"mirror": sources.mirror(study)},
+        options=lambda w: sources.relation_options(study, w.relation),
         job=keys.job,
     log: "results/logs/relation/{relation}.log"
     benchmark: "results/benchmarks/relation/{relation}.tsv"

@@ -1,70 +1,146 @@
 """Reads the user's own files before any job does, so that a fault stops nothing half-way."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from isogloss.cli.terminal import console, warn
+from isogloss.concepts import ENGLISH
 from isogloss.data.public.sources import FILE
-from isogloss.provenance.job import Job
+from isogloss.data.relations import Sides, translate_relation
+from isogloss.data.words import Word
+from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.origins import ROLES, origin
 
+# The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
+if TYPE_CHECKING:
+    from isogloss.data.files.review import Review
 
-def _review_file(role: str, code: str, job: Job, notes: list[str], warnings: list[str]) -> None:
+_SHOWN_CHARACTERS = 100
+
+
+@dataclass
+class _Findings:
+    in_full: bool
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    rows: dict[str, list[str]] = field(default_factory=dict)  # by the heading that they go under
+    _read: set[str] = field(default_factory=set)
+
+    def is_new(self, job: Job) -> bool:
+        """So that a file is not read again for each variant."""
+        settings = {name: value for name, value in job.settings.items() if name != "seed"}
+        count = len(self._read)
+        self._read.add(canonical([job.step, settings, job.files]))
+        return len(self._read) > count
+
+    def add(self, path: Path, review: "Review") -> None:
+        self.notes += review.notes
+        self.warnings += review.warnings
+        self.rows[f"{path} is read as {review.summary}:"] = review.rows
+
+
+def _review_file(role: str, code: str, job: Job, found: _Findings) -> None:
     from isogloss.data.files.review import review_contexts, review_lexicon
 
     given = code, job.settings, job.file_paths
-    review = review_lexicon(*given, job.options["mirror"]) if role == "lexicon" else review_contexts(*given)
-    notes += review.notes
-    warnings += review.warnings
+    if role == "lexicon":
+        found.add(job.file_paths["file"], review_lexicon(*given, job.options["mirror"]))
+    else:
+        found.add(job.file_paths["file"], review_contexts(*given, found.in_full))
 
 
-def _review_similarities(job: Job, notes: list[str]) -> None:
+def _own_translations(jobs: Jobs, relation: str) -> list[Word]:
+    """What the `relation` rule takes from the `lexicon` rule, which may not have run yet."""
+    from isogloss.data.lexicon import load_lexicon
+
+    if (code := jobs.study.named_relations[relation].language) == ENGLISH:
+        return []
+    job = jobs.one("lexicon", language=code)
+    return load_lexicon(code, job.settings, job.file_paths, job.options["mirror"]).translations
+
+
+def relation_sides(jobs: Jobs, name: str) -> Sides:
+    """The two sides of a relation that has a file, in its own language."""
+    from isogloss.data.files.relation_files import load_relation
+
+    job, code = jobs.one("relation", relation=name), jobs.study.named_relations[name].language
+    translations = _own_translations(jobs, name)
+    words, _ = load_relation(name, job.settings, job.file_paths, job.options["mirror"], translations)
+    return translate_relation(words, code, [], code)
+
+
+def _review_relation(jobs: Jobs, name: str, job: Job, found: _Findings) -> None:
+    from isogloss.data.files.review import review_relation
+
+    given = job.settings, job.file_paths, job.options, _own_translations(jobs, name)
+    found.add(job.file_paths["file"], review_relation(name, *given))
+
+
+def _review_similarities(job: Job, found: _Findings) -> None:
     for name, encoding in job.settings["encodings"].items():
+        from isogloss.data.files.review import SHOWN_ROWS
         from isogloss.data.files.similarity_files import read_similarities
 
         path, codes = job.file_paths[f"table/{name}"], job.settings["codes"]
-        found = read_similarities(path, encoding, codes)
-        if lacking := [pair for pair in combinations(sorted(set(codes.values())), 2) if pair not in found]:
+        values = read_similarities(path, encoding, codes)
+        found.rows[f"{path} is read as the similarities {name}, {len(values):,} pairs of the study:"] = [
+            f"{one}, {other}: {value:g}" for (one, other), value in list(values.items())[:SHOWN_ROWS]
+        ]
+        if lacking := [pair for pair in combinations(sorted(set(codes.values())), 2) if pair not in values]:
             listed = ", ".join(map("-".join, lacking[:5])) + (", …" if lacking[5:] else "")
-            notes.append(
+            found.notes.append(
                 f"{path} has no value for {listed}. Its tests leave out languages until none is lacking."
             )
 
 
-def _review_study(jobs: Jobs, notes: list[str], warnings: list[str]) -> None:
-    study = jobs.study
-    for code in study.codes:
-        for role in ROLES:
-            found = origin(study, role, code)
-            if found.source == FILE:
-                _review_file(role, code, jobs.one(role, language=code), notes, warnings)
-            elif getattr(study.languages[code], role) is None and found.source != getattr(study, role):
-                notes.append(
-                    f"{code}: the {getattr(study, role)} source has no {role}, so {found.source} is used."
-                )
-    for one, other in combinations(study.codes, 2):
-        pin = origin(study, "lexicon", one).pin
-        if pin and pin == origin(study, "lexicon", other).pin:
-            warnings.append(
+def _shared_lexicons(jobs: Jobs) -> Iterator[str]:
+    for one, other in combinations(jobs.study.codes, 2):
+        pin = origin(jobs.study, "lexicon", one).pin
+        if pin and pin == origin(jobs.study, "lexicon", other).pin:
+            yield (
                 f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
                 "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
             )
+
+
+def _review_study(jobs: Jobs, found: _Findings) -> None:
+    study = jobs.study
+    for code in study.codes:
+        for role in ROLES:
+            source = origin(study, role, code).source
+            if source == FILE:
+                if found.is_new(job := jobs.one(role, language=code)):
+                    _review_file(role, code, job, found)
+            elif getattr(study.languages[code], role) is None and source != getattr(study, role):
+                found.notes.append(
+                    f"{code}: the {getattr(study, role)} source has no {role}, so {source} is used."
+                )
+    found.warnings += _shared_lexicons(jobs)
     for name, relation in study.named_relations.items():
-        if not relation.is_bundled:
-            from isogloss.data.files.relation_files import load_relation
-
-            job = jobs.one("relation", relation=name)
-            notes += load_relation(name, job.settings, job.file_paths, job.options["mirror"])[1]
-    _review_similarities(jobs.one("reference_table"), notes)
+        is_plain = relation.is_bundled and relation.language == ENGLISH
+        if not is_plain and found.is_new(job := jobs.one("relation", relation=name)):
+            _review_relation(jobs, name, job, found)
+    _review_similarities(jobs.one("reference_table"), found)
 
 
-def review_data(jobs: Jobs) -> None:
-    """Prints notes and warnings, and raises the first error."""
-    notes: list[str] = []
-    warnings: list[str] = []
+def review_data(jobs: Jobs, show_rows: bool = False) -> None:
+    """Prints notes and warnings, and raises the first error.
+
+    With `show_rows` it reads even a large text to its end, and shows how each file was understood.
+    """
+    found = _Findings(in_full=show_rows)
     for each in (jobs, *map(jobs.within, jobs.study.varied)):
-        _review_study(each, notes, warnings)
-    for warning in dict.fromkeys(warnings):
+        _review_study(each, found)
+    for heading, rows in found.rows.items() if show_rows else ():
+        console.print(heading, style="bold")
+        for row in rows:
+            shown = "".join(letter if letter >= " " else "\ufffd" for letter in row[:_SHOWN_CHARACTERS])
+            console.print(f"  {shown}{'…' * (len(row) > _SHOWN_CHARACTERS)}")
+    for warning in dict.fromkeys(found.warnings):
         warn(warning)
-    for note in dict.fromkeys(notes):
+    for note in dict.fromkeys(found.notes):
         console.print(f"note: {note}")

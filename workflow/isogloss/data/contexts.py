@@ -1,15 +1,22 @@
 """Contexts: sentences cut so that the next token starts a word."""
 
+import hashlib
+import heapq
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from isogloss.data.boundaries import listed_starts, marked_starts
 from isogloss.data.scripts import is_unspaced
-from isogloss.seeds import fold, generator, stable_hash
+from isogloss.seeds import fold, generator
 from isogloss.storage.tables import read_table, write_table
 
 _LONGEST = 600  # characters
+# Thai, Lao and Khmer put a space before the signs that repeat or shorten the word before them.
+_SPACE_BEFORE_WORD = re.compile(r" (?=[^\W\d_ๆฯໆຯៗ])")
 
 
 class Context(NamedTuple):
@@ -18,32 +25,67 @@ class Context(NamedTuple):
     text: str
 
 
-def cut_points(sentence: str) -> list[int]:
-    """Where the sentence may be cut: before a word, and past its first third, so that its language shows.
+def _earliest(head: str) -> int:
+    return -(-len(head) // 3)
 
-    Scripts without spaces do not mark their words, so there any two letters have a cut between them.
-    """
+
+def _cuts(sentence: str) -> Iterator[int]:
     head = sentence[:_LONGEST]
-    points = [match.start() for match in re.finditer(r" (?=[^\W\d_])", head)]
-    points += [
-        index
-        for index in range(1, len(head))
-        if head[index].isalpha() and is_unspaced(head[index]) and is_unspaced(head[index - 1])
-    ]
-    return sorted(point for point in points if point >= len(head) / 3)
+    yield from (match.start() for match in _SPACE_BEFORE_WORD.finditer(head, _earliest(head)))
+    yield from (
+        point for point in chain(marked_starts(head), listed_starts(head)) if point >= _earliest(head)
+    )
 
 
-def sample_contexts(sentences: Sequence[str], language: str, count: int, seed: int) -> list[Context]:
+def cut_points(sentence: str) -> list[int]:
+    """Where the sentence may be cut: before a word, and past its first third, so that its language shows."""
+    return sorted(set(_cuts(sentence)))
+
+
+def can_be_cut(sentence: str) -> bool:
+    return any(_cuts(sentence))
+
+
+def is_sentence(line: str) -> bool:
+    """Whether it may be more than one word. Without spaces, a sentence may still show no place for a cut."""
+    head = line[:_LONGEST]
+    earliest = _earliest(head)
+    if _SPACE_BEFORE_WORD.search(head, earliest):
+        return True
+    neighbours = pairwise(head[earliest - 1 :])
+    return any(b.isalpha() and is_unspaced(b) and is_unspaced(a) for a, b in neighbours) or can_be_cut(head)
+
+
+def first_drawn(
+    numbered: Iterable[tuple[int, str]],
+    language: str,
+    count: int,
+    seed: int,
+    is_wanted: Callable[[int, str], bool],
+) -> list[tuple[int, str]]:
+    """The first `count` wanted sentences in the order of `stable_hash(seed, language, number)`.
+
+    It holds no more than those, and asks `is_wanted` only about a sentence that would be among them.
+    """
+    labels = json.dumps([seed, language])[:-1].encode()  # once, since encoding costs more than hashing
+    kept: list[tuple[int, int, str]] = []  # negated, so that the last is on top
+    for number, sentence in numbered:
+        place = -int.from_bytes(hashlib.sha256(b"%b, %d]" % (labels, number)).digest()[:8])
+        if (len(kept) < count or place > kept[0][0]) and is_wanted(number, sentence):
+            (heapq.heappush if len(kept) < count else heapq.heapreplace)(kept, (place, -number, sentence))
+    return [(-number, sentence) for _, number, sentence in sorted(kept, reverse=True)]
+
+
+def sample_contexts(sentences: Iterable[str], language: str, count: int, seed: int) -> list[Context]:
     """Up to `count` contexts, in a random order. A larger count extends a smaller one."""
-    numbers = sorted(range(1, len(sentences) + 1), key=lambda number: stable_hash(seed, language, number))
-    contexts: list[Context] = []
-    for number in numbers:
-        sentence = sentences[number - 1]
-        if points := cut_points(sentence):
-            cut = points[generator(seed, "cut", language, number).integers(len(points))]
-            contexts.append(Context(number, fold(seed, number), sentence[:cut]))
-            if len(contexts) == count:
-                break
+    drawn = first_drawn(
+        enumerate(sentences, start=1), language, count, seed, lambda _, text: can_be_cut(text)
+    )
+    contexts = []
+    for number, sentence in drawn:
+        points = cut_points(sentence)
+        cut = points[generator(seed, "cut", language, number).integers(len(points))]
+        contexts.append(Context(number, fold(seed, number), sentence[:cut]))
     return contexts
 
 

@@ -1,5 +1,6 @@
 """A language's words by meaning, from any source."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,13 +8,16 @@ from typing import Any
 
 from isogloss.concepts import ENGLISH
 from isogloss.data.files.cells import alternatives, has_remark, without_article
-from isogloss.data.files.columns import read_columns
+from isogloss.data.files.columns import Entry, read_columns
 from isogloss.data.frequency import homograph_flag
 from isogloss.data.meanings import Meanings, Sense, bundled_rows
 from isogloss.data.public.downloads import obtain
 from isogloss.data.public.sources import BUNDLED, NONE, WIKTIONARY
 from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.data.words import Word
+from isogloss.errors import file_error
+
+_NUMBER = re.compile(r"[^\W\d]{0,5}[-_]?\d{3,}|[-+#]?\d[\d.,:%/ -]*")  # or an id, such as w001
 
 Synonyms = list[tuple[str, str]]  # (meaning, word), the best word of a meaning first
 
@@ -22,6 +26,7 @@ Synonyms = list[tuple[str, str]]  # (meaning, word), the best word of a meaning 
 class UserList:
     rows: list[tuple[Sense, str]] = field(default_factory=list)  # an English word and its translation
     notes: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # the cells that the rows come from
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,17 @@ def load_meanings(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirro
 
 
 def read_user_list(path: Path, language: str, settings: Mapping[str, Any], meanings: Meanings) -> UserList:
-    columns = read_columns(path, settings["encoding"], "lexicon", settings["column_names"])
+    columns = read_columns(
+        path, settings["encoding"], "lexicon", settings["column_names"], settings.get("columns")
+    )
+    for cells in ([entry.first for entry in columns.entries], [entry.second for entry in columns.entries]):
+        if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 0.9 * len(cells):
+            raise file_error(
+                path,
+                columns.entries[0].line,
+                f"a column that was read as words holds numbers ({', '.join(cells[:3])[:40]}). Name the two "
+                "to read beside the file in the config, English first: `columns: [2, 3]`.",
+            )
     uncased = meanings.has_lost_capitals([entry.first for entry in columns.entries])
     rows = []
     for entry in columns.entries:
@@ -63,10 +78,10 @@ def read_user_list(path: Path, language: str, settings: Mapping[str, Any], meani
     ignored = (
         f"{path}: remarks on English words (first: line {min(remarks, default=0)}) do not choose a sense."
     )
-    return UserList(rows, columns.notes + [ignored] * bool(remarks))
+    return UserList(rows, columns.notes + [ignored] * bool(remarks), columns.entries)
 
 
-def _bundled(language: str, inputs: Mapping[str, Path], meanings: Meanings) -> Synonyms:
+def bundled_synonyms(language: str, inputs: Mapping[str, Path], meanings: Meanings) -> Synonyms:
     if language == ENGLISH:
         return [(sense.meaning, sense.english) for sense, _ in meanings.bundled.values()]
     rows = bundled_rows(inputs["bundled"]) if "bundled" in inputs else ()
@@ -77,7 +92,7 @@ def load_lexicon(
     language: str, settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> Lexicon:
     meanings = load_meanings(settings, inputs, mirror)
-    bundled = _bundled(language, inputs, meanings)
+    bundled = bundled_synonyms(language, inputs, meanings)
     brought: Synonyms = []
     if settings["source"] == BUNDLED:
         own = bundled

@@ -1,15 +1,23 @@
 """The keys that join lexicons: a WordNet 3.0 synset id, or else an English word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+_SYNSET = re.compile(r"\d+-[a-z]")
 
 
 class Sense(NamedTuple):
     english: str  # as the bundled lexicon spells it, where it has the word
     meaning: str
     known: bool = True  # false for a meaning of its own
+
+
+def english_word(meaning: str) -> str:
+    """The word that a meaning is named by, or nothing for a synset."""
+    return "" if _SYNSET.fullmatch(meaning) else meaning.removeprefix("to ")
 
 
 def bundled_rows(path: Path) -> Iterator[list[str]]:
@@ -54,7 +62,43 @@ class Meanings:
             return Sense(word, synset)
         return Sense(word, word, known=False)
 
+    def is_noun(self, sense: Sense) -> bool:
+        return self.bundled.get(sense.english.casefold()) == (sense, "noun")
+
     def has_lost_capitals(self, words: Sequence[str]) -> bool:
         """Whether a list is much about names and has no capital at all, as BATS's files of countries are."""
         names = sum(self.sense(word, uncased=True).english != word for word in words if word in self.bundled)
         return names >= len(words) / 4 and all(word == word.lower() for word in words)
+
+
+@dataclass(frozen=True)
+class OwnMeanings:
+    """The meanings of the words of a language other than English."""
+
+    meanings: dict[str, set[str]]
+    spellings: dict[str, set[str]]  # by lower-case word
+
+    @classmethod
+    def of(cls, bundled: Iterable[tuple[str, str]], lexicon: Iterable[tuple[str, str]]) -> "OwnMeanings":
+        """Each is a list of (meaning, word). As in English, a word of the bundled lexicon has its senses."""
+        meanings: dict[str, set[str]] = {}
+        for synonyms in (lexicon, bundled):
+            found: dict[str, set[str]] = {}
+            for meaning, word in synonyms:
+                found.setdefault(word, set()).add(meaning)
+            meanings |= found
+        spellings: dict[str, set[str]] = {}
+        for word in meanings:
+            spellings.setdefault(word.lower(), set()).add(word)
+        return cls(meanings, spellings)
+
+    def understand(self, word: str, uncased: bool) -> tuple[str, str]:
+        """The word's spelling, and its meaning where it has just one.
+
+        With `uncased`, for a list that has lost its capitals, `könig` gets the lexicon's.
+        """
+        listed, *others = {word} & self.meanings.keys() or self.spellings.get(word.lower(), {word})
+        if others or (word.islower() and listed != word and not uncased):
+            return word, ""
+        meaning, *more = self.meanings.get(listed, {""})
+        return listed if uncased else word, "" if more else meaning

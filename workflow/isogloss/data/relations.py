@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.words import Word, by_meaning
+from isogloss.data.meanings import english_word
+from isogloss.data.words import CLEAR, Word, by_meaning
 from isogloss.storage.tables import read_table, write_table
+
+_ENGLISH_COLUMNS = ("item", "side", "english", "meaning")
 
 Sides = tuple[list[Word], list[Word]]
 
@@ -14,27 +17,39 @@ Sides = tuple[list[Word], list[Word]]
 class RelationWord(NamedTuple):
     item: str  # the pair that it belongs to, which serves as its meaning from here on
     side: int
-    english: str
-    meaning: str
+    text: str  # in the relation's own language
+    meaning: str  # empty for a word that stands in that language only
+    homograph: str = CLEAR
 
 
-def write_relation(path: Path, words: Iterable[RelationWord]) -> None:
-    write_table(path, RelationWord._fields, (word._asdict() for word in words))
+def write_relation(path: Path, words: Iterable[RelationWord], written_in: str = ENGLISH) -> None:
+    columns = _ENGLISH_COLUMNS if written_in == ENGLISH else RelationWord._fields
+    write_table(path, columns, (dict(zip(columns, word, strict=False)) for word in words))
 
 
 def read_relation(path: Path) -> list[RelationWord]:
-    return [RelationWord(r["item"], int(r["side"]), r["english"], r["meaning"]) for r in read_table(path)]
+    return [
+        RelationWord(item, int(side), *others) for item, side, *others in map(dict.values, read_table(path))
+    ]
 
 
 def translate_relation(
-    relation: Sequence[RelationWord], language: str, translations: Sequence[Word]
+    relation: Sequence[RelationWord], language: str, translations: Sequence[Word], written_in: str = ENGLISH
 ) -> Sides:
-    """In English the file's own words, and elsewhere those of their meanings."""
+    """In its own language the file's words, and elsewhere the `translations` of their meanings."""
     known = by_meaning(translations)
+
+    def translate(entry: RelationWord) -> list[Word]:
+        if language == written_in:
+            return [Word("", entry.text, 0, entry.homograph)]
+        if language == ENGLISH and entry.meaning not in known and (brought := english_word(entry.meaning)):
+            return [Word("", brought, 0)]  # by a user's list
+        return known.get(entry.meaning, [])
+
     found: dict[tuple[str, int], dict[str, Word]] = {}
     for entry in relation:
         words = found.setdefault((entry.item, entry.side), {})
-        for word in [Word("", entry.english, 0)] if language == ENGLISH else known.get(entry.meaning, []):
+        for word in translate(entry):
             words.setdefault(word.text, word._replace(meaning=entry.item, place=len(words)))
     first, second = (
         [word for (_, side), words in found.items() if side == wanted for word in words.values()]

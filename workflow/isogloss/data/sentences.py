@@ -1,17 +1,22 @@
 """A language's sentences, from any source."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
-from isogloss.data.contexts import cut_points
-from isogloss.data.files.text import clean, is_spreadsheet, read_lines, read_sheet
+import numpy as np
+
+from isogloss.data.contexts import can_be_cut, is_sentence
+from isogloss.data.files.columns import Column
+from isogloss.data.files.sentence_files import COMMENT, sentence_blocks
+from isogloss.data.files.text import clean, read_lines
 from isogloss.data.public.downloads import obtain
 from isogloss.data.public.sources import NTREX
 from isogloss.errors import file_error
 
-_COMMENT = re.compile(r"#(\s|#|$)")  # but not a hashtag
+JUDGED_SENTENCES = 2000  # the first of a file, by which it is tested for sense
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"[,;]*')
 _LEAST_SENTENCES = 4
 
@@ -22,38 +27,83 @@ def _unquoted(line: str) -> str:
     return match[1].replace('""', '"') if match else line
 
 
-def read_sentences(path: Path, encoding: str | None) -> list[str]:
-    """Comments, blank lines, repeats and lines of one word are not sentences, and take no number."""
-    rows = (
-        read_sheet(path)
-        if is_spreadsheet(path)
-        else [x.split("\t") for x in read_lines(path, encoding, "contexts")]
-    )
-    sentences: dict[str, None] = {}
-    for number, row in enumerate(rows, start=1):
-        cells = [cell for cell in map(clean, row) if cell]
-        if not cells or _COMMENT.match(cells[0]):
+def _block_sentences(path: Path, block: list[str], lines_before: int) -> Iterator[str]:
+    for line in dict.fromkeys(block):
+        cells = [cell for cell in map(clean, line.split("\t")) if cell]
+        if not cells or COMMENT.match(cells[0]):
             continue
         if len(cells) > 1:
             raise file_error(
-                path, number, "it has more than one column. Keep only the sentences, one a line."
+                path,
+                lines_before + block.index(line) + 1,
+                "it has more than one column. Keep only the sentences, one a line, or name their column "
+                "beside the file in the config, by its header or its number: `columns: {contexts: 2}`.",
             )
-        if cut_points(sentence := _unquoted(cells[0])):
-            sentences[sentence] = None
-    if len(sentences) < _LEAST_SENTENCES:
-        found = f"it has {len(sentences)} sentences of two words or more"
-        raise file_error(path, None, f"{found}. Give at least {_LEAST_SENTENCES}, one a line.")
-    return list(sentences)
+        if is_sentence(sentence := _unquoted(cells[0])):
+            yield sentence
+
+
+def _distinct_sentences(path: Path, blocks: Iterable[list[str]]) -> Iterator[str]:
+    """Remembers 64 bits of each. Among ten million, two share them in one file of 370,000."""
+    seen, lines_before = np.empty(0, np.int64), 0
+    for block in blocks:
+        sentences = dict.fromkeys(_block_sentences(path, block, lines_before))
+        hashes = np.fromiter(map(hash, sentences), np.int64)
+        is_new = seen.searchsorted(hashes, "left") == seen.searchsorted(hashes, "right")
+        new = np.sort(hashes[is_new])
+        seen = np.insert(seen, seen.searchsorted(new), new)
+        lines_before += len(block)
+        yield from compress(sentences, is_new.tolist())
+
+
+def stream_file(path: Path, encoding: str | None, column: Column | None = None) -> Iterator[str]:
+    """Comments, blank lines, repeats and lines of one word are not sentences, and take no number."""
+    sentences = _distinct_sentences(path, sentence_blocks(path, encoding, column))
+    first = list(islice(sentences, _LEAST_SENTENCES))
+    if len(first) < _LEAST_SENTENCES:
+        found = f"{'it' if column is None else f'its column `{column}`'} has {len(first)} sentences"
+        raise file_error(
+            path, None, f"{found} of two words or more. Give at least {_LEAST_SENTENCES}, one a line."
+        )
+    yield from first
+    yield from sentences
+
+
+def read_sentences(path: Path, encoding: str | None, column: Column | None = None) -> list[str]:
+    return list(stream_file(path, encoding, column))
+
+
+def require_cuts(path: Path, sentences: Iterable[str]) -> None:
+    if not any(map(can_be_cut, sentences)):
+        raise file_error(
+            path,
+            None,
+            "none of its sentences shows where a word starts, so none can be cut. Give longer ones, with a "
+            "space or a comma between their phrases.",
+        )
+
+
+def opening_sentences(path: Path, encoding: str | None, column: Column | None) -> list[str] | None:
+    """Those of a large file's first block; None for a file so small that it may as well be read whole."""
+    first, *more = [*islice(sentence_blocks(path, encoding, column), 2)] or [[]]
+    return list(_distinct_sentences(path, [first])) if more else None
+
+
+def stream_sentences(
+    settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
+) -> Iterator[str]:
+    """In the order of their numbers. Takes the settings and inputs of the `contexts` rule."""
+    if settings["source"] == NTREX:  # every line keeps its number, which is the same in each language
+        return map(clean, read_lines(obtain(settings["pin"], mirror), None, "contexts"))
+    return stream_file(inputs["file"], settings.get("encoding"), settings.get("column"))
 
 
 def load_sentences(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None) -> list[str]:
-    if settings["source"] == NTREX:  # every line keeps its number, which is the same in each language
-        return [clean(line) for line in read_lines(obtain(settings["pin"], mirror), None, "contexts")]
-    return read_sentences(inputs["file"], settings.get("encoding"))
+    return list(stream_sentences(settings, inputs, mirror))
 
 
 def numbered_sentences(
     settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> Iterator[tuple[int, str]]:
-    """Each with the number that its context has. Takes the settings and inputs of the `contexts` rule."""
-    return ((n, text) for n, text in enumerate(load_sentences(settings, inputs, mirror), start=1) if text)
+    """Each with the number that its context has."""
+    return ((n, text) for n, text in enumerate(stream_sentences(settings, inputs, mirror), start=1) if text)

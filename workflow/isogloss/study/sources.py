@@ -49,10 +49,25 @@ def context_files(study: Study, code: str) -> dict[str, Path]:
     return {"file": path} if path else {}
 
 
+def relation_language(study: Study, name: str) -> str | None:
+    language = study.named_relations[name].language
+    return None if language == ENGLISH else language
+
+
+def relation_options(study: Study, name: str) -> dict[str, Any]:
+    """Where the config names no language, the words are tested for being English."""
+    entry = study.named_relations[name]
+    is_assumed = not entry.is_bundled and "language" not in entry.model_fields_set
+    return {"mirror": mirror(study), "assumes_english": is_assumed}
+
+
 def relation_files(study: Study, name: str) -> dict[str, Path]:
     entry = study.named_relations[name]
     path = bundle.relation(entry.file) if entry.is_bundled else user_path(entry.file)
-    return {"file": path, "meanings": bundle.lexicon(ENGLISH)}
+    files = {"file": path, "meanings": bundle.lexicon(ENGLISH)}
+    if entry.language != ENGLISH and bundle.lexicon(entry.language).is_file():
+        files["bundled"] = bundle.lexicon(entry.language)
+    return files
 
 
 def similarity_files(study: Study) -> dict[str, Path]:

@@ -1,5 +1,6 @@
 """The words in one cell of a user's list."""
 
+import html
 import re
 
 _ARTICLES = {
@@ -23,6 +24,14 @@ _ARTICLES = {
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 _BETWEEN_ALTERNATIVES = re.compile(r"[/,;|，；、،]")
 _LEADING_WORD = re.compile(r"(\w+(?: |['’] ?))(\S+)")
+_LINE_BREAK = re.compile(r"<br\s*/?>|</?(?:div|p|li)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>|\[sound:[^\]]*\]")
+
+
+def without_html(cell: str) -> str:
+    """The text of a flash card's field. Its lines are alternatives."""
+    lines = (" ".join(html.unescape(_TAG.sub("", line)).split()) for line in _LINE_BREAK.split(cell))
+    return "/".join(filter(None, lines))
 
 
 def _articles(language: str) -> list[str]:

@@ -1,38 +1,99 @@
-"""What looks wrong in a user's lexicon or contexts.
+"""How a user's lexicon, contexts or relation was understood, and what looks wrong in it.
 
 Each takes the settings and inputs of the job that reads it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isogloss.data.files.suspicions import lexicon_suspicions, sentence_suspicions
+from isogloss.concepts import ENGLISH
+from isogloss.data.files.relation_files import load_relation, relation_columns, require_english
+from isogloss.data.files.sentence_suspicions import sentence_suspicions
+from isogloss.data.files.suspicions import (
+    cell_suspicions,
+    lexicon_suspicions,
+    lost_capitals,
+    relation_suspicions,
+)
 from isogloss.data.lexicon import load_meanings, read_user_list
-from isogloss.data.sentences import read_sentences
+from isogloss.data.relations import RelationWord
+from isogloss.data.sentences import JUDGED_SENTENCES, opening_sentences, require_cuts, stream_file
+from isogloss.data.words import Word
+
+SHOWN_ROWS = 3
 
 
 class Review(NamedTuple):
     warnings: list[str]
     notes: list[str]
+    summary: str  # what the file was read as
+    rows: list[str]  # its first, as they were understood
 
 
 def review_lexicon(
     code: str, settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> Review:
-    own = read_user_list(inputs["file"], code, settings, load_meanings(settings, inputs, mirror))
-    senses = {sense for sense, _ in own.rows}
+    path, meanings = inputs["file"], load_meanings(settings, inputs, mirror)
+    own = read_user_list(path, code, settings, meanings)
+    senses, words = {sense for sense, _ in own.rows}, [word for _, word in own.rows]
     matched = sum(sense.known for sense in senses) / len(senses)
-    found = lexicon_suspicions(
-        [sense.english for sense in senses], [word for _, word in own.rows], matched, code
-    )
-    return Review([f"{inputs['file']}: {suspicion}" for suspicion in found], own.notes)
+    found = [
+        *cell_suspicions(own.entries),
+        *lexicon_suspicions([sense.english for sense in senses], words, matched, code),
+        *lost_capitals(words, [word for sense, word in own.rows if meanings.is_noun(sense)], code),
+    ]
+    pairs = list(dict.fromkeys(f"{sense.english} → {word}" for sense, word in own.rows))
+    summary = f"the lexicon of {code}, {len(pairs):,} translations"
+    return Review([f"{path}: {suspicion}" for suspicion in found], own.notes, summary, pairs[:SHOWN_ROWS])
 
 
-def review_contexts(code: str, settings: Mapping[str, Any], inputs: Mapping[str, Path]) -> Review:
-    path, count = inputs["file"], settings["sample_size"]
-    sentences = read_sentences(path, settings["encoding"])
-    notes = (
-        [f"{path}: {len(sentences)} sentences, of the {count} asked for."] if len(sentences) < count else []
-    )
-    return Review([f"{path}: {suspicion}" for suspicion in sentence_suspicions(sentences, code)], notes)
+def context_warnings(path: Path, head: Sequence[str], code: str) -> list[str]:
+    require_cuts(path, head)
+    return [f"{path}: {suspicion}" for suspicion in sentence_suspicions(head, code)]
+
+
+def review_contexts(
+    code: str, settings: Mapping[str, Any], inputs: Mapping[str, Path], in_full: bool = True
+) -> Review:
+    """Unless `in_full`, only the start of a large file is read: its job will read the rest."""
+    path, asked, notes = inputs["file"], settings["sample_size"], []
+    given = path, settings["encoding"], settings.get("column")
+    summary = f"the contexts of {code}"
+    if in_full or not (head := (opening_sentences(*given) or [])[:JUDGED_SENTENCES]):
+        sentences = stream_file(*given)
+        head = list(islice(sentences, JUDGED_SENTENCES))
+        count = len(head) + sum(1 for _ in sentences)
+        summary += f", {count:,} sentences"
+        notes = [f"{path}: {count} sentences, of the {asked} asked for."] * (count < asked)
+    return Review(context_warnings(path, head, code), notes, summary, head[:SHOWN_ROWS])
+
+
+def _first_pairs(words: Sequence[RelationWord]) -> list[str]:
+    sides: dict[str, tuple[list[str], list[str]]] = {}
+    for word in words:
+        sides.setdefault(word.item, ([], []))[word.side].append(word.text)
+    return [" → ".join(map("/".join, pair)) for pair in sides.values()]
+
+
+def review_relation(
+    name: str,
+    settings: Mapping[str, Any],
+    inputs: Mapping[str, Path],
+    options: Mapping[str, Any],
+    translations: Sequence[Word],
+) -> Review:
+    path, code = inputs["file"], settings.get("written_in") or ENGLISH
+    words, notes = load_relation(name, settings, inputs, options["mirror"], translations)
+    if options["assumes_english"]:
+        require_english(path, words)
+    texts = [word.text for word in words]
+    found = [
+        *cell_suspicions(relation_columns(name, settings, path).entries),
+        *relation_suspicions(*([w.text for w in words if w.side == side] for side in (0, 1)), code),
+        *lost_capitals(texts, [], code),
+    ]
+    pairs = _first_pairs(words)
+    summary = f"the relation {name} in {code}, {len(pairs):,} pairs"
+    return Review([f"{path}: {suspicion}" for suspicion in found], notes, summary, pairs[:SHOWN_ROWS])

@@ -3,24 +3,40 @@
 import re
 import unicodedata
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import webencodings
 
+from isogloss.data.files.progress import Progress
 from isogloss.errors import UserError, file_error
 
 MOST_ROWS = 1_000_000
 MOST_BYTES = 500_000_000
 _LONGEST_LINE = 100_000
+_BLOCK_BYTES = 1 << 21
 
 # Invisible marks that copying from a page or a PDF leaves in words. The joiners of Persian and Hindi stay.
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff\x1a"))
-_OTHER_FORMATS = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".zip", ".gz", ".pkl")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff\x1a]")
+_OTHER_FORMATS: tuple[str, ...] = (
+    ".xls",
+    ".ods",
+    ".numbers",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".rtf",
+    ".pdf",
+    ".zip",
+    ".gz",
+    ".pkl",
+)
+_OTHER_FORMATS += (".apkg", ".parquet", ".bz2", ".xz", ".zst")
 
 
 def clean(text: str) -> str:
     """NFC, with each run of white space, no-break spaces included, as one space."""
-    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def is_spreadsheet(path: Path) -> bool:
@@ -32,35 +48,62 @@ def _too_large(path: Path) -> UserError:
     return file_error(path, None, f"it is past the limit of {limits}. Keep a part of it.")
 
 
-def read_lines(path: Path, encoding: str | None, role: str) -> list[str]:
-    """`role` is what the config calls the file: lexicon, contexts, relation or similarity."""
+def _encoding_key(role: str, encoding: str) -> str:
+    return (
+        f"`encoding: {{{role}: {encoding}}}`"
+        if role in ("lexicon", "contexts")
+        else f"`encoding: {encoding}`"
+    )
+
+
+def line_blocks(path: Path, encoding: str | None, role: str) -> Iterator[list[str]]:
+    """A file's lines, 2 MB at a time. `role` is what the config calls it: lexicon, contexts, relation..."""
     if path.suffix.lower() in _OTHER_FORMATS:
         raise file_error(path, None, "this format is not read. Save it as .xlsx or as UTF-8 text.")
-    if path.stat().st_size > MOST_BYTES:
+    if (size := path.stat().st_size) > MOST_BYTES:
         raise _too_large(path)
-    key = f"encoding: {{{{{role}: {{}}}}}}" if role in ("lexicon", "contexts") else "encoding: {}"
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), encoding or "utf-8", errors="strict")
-    except UnicodeDecodeError as error:
-        raise file_error(
-            path,
-            error.object.count(b"\n", 0, error.start) + 1,
-            f"it is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding beside it in the "
-            f"config, such as `{key.format('windows-1252')}`.",
-        ) from None
-    if "\0" in text:
-        remedy = (
-            f"Save it as UTF-8, or if it is UTF-16 put `{key.format('utf-16le')}` beside it in the config."
-        )
-        raise file_error(path, 1, f"it holds zero bytes, which text does not. {remedy}")
-    lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"), maxsplit=MOST_ROWS)
-    if len(lines) > MOST_ROWS:
-        raise _too_large(path)
-    for number, line in enumerate(lines, start=1):
-        if len(line) > _LONGEST_LINE:
-            raise file_error(
-                path, number, f"it has over {_LONGEST_LINE:,} characters. Put one entry on a line."
-            )
+    decoder, progress = webencodings.IncrementalDecoder(encoding or "utf-8", errors="strict"), Progress(path)
+    before, rest, is_last = 0, "", False
+    with path.open("rb") as file:
+        while not is_last:
+            block = file.read(_BLOCK_BYTES)
+            is_last = not block or file.tell() >= size
+            try:
+                text = rest + decoder.decode(block, final=is_last)
+            except UnicodeDecodeError as error:
+                raise file_error(
+                    path,
+                    before + error.object.count(b"\n", 0, error.start) + 1,
+                    f"it is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding beside "
+                    f"it in the config, such as {_encoding_key(role, 'windows-1252')}.",
+                ) from None
+            if "\0" in text:
+                raise file_error(
+                    path,
+                    before + text.count("\n", 0, text.index("\0")) + 1,
+                    "it holds zero bytes, which text does not. Save it as UTF-8, or if it is UTF-16 put "
+                    f"{_encoding_key(role, 'utf-16le')} beside it in the config.",
+                )
+            whole = text.removesuffix("\r")  # which may be half of a line's end
+            lines = whole.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            if len(longest := max(lines, key=len)) > _LONGEST_LINE:
+                problem = f"it has over {_LONGEST_LINE:,} characters. Put one entry on a line."
+                raise file_error(path, before + lines.index(longest) + 1, problem)
+            rest = "" if is_last else lines.pop() + text[len(whole) :]
+            yield lines
+            before += len(lines)
+            progress.reach(file.tell())
+
+
+def read_lines(path: Path, encoding: str | None, role: str) -> list[str]:
+    lines: list[str] = []
+    for block in line_blocks(path, encoding, role):
+        lines += block
+        if any(lines[MOST_ROWS:]):
+            raise _too_large(path)
+        del lines[MOST_ROWS + 1 :]
+    while lines and not lines[-1]:
+        lines.pop()
     return lines
 
 

@@ -1,5 +1,6 @@
 """Finds a relation's words in one language, their tokens, and that language's own pairs."""
 
+from isogloss.concepts import ENGLISH
 from isogloss.data.pairs import write_pairs
 from isogloss.data.relations import Sides, lower_and_upper, read_relation, translate_relation
 from isogloss.data.selection import select_pairs
@@ -14,7 +15,8 @@ def _sides(step: Step) -> Sides:
     if step.settings["same_word"]:
         return lower_and_upper(read_words(step.inputs["lexicon"]), language)
     translations = read_words(step.inputs["translations"]) if "translations" in step.inputs else []
-    return translate_relation(read_relation(step.inputs["relation"]), language, translations)
+    written_in = step.settings.get("written_in") or ENGLISH
+    return translate_relation(read_relation(step.inputs["relation"]), language, translations, written_in)
 
 
 def run(step: Step) -> None:

@@ -1,0 +1,27 @@
+"""Signs of life while a large file is read."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+_CHANNEL = "ISOGLOSS_PROGRESS_DESCRIPTOR"
+_SECONDS_BETWEEN_LINES = 3
+
+# Starts a rule's command. A job's own output goes to its log, which nobody watches; this keeps Snakemake's.
+WITH_PROGRESS = f"exec 3>&1; export {_CHANNEL}=3; "
+
+
+class Progress:
+    def __init__(self, path: Path) -> None:
+        self._path, self._size, self._last_line = path, path.stat().st_size, time.monotonic()
+
+    def reach(self, position: int) -> None:
+        if time.monotonic() - self._last_line < _SECONDS_BETWEEN_LINES:
+            return
+        self._last_line = time.monotonic()
+        line = f"Reading {self._path}: {position / self._size:.0%} of {self._size / 1e6:.0f} MB.\n"
+        if _CHANNEL in os.environ:
+            os.write(int(os.environ[_CHANNEL]), os.fsencode(line))
+        else:
+            sys.stderr.write(line)
