@@ -25,6 +25,11 @@ def frequency_list(language: str) -> str | None:
     return name if name in wordfreq.available_languages() else None
 
 
+def has_full_list(listed: str) -> bool:
+    """Whether the list holds nearly every word as it is written. Those of zh and ja hold parts of many."""
+    return listed in wordfreq.available_languages("large") and listed not in ("zh", "ja")
+
+
 @cache
 def _frequencies(listed: str, size: str) -> dict[str, float]:
     return wordfreq.get_frequency_dict(listed, size)

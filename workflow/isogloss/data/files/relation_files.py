@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from isogloss import bundle
 from isogloss.concepts import ENGLISH
 from isogloss.data.files.cells import alternatives, without_article
-from isogloss.data.files.columns import Columns, read_columns
+from isogloss.data.files.columns import Columns, Entry, read_columns
 from isogloss.data.files.suspicions import instead_of_english
 from isogloss.data.frequency import homograph_flag
 from isogloss.data.lexicon import bundled_synonyms, load_meanings
@@ -32,7 +32,13 @@ _USUAL_LABELS = {
 _MOST_NAMED = 8
 
 
-def relation_columns(name: str, settings: Mapping[str, Any], path: Path) -> Columns:
+class RelationFile(NamedTuple):
+    words: list[RelationWord]  # in the file's order
+    entries: list[Entry]
+    notes: list[str]
+
+
+def _columns(name: str, settings: Mapping[str, Any], path: Path) -> Columns:
     language = settings.get("written_in") or ENGLISH
     usual = f"{_USUAL_LABELS[ENGLISH]} {_USUAL_LABELS.get(language.partition('-')[0], '')}"
     labels = {*usual.split(), *re.findall(r"[^\W\d_]+", name.casefold())}
@@ -52,7 +58,7 @@ def _words(
         item = ":".join(meaning or f"{language}/{text}" for (text, meaning), *_ in sides)
         for side, found in enumerate(sides):
             words |= dict.fromkeys(RelationWord(item, side, text, meaning) for text, meaning in found)
-    return sorted(words, key=lambda word: word[:2])
+    return list(words)
 
 
 def _english_words(columns: Columns, meanings: Meanings) -> list[RelationWord]:
@@ -78,18 +84,18 @@ def require_english(path: Path, words: list[RelationWord]) -> None:
         )
 
 
-def load_relation(
+def read_relation_file(
     name: str,
     settings: Mapping[str, Any],
     inputs: Mapping[str, Path],
     mirror: str | None,
     translations: Sequence[Word] = (),
-) -> tuple[list[RelationWord], list[str]]:
-    """The relation's words, and notes on how they were read. `translations` are those of its language."""
+) -> RelationFile:
+    """`translations` are those of the relation's language, unless that is English."""
     path, language = inputs["file"], settings.get("written_in") or ENGLISH
-    columns, meanings = relation_columns(name, settings, path), load_meanings(settings, inputs, mirror)
+    columns, meanings = _columns(name, settings, path), load_meanings(settings, inputs, mirror)
     if language == ENGLISH:
-        return _english_words(columns, meanings), columns.notes
+        return RelationFile(_english_words(columns, meanings), columns.entries, columns.notes)
     if path == bundle.relation(path.stem):
         raise UserError(f"The bundled relation {path.stem} is in English. Remove its `language: {language}`.")
     own = OwnMeanings.of(bundled_synonyms(language, inputs, meanings), (word[:2] for word in translations))
@@ -104,4 +110,16 @@ def load_relation(
         f"{path}: {len(alone)} of its words have several meanings or none in the lexicon, so they count in "
         f"{english_name(language)} only: {listed}."
     )
-    return words, columns.notes + [note] * bool(alone)
+    return RelationFile(words, columns.entries, columns.notes + [note] * bool(alone))
+
+
+def load_relation(
+    name: str,
+    settings: Mapping[str, Any],
+    inputs: Mapping[str, Path],
+    mirror: str | None,
+    translations: Sequence[Word] = (),
+) -> tuple[list[RelationWord], list[str]]:
+    """The relation's words by pair and side, and notes on how they were read."""
+    words, _, notes = read_relation_file(name, settings, inputs, mirror, translations)
+    return sorted(words, key=lambda word: word[:2]), notes

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.files.relation_files import load_relation, relation_columns, require_english
+from isogloss.data.files.relation_files import read_relation_file, require_english
 from isogloss.data.files.sentence_suspicions import sentence_suspicions
 from isogloss.data.files.suspicions import (
     cell_suspicions,
@@ -70,7 +70,7 @@ def review_contexts(
     return Review(context_warnings(path, head, code), notes, summary, head[:SHOWN_ROWS])
 
 
-def _first_pairs(words: Sequence[RelationWord]) -> list[str]:
+def _pairs(words: Sequence[RelationWord]) -> list[str]:
     sides: dict[str, tuple[list[str], list[str]]] = {}
     for word in words:
         sides.setdefault(word.item, ([], []))[word.side].append(word.text)
@@ -85,15 +85,15 @@ def review_relation(
     translations: Sequence[Word],
 ) -> Review:
     path, code = inputs["file"], settings.get("written_in") or ENGLISH
-    words, notes = load_relation(name, settings, inputs, options["mirror"], translations)
+    words, entries, notes = read_relation_file(name, settings, inputs, options["mirror"], translations)
     if options["assumes_english"]:
         require_english(path, words)
     texts = [word.text for word in words]
     found = [
-        *cell_suspicions(relation_columns(name, settings, path).entries),
+        *cell_suspicions(entries),
         *relation_suspicions(*([w.text for w in words if w.side == side] for side in (0, 1)), code),
         *lost_capitals(texts, [], code),
     ]
-    pairs = _first_pairs(words)
+    pairs = _pairs(words)
     summary = f"the relation {name} in {code}, {len(pairs):,} pairs"
     return Review([f"{path}: {suspicion}" for suspicion in found], notes, summary, pairs[:SHOWN_ROWS])

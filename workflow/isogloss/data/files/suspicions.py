@@ -9,7 +9,7 @@ from langcodes import Language
 
 from isogloss.concepts import ENGLISH
 from isogloss.data.files.columns import Entry
-from isogloss.data.frequency import common_zipfs, frequency_list, zipf
+from isogloss.data.frequency import common_zipfs, frequency_list, has_full_list, zipf
 from isogloss.languages import english_name
 
 _SAMPLE = 2000
@@ -19,7 +19,8 @@ _FOREIGN_SHARE = 0.12
 _FOREIGN_SHARE_WITHOUT_LIST = 0.7
 _LEAST_MATCHED = 0.25
 _PLAINLY_FOREIGN = 0.5
-_MOST_UNLISTED = 0.7
+_MOST_RARE = 0.7
+_RARE_ENGLISH = 2.0  # Zipf: once in ten million words
 _MOST_PHRASES = 0.7
 _LEAST_NOUNS = 5
 _GERMAN_NOUN = re.compile(r".{3,}(ung|heit|keit|schaft|tät)$")
@@ -39,9 +40,10 @@ def _english_share(words: list[str]) -> float:
     return sum(zipf(word, ENGLISH, "small") >= 3.5 for word in words) / len(words)
 
 
-def _unlisted_share(words: list[str], listed: str) -> float:
-    """Of words that the language's frequency list lacks. The large list is slow, so the small goes first."""
-    return sum(not (zipf(word, listed, "small") or zipf(word, listed)) for word in words) / len(words)
+def _rare_share(words: list[str], listed: str, least: float) -> float:
+    """Of the words and parts of phrases below Zipf `least`. The large list is slow, so it is asked last."""
+    parts = [part for word in words for part in re.split(r"[\s_'’-]+", word) if part] or words
+    return sum(not zipf(x, listed, "small") and zipf(x, listed) < least for x in parts) / len(parts)
 
 
 def _likeliest_other(sample: list[str], listed: str | None, least: float) -> tuple[str, float] | None:
@@ -125,22 +127,20 @@ def _not_words(english: Sequence[str], words: Sequence[str], language: str) -> s
     most_spaces = 2 if language.partition("-")[0] == "vi" else 0  # Vietnamese spaces its syllables
     if sum(word.count(" ") > most_spaces for word in sample) > _MOST_PHRASES * len(sample):
         return f"most of its translations are phrases ({shown}), and a phrase is no token. {remedy}"
-    # The lists of these hold Simplified characters, or stems without their endings.
-    if listed not in (None, "zh", "ja", "ko") and _unlisted_share(sample, str(listed)) > _MOST_UNLISTED:
+    if listed and has_full_list(listed) and _rare_share(sample, listed, 1) > _MOST_RARE:
         return f"most of its translations ({shown}) are no known {english_name(language)} words. {remedy}"
     return None
 
 
 def instead_of_english(first: Sequence[str], second: Sequence[str]) -> str | None:
     """Where neither column is English, the code of their language, or an empty one if that is not known."""
-    sample = [word for word in _sample([*first, *second]) if word[0].isalpha()]
+    sample = [word for word in _sample([*first, *second]) if word[:1].isalpha()]
     if not sample or max(_english_share(_sample(first)), _english_share(_sample(second))) > 0.7:
         return None
     found = _likeliest_other(sample, ENGLISH, max(_PLAINLY_FOREIGN, 3 / len(sample)))
     if found:
         return {"sh": "hr"}.get(found[0], found[0])
-    parts = [part for word in sample for part in re.split(r"[\s_-]+", word) if part]
-    is_unknown = len(sample) >= _LEAST_WORDS and _unlisted_share(parts, ENGLISH) > _MOST_UNLISTED
+    is_unknown = len(sample) >= _LEAST_WORDS and _rare_share(sample, ENGLISH, _RARE_ENGLISH) > _MOST_RARE
     return "" if is_unknown or _latin_share(sample) == 0 else None
 
 

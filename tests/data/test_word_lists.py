@@ -1,0 +1,136 @@
+"""Chosen columns, flash cards, and lists that are not what they seem. All words here are model-written."""
+
+import codecs
+
+import openpyxl
+import pytest
+
+from isogloss import bundle
+from isogloss.data.files.review import review_lexicon
+from isogloss.data.lexicon import read_user_list
+from isogloss.data.meanings import Meanings, bundled_rows
+from isogloss.errors import UserError
+from isogloss.languages import column_names
+
+MEANINGS = Meanings.read(bundle.lexicon("en"))
+ROWS = [("moon", "bulan"), ("rain", "hujan"), ("stone", "batu"), ("egg", "telur")]
+GERMAN = list(bundled_rows(bundle.lexicon("de")))[::12]
+
+
+def table(form, header=None, rows=ROWS):
+    body = [form.format(n=n, a=a, b=b) for n, (a, b) in enumerate(rows, start=1)]
+    return "\n".join([header, *body] if header else body)
+
+
+def settings(code, columns=None):
+    return {"encoding": None, "column_names": column_names(code), "columns": columns}
+
+
+def read(path, content, columns=None, code="id"):
+    if content is not None:
+        path.write_text(content)
+    found = read_user_list(path, code, settings(code, columns), MEANINGS)
+    return [(sense.english, word) for sense, word in found.rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        (table("{n},{a},{b}", "id,English,Indonesian"), None),
+        (table("w{n:03},{a},{b}", "ID,English,Indonesian"), None),
+        (table("{a},{b}", "en,id"), None),
+        (table("{n},{a},{b}", "word,English,translation"), None),
+        (table("{n},{a},{b}", "id,Front,Back"), ["front", "Back"]),
+        (table("{n},{a},{b}", "id,Front,Back"), [2, 3]),
+        (table("{n},{a},{b}", "#,Front,Back"), ["Front", "Back"]),
+        (table("{n},{a},{b}"), [2, 3]),
+        (table("{b};x;{a}", "My list\nBack;;Front"), ["Front", 1]),
+        (table("{b};x;{a}", "Bahasa;note;English"), [3, 1]),
+        (table("{a}\t{b}\ta, b, c, d", "#separator:tab\n#columns:Front\tBack\tTags"), ["Front", "Back"]),
+        (table('{a},"one, two; three",{b}', "English,Example sentence,In Bali"), ["English", "In Bali"]),
+        (table("{a}\t{b}") + "\tonly this row has a note", [1, 2]),
+        (table("<i>{a}</i>&nbsp;\t<div>{b}</div><br/>[sound:{n}.mp3]", "#separator:tab\n#html:true"), None),
+        (table('{a}\t"<span style=""color: red;"">{b}</span><img src=""a/{n}.png"">"', "#html:true"), None),
+    ],
+)
+def test_the_right_two_columns_are_read(tmp_path, content, columns):
+    assert read(tmp_path / "id.csv", content, columns) == ROWS
+
+
+def test_row_numbers_are_not_norwegian(tmp_path):
+    rows = [("moon", "måne"), ("rain", "regn")]
+    assert read(tmp_path / "no.csv", table("{n}.,{a},{b}", "No.,English,Norwegian", rows), code="no") == rows
+
+
+def test_the_lines_of_a_flash_card_are_alternatives(tmp_path):
+    assert read(tmp_path / "id.txt", "#html:true\nsea\tlaut<br>lautan") == [
+        ("sea", "laut"),
+        ("sea", "lautan"),
+    ]
+
+
+@pytest.mark.parametrize("columns", [["Front", "Back"], [3, 4]])
+def test_columns_of_a_workbook(tmp_path, columns):
+    book = openpyxl.Workbook()
+    for row in [("Words",), (None, "Nr", "Front", "Back"), *((None, n, *row) for n, row in enumerate(ROWS))]:
+        book.active.append(row)
+    book.save(path := tmp_path / "id.xlsx")
+    assert read(path, None, columns) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "message"),
+    [
+        (table("{n},{a},{b}", "id,English,Bahasa"), None, r"line 2: .*holds numbers \(1, 2, 3\).*`columns: "),
+        (table("{n},{a}"), None, "holds numbers"),
+        (table("{a}_n,{a},{b}", "id,English,Indonesian"), None, "both `id` and `Indonesian`.*`columns: "),
+        (table("{n},{a},{b}"), None, "line 1: it has more than two columns.*`columns: "),
+        (table("{a},{b}", "Front,Back"), ["Front", "Rear"], r"line 1: .*`Rear`.*Front \| Back"),
+        (table("{a},{b}", "Front,Back"), ["Front", 1], "does not name two"),
+        (table("{a},{b}"), [1, 5], "does not name two"),
+        ("", [1, 2], "does not name two"),
+        (table("{a},x,{b}") + "\nsea,big, wet,laut", [1, 3], "line 5: it has more columns than the other"),
+    ],
+)
+def test_a_doubt_about_columns_is_refused(tmp_path, content, columns, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path / "id.csv", content, columns)
+
+
+def warnings(path, rows, code="de"):
+    path.write_text("".join(f"{english}\t{word}\n" for english, word in rows))
+    return review_lexicon(
+        code, settings(code), {"file": path, "meanings": bundle.lexicon("en")}, None
+    ).warnings
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (str.lower, "nouns lack their capitals"),
+        ("<b>{}</b>".format, "on line 1, hold HTML"),
+        ("{}&nbsp;".format, "hold HTML"),
+        (lambda word: word.encode().decode("cp1252"), "wrong encoding"),
+        (lambda word: "noun" if word.istitle() else "verb", "only 2 different translations"),
+        ("Hier steht {} im Satz".format, "are phrases"),
+        (lambda word: codecs.encode(word, "rot13"), "no known German words"),
+    ],
+)
+def test_a_list_that_is_not_words_is_warned_of_with_the_cause(tmp_path, spoil, cause):
+    assert cause in " ".join(warnings(tmp_path / "de.tsv", [(a, spoil(b)) for a, b in GERMAN]))
+
+
+def test_a_romanised_list_is_warned_of(tmp_path):
+    assert "in Latin letters" in warnings(tmp_path / "am.tsv", [("water", "wiha"), ("house", "bet")], "am")[0]
+
+
+def test_sound_lists_give_no_warning(tmp_path):
+    assert warnings(tmp_path / "de.tsv", GERMAN) == []
+    verbs = {
+        "work": "arbeiten",
+        "love": "lieben",
+        "answer": "antworten",
+        "dream": "träumen",
+        "rain": "regnen",
+    }
+    assert warnings(tmp_path / "de.tsv", (verbs | {"fish": "angeln", "name": "nennen"}).items()) == []
