@@ -24,7 +24,7 @@ NO_TAG = {"hbs"}  # its tag is `sr-Latn`, which is Serbian
 
 
 def read_parents(nexus: str) -> dict[str, str]:
-    parents = {}
+    parents: dict[str, str] = {}
     for tree in re.findall(r"\[&R\] (.*);", nexus):
         open_groups: list[list[str]] = [[]]
         children: list[str] = []
