@@ -13,9 +13,11 @@ from ruamel.yaml import YAML
 from isogloss import layout
 from isogloss.provenance.records import read_record
 from isogloss.storage.frames import read_frame
+from support.forked import fork_isogloss
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+_TIMEOUT = 1800
 PUBLIC_DATA = ROOT.parent / "shared" / "data"
 needs_public_data = pytest.mark.skipif(
     not PUBLIC_DATA.is_dir(), reason="needs a mirror of Wiktionary and NTREX in ../shared/data"
@@ -31,8 +33,12 @@ def execute(*words, cwd=None, env=None, ok=True):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=1800,
+        timeout=_TIMEOUT,
     )
+    return _output(done, ok)
+
+
+def _output(done, ok):
     assert (done.returncode == 0) == ok, done.stdout
     assert "Traceback" not in done.stdout, done.stdout
     return done.stdout
@@ -53,9 +59,11 @@ class StudyFolder:
         return self
 
     def isogloss(self, command, *arguments, ok=True):
-        return execute(
-            *self.prefix, BIN / "isogloss", command, "-d", self.path, *arguments, env=self.env, ok=ok
-        )
+        """Forked, which saves the imports, unless a prefix or the environment may need a new Python."""
+        words, env = [command, "-d", self.path, *arguments], self.env or {}
+        if self.prefix or not all(name.startswith("HF_") for name in env):
+            return execute(*self.prefix, BIN / "isogloss", *words, env=env, ok=ok)
+        return _output(fork_isogloss(words, env, _TIMEOUT), ok)
 
     def logs(self):
         folder = self.path / layout.LOGS
@@ -113,8 +121,9 @@ def released_study(folder):
 
 def checkout_copy(folder):
     """The product's files, to edit. Returns the environment in which a command uses them."""
+    bytecode = shutil.ignore_patterns("__pycache__")  # another worker may be writing it
     for name in ("workflow", "resources", "profiles", "envs"):
-        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+        shutil.copytree(ROOT / name, folder / name, ignore=bytecode, copy_function=shutil.copy)
     shutil.copy(ROOT / "Snakefile", folder)
     return {"PYTHONPATH": str(folder / "workflow")}
 
