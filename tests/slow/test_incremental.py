@@ -1,17 +1,25 @@
 """Each change reruns just the jobs that it must, and leaves the tables that a cold run gives."""
 
+import re
 import shlex
 import shutil
+import sys
 
 import pytest
 
 from support.inprocess import run_recorded
-from support.studies import checkout_copy, narrow, steps
+from support.studies import ROOT, checkout_copy, execute, narrow, steps
 from support.tiny import save_planted_model
 
 pytestmark = pytest.mark.slow
 SUMMARY = {"summary", "difference_table", "robustness_table"}
 CONCEPTS = ["de_en", "de_fr", "en_fr", "male-female"]
+COLD_RUN = """
+import sys
+sys.path.append(sys.argv[1])
+from support import inprocess, studies
+inprocess.run_recorded(studies.StudyFolder(sys.argv[2]), "tables")
+"""
 
 
 @pytest.fixture
@@ -22,7 +30,10 @@ def study(finished, tmp_path):
 
 def assert_as_if_cold(study):
     cold = study.copy(study.path.with_name("cold"), results=False)
-    cold.run("tables") if study.env else run_recorded(cold, "tables")
+    if study.env:  # which has other code than this process
+        execute(sys.executable, "-P", "-c", COLD_RUN, ROOT / "tests", cold.path, env=study.env)
+    else:
+        run_recorded(cold, "tables")
     assert len(cold.public_files("*.tsv")) > 10
     assert study.public_files("*.tsv") == cold.public_files("*.tsv")
 
@@ -35,8 +46,10 @@ def per_concept(concepts, relations=("male-female",)):
 def test_add_a_language_remove_it_and_add_it_back(study, finished):
     without = study.config["languages"]
     said = study.isogloss("add-language", "ru", "--family", "Slavic")
-    with_russian, jobs = study.config["languages"], study.run()
-    assert f"{len(jobs)} jobs would run" in said
+    with_russian = study.config["languages"]
+    jobs = study.run("tables", "results/models/planted/figures/simplex/Slavic.png")
+    figures_left = int(re.search(r"(\d+) jobs would run", study.isogloss("run", "--dry-run"))[1])
+    assert f"{len(jobs) + figures_left} jobs would run" in said
     own = {
         "lexicon/ru",
         "contexts/ru",

@@ -5,10 +5,11 @@ import shutil
 import site
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
-from isogloss import __version__
+from isogloss import __version__, layout
 from isogloss.provenance.records import read_record
 from support.studies import ROOT, StudyFolder, execute
 
@@ -41,9 +42,20 @@ def sources(tmp_path_factory):
     return folder
 
 
+def assert_holds_the_product(wheel, sources):
+    bundled = ("workflow/rules", "config", "envs", "profiles", "resources")
+    places = {"workflow/isogloss": "isogloss"} | {name: f"isogloss/_bundle/{name}" for name in bundled}
+    with zipfile.ZipFile(wheel) as packed:
+        for name, place in places.items():
+            for path in (path for path in (sources / name).rglob("*") if path.is_file()):
+                assert packed.read(f"{place}/{path.relative_to(sources / name)}") == path.read_bytes()
+
+
 def test_from_a_wheel_as_a_module_and_as_a_command_with_spaces_in_every_path(sources, finished, tmp_path):
     execute(sys.executable, "-m", "build", "--outdir", tmp_path, sources)
-    isogloss = install(next(tmp_path.glob("*.whl")), tmp_path / "an env")
+    (wheel,) = tmp_path.glob("*.whl")
+    assert_holds_the_product(wheel, sources)
+    isogloss = install(wheel, tmp_path / "an env")
     execute(isogloss, "init", "my study", cwd=tmp_path)
     study = StudyFolder(tmp_path / "my study").configure(**finished.config)
     for name in ("my model", "data"):
@@ -61,7 +73,14 @@ def test_from_a_wheel_as_a_module_and_as_a_command_with_spaces_in_every_path(sou
     assert "Nothing to be done" in execute(*own, cwd=study.path)
 
     assert "direction" not in execute(isogloss, "run", "-d", "my study", "-n", cwd=tmp_path)
+    # The checkout's store has the rest under the same keys, but for the jobs that are taken out of it.
+    lender = finished.copy(tmp_path / "lender")
+    lender.forget("results/models/planted/figures/steering.png", layout.REPORT)
+    lent = shutil.ignore_patterns(*(path.name for path in (study.path / layout.STORE).glob("*/*")))
+    shutil.copytree(lender.path / layout.STORE, study.path / layout.STORE, ignore=lent, dirs_exist_ok=True)
+    before = study.logs()
     execute(isogloss, "run", "-d", "my study", cwd=tmp_path)
+    assert study.computed(study.logs().keys() - before.keys()) == {"steering_figure/planted", "report"}
     assert "Nothing to be done" in execute(*own, cwd=study.path)
     assert study.public_files("*.tsv") == finished.public_files("*.tsv")
     assert study.public_files("*.png") == finished.public_files("*.png")

@@ -3,35 +3,54 @@
 import pytest
 
 from isogloss.model.checkpoint import Checkpoint
+from support.inprocess import run_recorded
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
 from support.studies import BIN, StudyFolder, execute
 
 pytestmark = pytest.mark.slow
 XLMR, SMOL = "xlm-roberta-base", "SmolLM2-135M-Instruct"
+# Each study is made by one worker.
+on_xlmr, on_smol = pytest.mark.xdist_group("xlmr"), pytest.mark.xdist_group("smol")
+on_both = pytest.mark.parametrize(
+    ("name", "model"),
+    [pytest.param("xlmr", XLMR, marks=on_xlmr, id=XLMR), pytest.param("smol", SMOL, marks=on_smol, id=SMOL)],
+)
 
 
-def part_of_the_default_study(path, model, target, codes=None):
+def part_of_the_default_study(path, model, codes=None, **settings):
     study = StudyFolder(path)
     execute(BIN / "isogloss", "init", path)
     models, languages = study.config["models"], study.config["languages"]
-    study.configure(
+    return study.configure(
         models={model: models[model]},
         languages={code: languages[code] for code in codes or languages},
         relations=["male-female"],
-    ).run(target)
-    return study
+        **settings,
+    )
 
 
 @pytest.fixture(scope="module")
 def xlmr(tmp_path_factory):
-    return part_of_the_default_study(tmp_path_factory.mktemp("xlmr"), XLMR, "tables")
+    """The command runs one contrast and the tables. The other 27 contrasts would be mostly imports."""
+    study = part_of_the_default_study(tmp_path_factory.mktemp("xlmr"), XLMR, steering={"alphas": [1]})
+    relation = f"results/cache/models/{XLMR}/languages/en/male-female/pairs.tsv"
+    study.run(f"results/cache/models/{XLMR}/concepts/en_fr/steering.tsv", relation)
+    steering = f"results/models/{XLMR}/tables/steering.tsv"
+    run_recorded(study, "tables", steering.__eq__)
+    study.forget(steering)
+    study.run("tables")
+    return study
 
 
 @pytest.fixture(scope="module")
 def smol(tmp_path_factory):
-    return part_of_the_default_study(tmp_path_factory.mktemp("smol"), SMOL, "all", ["en", "fr"])
+    folder = tmp_path_factory.mktemp("smol")
+    study = part_of_the_default_study(folder, SMOL, ["en", "fr"], generation={"residual_alphas": [1]})
+    study.run()
+    return study
 
 
+@on_xlmr
 def test_xlmr_has_linear_separable_languages(xlmr):
     linearity = xlmr.table("linearity", XLMR).query("concept.str.contains('_')")
     assert list(linearity.status) == ["ok"] * 28
@@ -41,6 +60,7 @@ def test_xlmr_has_linear_separable_languages(xlmr):
     assert overlap.get_group("causal").abs().mean() < overlap.get_group("euclidean").abs().mean()
 
 
+@on_xlmr
 def test_xlmr_tokens_are_at_their_vertex_and_the_controls_at_chance(xlmr):
     for row in xlmr.table("hierarchy", XLMR).itertuples():
         if row.tokens == "real":
@@ -49,9 +69,9 @@ def test_xlmr_tokens_are_at_their_vertex_and_the_controls_at_chance(xlmr):
             assert row.heldout_accuracy == pytest.approx(1 / 8, abs=0.04), row
 
 
-@pytest.mark.parametrize("model", [XLMR, SMOL])
-def test_the_tables_equal_a_plain_computation_from_the_checkpoint(xlmr, smol, model):
-    study = xlmr if model == XLMR else smol
+@on_both
+def test_the_tables_equal_a_plain_computation_from_the_checkpoint(request, name, model):
+    study = request.getfixturevalue(name)
     reference = Reference(
         Checkpoint.read(study.path / f"results/cache/models/{model}/checkpoint.json").folder(),
         masked=model == XLMR,
@@ -60,17 +80,20 @@ def test_the_tables_equal_a_plain_computation_from_the_checkpoint(xlmr, smol, mo
     assert_sweep_agrees(study, model, reference, "en_fr", "fr")
 
 
+@on_xlmr
 def test_pushing_xlmr_toward_spanish_moves_portuguese_most_among_the_bystanders(xlmr):
     pushed = "source == 'en' and target == 'es' and alpha == 1 and role == 'bystander'"
     assert xlmr.table("leakage", XLMR).query(pushed).set_index("language").log_mass_change.idxmax() == "pt"
 
 
+@on_smol
 def test_the_difference_of_means_turns_most_of_smollm2s_prompts_to_french(smol):
     shares = smol.table("generation", SMOL).query("target == 'fr' and best").set_index("method").target_share
     assert shares["none"] == 0
     assert shares["residual"] > max(0.5, shares["final"])
 
 
+@on_smol
 def test_a_copy_passes_the_audit_without_the_model_cache(smol, tmp_path):
     copy = smol.copy(tmp_path / "copy")
     assert "Nothing was altered or is missing" in copy.isogloss("audit")
@@ -80,6 +103,10 @@ def test_a_copy_passes_the_audit_without_the_model_cache(smol, tmp_path):
     assert "Could not check" in said
 
 
-def test_no_job_needs_four_gigabytes_and_a_second_run_does_none(xlmr, smol):
-    assert max(record["peak_memory_mb"] for record in xlmr.records() + smol.records()) < 4000
-    assert xlmr.run("tables") == smol.run() == set()
+@on_both
+def test_no_step_needs_four_gigabytes_and_a_second_run_does_no_job(request, name, model):
+    study = request.getfixturevalue(name)
+    launched = [record for record in study.records() if record["launch"]]  # the rest had pytest's memory
+    assert {record["step"] for record in launched} == {record["step"] for record in study.records()}
+    assert max(record["peak_memory_mb"] for record in launched) < 4000
+    assert study.run("tables" if model == XLMR else "all") == set()

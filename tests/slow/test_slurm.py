@@ -8,7 +8,7 @@ import pytest
 from support.slurm import QUICK_POLLS, running_cluster
 from support.studies import BIN, narrow
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 SITE = {"account": "lab", "cpu_partition": "cpu", "gpu_partition": "gpu", "gpu_type": "a100"}
 
 

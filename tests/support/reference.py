@@ -37,7 +37,10 @@ class Reference:
             return torch.cat(self.model(ids, output_hidden_states=True).hidden_states)[:, -1].double().numpy()
 
     def pushed(self, text, push):
-        """The state and the log probabilities of a real forward pass, with `push` added by a hook."""
+        """The state and the log probabilities of a real forward pass, with `push` added by a hook.
+
+        Several pushes, as rows, share the pass and give a row of log probabilities each.
+        """
         tokenizer = self.tokenizer
         ids = [token for token in tokenizer(text).input_ids if token != tokenizer.eos_token_id]
         position = len(ids) - 1
@@ -51,8 +54,8 @@ class Reference:
             return arguments[0][:, [position]] + torch.tensor(push).float()
 
         with torch.no_grad(), self.model.get_output_embeddings().register_forward_pre_hook(add):
-            logits = self.model(torch.tensor([ids])).logits[0, 0, : len(tokenizer)]
-        return states[0], logits.double().log_softmax(0).numpy()
+            logits = self.model(torch.tensor([ids])).logits[0, :, : len(tokenizer)]
+        return states[0], logits.double().log_softmax(1).squeeze(0).numpy()
 
 
 def assert_geometry_agrees(study, model, reference, left_out):
@@ -80,12 +83,11 @@ def assert_sweep_agrees(study, model, reference, contrast, source, alpha=1.0, ra
     if not contrast.startswith(source):
         away, toward, direction = toward, away, -direction
     contexts = study.table("contexts", model).query("language == @source")
-    states, before = map(
-        np.array, zip(*(reference.pushed(text, 0 * direction) for text in contexts.text), strict=True)
+    pushes = np.outer([0, alpha], reference.inverse @ direction)
+    states, both = map(
+        np.array, zip(*(reference.pushed(text, pushes) for text in contexts.text), strict=True)
     )
-    after = np.array(
-        [reference.pushed(text, alpha * reference.inverse @ direction)[1] for text in contexts.text]
-    )
+    before, after = both.swapaxes(0, 1)
 
     def ranks(log_p):
         return np.array([[1 + (row > row[token]).sum() for token in toward] for row in log_p[:ranked]])

@@ -9,7 +9,6 @@ from isogloss import __version__, layout
 from isogloss.provenance.audit.reproduction import table_difference
 from support.studies import StudyFolder
 
-pytestmark = pytest.mark.xdist_group("finished")
 FIGURE = "results/models/planted/figures/linearity.png"
 TABLE = "results/models/planted/tables/linearity.tsv"
 LEVELS = {
@@ -112,8 +111,10 @@ def test_a_record_holds_its_run_and_a_later_run_leaves_it_alone(study):
 
 
 def test_reproduce_recomputes_the_chain_and_tells_when_it_differs(study):
+    """test_history.py reproduces a figure."""
     before = study.public_files("*")
-    assert "Reproduced: 5 identical" in study.isogloss("audit", FIGURE, "--reproduce")
+    said = study.isogloss("audit", "results/summary/references.tsv", "--reproduce")
+    assert "Reproduced: 1 identical" in said
     whitening = "results/models/planted/tables/whitening.tsv"
     shutil.rmtree(study.path / layout.STORE / "snapshots")  # so it takes today's settings, as for format 1
     said = study.configure(covariance_rows="all").isogloss("audit", whitening, "--reproduce", ok=False)

@@ -12,11 +12,10 @@ from isogloss import layout
 from isogloss.geometry.arrays import cosine
 from isogloss.seeds import fold
 from isogloss.storage.estimates import read_estimate
-from support.inprocess import jobs_of
+from support.inprocess import jobs_of, run_recorded
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
 from support.studies import BIN, ROOT, execute, narrow, steps
 
-pytestmark = pytest.mark.xdist_group("finished")
 CONTRASTS = ["de_en", "de_fr", "en_fr"]
 FOLDS = ("train", "heldout")
 PROMISED_COLUMNS = {
@@ -254,8 +253,9 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     preview = study.isogloss("run", "--dry-run")
     assert "changed setting: min_pairs" in preview
     assert len(preview.splitlines()) < 10
+    preview = study.isogloss("run", "tables", "--dry-run")
     assert "forced by" in study.isogloss("run", "whitening", "--dry-run", "--", "--forcerun", "covariance")
-    jobs = study.run()
+    jobs = study.run("tables")
     assert f"{len(jobs)} jobs would run" in preview
     assert steps(narrow(jobs)) == {"direction", "cell", "sweep", "generation"}
     # Nothing has enough pairs now, and that stops nothing.
@@ -264,6 +264,7 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     assert study.table("inner_products").empty
     assert study.table("steering").empty
     assert set(study.table("relations").status) == {"ok"}
+    run_recorded(study)
     assert study.public_files("*.png").keys() == finished.public_files("*.png").keys()
 
 
