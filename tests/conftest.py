@@ -13,6 +13,11 @@ hypothesis.settings.load_profile("seeded")
 pytest.register_assert_rewrite("support.reference")
 
 
+def pytest_collection_modifyitems(items):
+    """The long tests go first, so that the workers finish together."""
+    items.sort(key=lambda item: {"slow": 0, "workflow": 1}.get(item.path.parent.name, 2))
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working folder."""

@@ -11,8 +11,6 @@ from support.reference import Reference
 from support.studies import ROOT
 from support.tiny import random_model
 
-pytestmark = pytest.mark.xdist_group("finished")
-
 
 @pytest.fixture(scope="module")
 def results(finished):

@@ -20,7 +20,6 @@ from support.inprocess import jobs_of, run_recorded
 from support.studies import BIN, ROOT
 from support.tiny import save_planted_model
 
-pytestmark = pytest.mark.xdist_group("finished")
 TARGET = "results/models/planted/tables/steering.tsv"
 
 

@@ -13,7 +13,7 @@ from isogloss import layout
 from isogloss.analyses import ANALYSES
 from isogloss.report.contents import figures_of
 
-pytestmark = pytest.mark.xdist_group("finished")
+pytestmark = pytest.mark.xdist_group("browser")
 ODD_NAMES = {"=1+1", "<script>$x$"}
 
 
