@@ -32,12 +32,19 @@ def _with_folders(jobs, paths):
         yield job
 
 
-def run_steps(study, model, *steps):
-    """Without records, so that it can be repeated over many seeds."""
+def run_steps(study, model, *steps, once=()):
+    """Without records, so that it can be repeated over many seeds. Steps in `once` are not repeated.
+
+    With no `model`, it runs every job of the steps.
+    """
     jobs = jobs_of(study)
-    wanted = [path for step in steps for path in jobs.one(step, model=model).outputs.values()]
+    chosen = (job for step in steps for job in (jobs.of(step, model=model) if model else jobs.of(step)))
+    wanted = [path for job in chosen for path in job.outputs.values()]
+    assert wanted, steps
     with chdir(study.path):
         for job in _with_folders(jobs, wanted):
+            if job.step in once and all(Path(path).exists() for path in job.outputs.values()):
+                continue
             inputs = {role: Path(path) for role, path in (job.files | job.inputs).items()}
             outputs = {name: Path(path) for name, path in job.outputs.items()}
             step = Step(json.loads(canonical(job.settings)), inputs, outputs, job.options)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ def fold(seed: int, item: str | int) -> str:
     return TRAINING if stable_hash(seed, "fold", item) / 2**64 < TRAINING_SHARE else HELD_OUT
 
 
+@cache
 def token_fold(seed: int, token: int) -> str:
     """The fold of a token, the same in every language."""
     return fold(seed, f"token {token}")

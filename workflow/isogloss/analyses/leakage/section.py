@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from isogloss.data.counts import SINGLE
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import UNMEASURED, Answer, Section, by_share, of_contrasts
 
@@ -24,8 +25,9 @@ def steered(
     top = moved.loc[moved.groupby(["concept", "source"]).log_mass_change.idxmax()]
     reached = top[(top.role == "target") & (top.log_mass_change > 0)]
     passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
+    raised = "translations" if (linearity.words == SINGLE).all() else "tokens of the target"
     sentence = (
-        f"At α = {alpha:g}, held-out translations gain a median of "
+        f"At α = {alpha:g}, held-out {raised} gain a median of "
         f"{pushes.log_odds_shift.median():z.1f} in log-odds; the target's words rise most in "
         f"{len(reached)} of {len(top)} pushes, {passed} of them along a direction that beats sign flips"
     )

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from isogloss.concepts import OK
+from isogloss.data.counts import PIECES, TEXT
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.style import INK, legend_above, new_figure
@@ -22,7 +23,8 @@ _LOSSES = {
 def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.DataFrame) -> Figure:
     order = list(catalogue.concepts.index)
     counts = coverage.pivot(index="concept", columns="outcome", values="n_meanings").loc[order]
-    enough = linearity.set_index("concept").status[order] == OK
+    scores = linearity.set_index("concept")
+    enough = scores.status == OK
     figure = new_figure(5.5, 0.14 * len(order) + 1.1)
     axes, places = figure.add_subplot(), range(len(order))
     axes.barh(places, counts.kept, color=list(map(catalogue.colour, order)), linewidth=0)
@@ -35,13 +37,15 @@ def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.Da
             key[label] = Patch(facecolor=colour, linewidth=0, hatch=hatch)
             left = left + counts[outcome]
     for place, concept in enumerate(order):
-        note = f" {counts.kept[concept]}" + ("" if enough[concept] else " (too few)")
+        note = " running text" if scores.words[concept] == TEXT else f" {counts.kept[concept]}"
+        note += "" if enough[concept] else " (too few)"
         axes.text(
             left[concept], place, note, va="center", size=6, color=INK if enough[concept] else "#888888"
         )
     axes.set_yticks(places, list(map(catalogue.label, order)))
     axes.set(xlim=(0, 1.18 * max(left.max(), 1)), ylim=(len(order) - 0.4, -0.6))
-    axes.set_xlabel("Meanings with a word on both sides (the number is that of pairs)")
+    used = "those used" if (scores.words == PIECES).any() else "pairs"
+    axes.set_xlabel(f"Meanings with a word on both sides (the number is that of {used})")
     legend_above(figure, key, 3)
     return figure
 

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from isogloss.concepts import OK
+from isogloss.data.counts import SINGLE
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.histograms import PANEL, two_histograms
@@ -25,8 +26,9 @@ def draw_linearity(catalogue: Catalogue, linearity: pd.DataFrame, projections: p
             two_histograms(axes, random, pairs, (GREY, catalogue.colour(concept)), note)
         else:
             grey_out(axes, f"too few pairs\n(n = {score.n_pairs})")
+    kind = "pairs" if (scores.words == SINGLE).all() else "token pairs"
     groups = {
-        f"pairs: {name}": Patch(fc=(hue, 0.2), ec=hue) for name, hue in catalogue.group_colours().items()
+        f"{kind}: {name}": Patch(fc=(hue, 0.2), ec=hue) for name, hue in catalogue.group_colours().items()
     }
     legend_above(figure, {"random differences": Patch(color=GREY, alpha=0.6, lw=0), **groups}, 3)
     figure.supxlabel("Leave-one-out projection on the concept's direction (causal inner product)")

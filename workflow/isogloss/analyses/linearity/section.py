@@ -5,10 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from isogloss.concepts import OK
+from isogloss.data.counts import PIECES, SINGLE, TEXT
+from isogloss.data.selection import COGNATE, SAME_TOKEN
+from isogloss.data.words import HOMOGRAPH, UNKNOWN_TOKEN
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import UNMEASURED, Answer, Section, listed, of_contrasts, stability_verdict
 
 _FEW_PAIRS = 30
+_COUNTED = {PIECES: "all the tokens of its words", TEXT: "the tokens of its running text"}
+_LOST_TO_PIECES_TOO = (UNKNOWN_TOKEN, HOMOGRAPH, SAME_TOKEN, COGNATE)
 
 
 def stable(linearity: pd.DataFrame) -> Answer:
@@ -17,18 +22,44 @@ def stable(linearity: pd.DataFrame) -> Answer:
     if tested.empty:
         return Answer(UNMEASURED, "No contrast has enough pairs, and five held out.")
     passed, untested = int((tested.q < LEVEL).sum()), len(contrasts) - len(tested)
+    shuffled = (
+        ""
+        if contrasts.words.iloc[0] == SINGLE
+        else f" and shuffled rows give {tested.split_cosine_shuffled.median():z.2f}"
+    )
     return Answer(
         stability_verdict(linearity),
         "Training and held-out directions agree with a median cosine of "
         f"{tested.heldout_cosine.median():z.2f}, "
-        f"where sign flips reach {tested.flipped_cosine.median():z.2f}; {passed} of {len(tested)} contrasts "
+        f"where sign flips reach {tested.flipped_cosine.median():z.2f}{shuffled}; "
+        f"{passed} of {len(tested)} contrasts "
         f"pass at q < {LEVEL}" + (f", and {untested} more have too few pairs to test." if untested else "."),
     )
 
 
-def _warnings(linearity: pd.DataFrame) -> Iterator[str]:
+def _with_pieces(lacking: pd.Series, coverage: pd.DataFrame) -> Iterator[str]:
+    usable = coverage[coverage.concept.isin(lacking) & ~coverage.outcome.isin(_LOST_TO_PIECES_TOO)]
+    meanings = usable.groupby("concept").n_meanings.sum()
+    if meanings.any():
+        span = " to ".join(f"{count:,}" for count in sorted({meanings.min(), meanings.max()}))
+        yield (
+            f"Only words that are one token count here. With the setting words: pieces, the contrasts "
+            f"that lack pairs could use about {span} meanings each."
+        )
+
+
+def _warnings(linearity: pd.DataFrame, coverage: pd.DataFrame) -> Iterator[str]:
+    contrasts = of_contrasts(linearity)
+    if (words := contrasts.words.iloc[0]) != SINGLE:
+        yield (
+            f"Each language is measured on {_COUNTED[words]} (words: {words}). So a contrast's pair is no "
+            "translation: it is a token that is far more frequent in one language, with one that is "
+            "far more frequent in the other."
+        )
     if len(lacking := linearity.concept[linearity.status != OK]):
         yield f"Too few pairs, and left out of every statistic: {listed(lacking)}."
+    if words == SINGLE:
+        yield from _with_pieces(contrasts.concept[contrasts.status != OK], coverage)
     if len(few := linearity.concept[(linearity.status == OK) & (linearity.n_pairs < _FEW_PAIRS)]):
         yield f"Under {_FEW_PAIRS} pairs, so expect noise: {listed(few)}."
 

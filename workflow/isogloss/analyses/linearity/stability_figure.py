@@ -1,14 +1,19 @@
 """Each concept's held-out estimate, beside what sign flips give."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from isogloss.data.counts import SINGLE
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure
 from isogloss.geometry.resampling import LEVEL
+
+_SHUFFLED: dict[str, Any] = {"marker": "|", "ms": 5, "mew": 0.9, "lw": 0, "color": INK}
 
 
 def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
@@ -33,6 +38,8 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
         if pd.notna(row.q):
             cosines.barh(row.place, 2 * row.flipped_cosine, 0.6, -row.flipped_cosine, color=GREY, lw=0)
         cosines.plot(row.heldout_cosine, row.place, **dot)
+        if row.words != SINGLE:
+            cosines.plot(row.split_cosine_shuffled, row.place, **_SHUFFLED)
         aucs.plot([row.heldout_auc_low, row.heldout_auc_high], [row.place] * 2, color=colour, lw=0.9)
         aucs.plot(row.heldout_auc, row.place, **dot)
     aucs.axvline(0.5, color=GREY, lw=1.2, zorder=0)
@@ -47,6 +54,8 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
         "not significant": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
         "control: the middle 90% of sign flips; chance": Patch(color=GREY, lw=0),
     }
+    if (scores.words != SINGLE).any():
+        key["control: shuffled rows"] = Line2D([], [], **_SHUFFLED)
     if (scores.q.isna() & scores.heldout_cosine.notna()).any():
         key["under five held-out pairs: no test"] = Line2D(
             [], [], marker="x", ms=3.5, lw=0, color=INK, mew=0.8
