@@ -82,6 +82,7 @@ def test_the_stored_relation_keeps_homograph_flags_and_english_keeps_its_form(tm
     ("content", "message"),
     [
         (GERMAN, "look German, not English.*language: de"),
+        ("Frankreich Paris\nSpanien Madrid\nItalien Rom\nIrland Dublin\nPeru Lima", "look German"),
         ("roi reine\npère mère\noncle tante\nfrère sœur", "look French.*language: fr"),
         ("ንጉሥ ንግሥት\nአባት እናት", "do not look English.*language: CODE"),
         ("mtoto watoto\nkitabu vitabu\nmwalimu walimu\nkiti viti", "do not look English"),

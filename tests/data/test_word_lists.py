@@ -48,6 +48,7 @@ def read(path, content, columns=None, code="id"):
         (table("{b};x;{a}", "Bahasa;note;English"), [3, 1]),
         (table("{a}\t{b}\ta, b, c, d", "#separator:tab\n#columns:Front\tBack\tTags"), ["Front", "Back"]),
         (table('{a},"one, two; three",{b}', "English,Example sentence,In Bali"), ["English", "In Bali"]),
+        (table('{a},"a note,\nof ""two"", lines\n\nor more",{b}', "Front,Note,Back"), ["Front", "Back"]),
         (table("{a}\t{b}") + "\tonly this row has a note", [1, 2]),
         (table("<i>{a}</i>&nbsp;\t<div>{b}</div><br/>[sound:{n}.mp3]", "#separator:tab\n#html:true"), None),
         (table('{a}\t"<span style=""color: red;"">{b}</span><img src=""a/{n}.png"">"', "#html:true"), None),

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +26,7 @@ _SEPARATORS = {
 _NOT_DATA = re.compile(r"""\s*("?#|"?sep=.?"?\s*$|[-=|:+\s]*$)""")  # comments, Excel's hint, rules, blanks
 _SAMPLED_LINES = 2000
 HEADER_WITHIN = 10
+_LINES_IN_CELL = 20
 _DECLARES_HTML = "#html:true"  # in Anki's exports
 _NAME_THEM = "name the two to read beside the file in the config, by header or by number: `columns: [2, 3]`"
 _NEUTRAL_LABELS = {"word", "words", "term", "lemma", "column", "col", "field"}
@@ -87,6 +88,27 @@ def _choose_separator(lines: list[str], least_columns: int) -> str:
     return max(marks, key=lambda mark: (split[mark], -sum(line.find(mark) for line in sample)))
 
 
+def _with_broken_cells_joined(lines: list[tuple[int, str]], separator: str) -> Iterator[tuple[int, str]]:
+    """A spreadsheet quotes a cell that holds a line break. A quotation mark that nothing closes is a word."""
+    mark = re.escape(separator)
+    opens, closes = (
+        re.compile(f'(^|{mark})"[^"{mark}]([^"]|"")*$'),
+        re.compile(f'([^"]|"")*(?<!{mark})"({mark}|$)'),
+    )
+    end = 0
+    for place, (number, line) in enumerate(lines):
+        if place < end:
+            continue
+        end = place + 1
+        while line.count('"') % 2 and opens.search(line) and separator in "\t,;":
+            following = [text for _, text in lines[end : end + _LINES_IN_CELL]]
+            last = next((n for n, text in enumerate(following) if text.replace('""', "").count('"')), None)
+            if last is None or not closes.match(following[last]):
+                break
+            line, end = " ".join([line, *following[: last + 1]]), end + last + 1
+        yield number, line
+
+
 def places_in(header: Cells, columns: Sequence[Column]) -> list[int]:
     """Where the columns are, from 0, or nothing if this row does not name them all."""
     labels = [clean(cell).removeprefix("#columns:").strip('#" ').casefold() for cell in header]
@@ -97,8 +119,10 @@ def places_in(header: Cells, columns: Sequence[Column]) -> list[int]:
 
 
 def missing_header(path: Path, columns: Sequence[Column], rows: Rows) -> UserError:
+    if not rows:
+        return file_error(path, None, "it is empty.")
     names = " and ".join(f"`{column}`" for column in columns if isinstance(column, str))
-    line, cells = max(rows[:HEADER_WITHIN], key=lambda row: len(_filled(row[1])), default=(None, []))
+    line, cells = max(rows[:HEADER_WITHIN], key=lambda row: len(_filled(row[1])))
     return file_error(
         path,
         line,
@@ -132,7 +156,9 @@ def read_cells(
         header, separator = _named_row(numbered, columns) or (0, None)
         lines = [(n, line) for n, line in numbered if n == header or not _NOT_DATA.match(line)]
         separator = separator or _choose_separator([line for _, line in lines], least_columns)
-        rows = [(number, _split(line, separator)) for number, line in lines]
+        rows = [
+            (number, _split(line, separator)) for number, line in _with_broken_cells_joined(lines, separator)
+        ]
         if any(clean(line).startswith(_DECLARES_HTML) for _, line in numbered[:HEADER_WITHIN]):
             rows = [(number, [clean(without_html(cell)) for cell in cells]) for number, cells in rows]
     return [

@@ -18,7 +18,8 @@ _MARGIN = 1.5  # Zipf: thirty times as frequent
 _FOREIGN_SHARE = 0.12
 _FOREIGN_SHARE_WITHOUT_LIST = 0.7
 _LEAST_MATCHED = 0.25
-_PLAINLY_FOREIGN = 0.5
+_SOME_FOREIGN, _PLAINLY_FOREIGN = 0.15, 0.5
+_ENGLISH_MARGIN = 0.7  # Zipf: five times as frequent
 _MOST_RARE = 0.7
 _RARE_ENGLISH = 2.0  # Zipf: once in ten million words
 _MOST_PHRASES = 0.7
@@ -53,7 +54,7 @@ def _likeliest_other(sample: list[str], listed: str | None, least: float) -> tup
     for size in ("small", "best"):  # the large list is slow to load, and can only lower the shares
         bars = [max(3, zipf(word, listed, size) + _MARGIN) if listed else 3 for word in sample]
         shares = {other: sum(map(ge, values, bars)) / len(sample) for other, values in others.items()}
-        likeliest = max(shares, key=shares.__getitem__)
+        likeliest = max(shares, key=lambda other: (shares[other], sum(others[other])))
         if shares[likeliest] < least:
             return None
     return likeliest, shares[likeliest]
@@ -133,13 +134,18 @@ def _not_words(english: Sequence[str], words: Sequence[str], language: str) -> s
 
 
 def instead_of_english(first: Sequence[str], second: Sequence[str]) -> str | None:
-    """Where neither column is English, the code of their language, or an empty one if that is not known."""
+    """Where the words are plainly not English, the code of their language, or an empty one if that is not known."""
     sample = [word for word in _sample([*first, *second]) if word[:1].isalpha()]
-    if not sample or max(_english_share(_sample(first)), _english_share(_sample(second))) > 0.7:
+    if not sample or _english_share(sample) > 1 - _SOME_FOREIGN:
         return None
-    found = _likeliest_other(sample, ENGLISH, max(_PLAINLY_FOREIGN, 3 / len(sample)))
-    if found:
-        return {"sh": "hr"}.get(found[0], found[0])
+    # Names such as Berlin speak for neither language, so what speaks for each is weighed.
+    if found := _likeliest_other(sample, ENGLISH, max(_SOME_FOREIGN, 3 / len(sample))):
+        other, share = found
+        english = sum(
+            zipf(x, ENGLISH, "small") > max(3, zipf(x, other, "small")) + _ENGLISH_MARGIN for x in sample
+        )
+        if english / len(sample) <= share / 3:
+            return {"sh": "hr"}.get(other, other)
     is_unknown = len(sample) >= _LEAST_WORDS and _rare_share(sample, ENGLISH, _RARE_ENGLISH) > _MOST_RARE
     return "" if is_unknown or _latin_share(sample) == 0 else None
 
