@@ -3,9 +3,11 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 import transformers
+from accelerate import dispatch_model
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, normalizers
 
@@ -15,10 +17,11 @@ from isogloss.model import forward
 from isogloss.model.architecture import empty_model, load_tokenizer, load_vocabulary
 from isogloss.model.checkpoint import local_files
 from isogloss.model.extraction import extract_unembedding
+from isogloss.model.generation import Prompt, continue_prompts
 from isogloss.model.hub import locate
 from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 from isogloss.model.placement import spread
-from isogloss.model.tensors import StoredTensor, measure_size
+from isogloss.model.tensors import StoredTensor, looks_plain, measure_size
 from support.tiny import ARCHITECTURES, DECODER, SENTENCES, SMALL, save_random_model, trained_tokenizer
 
 CPU = torch.device("cpu")
@@ -257,3 +260,25 @@ def test_whole_layers_are_spread_over_the_cards_and_never_offloaded(llama):
     assert not [name for name in places if "mlp" in name or "self_attn" in name]
     with pytest.raises(torch.OutOfMemoryError, match="do not fit 2 cards"):
         spread(model, {0: int(0.4 * size), 1: int(0.4 * size)})
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "plain"),
+    [("up.weight", "BF16", True), ("up.weight", "F8_E4M3", False), ("up.weight_scale", "F32", False)],
+)
+def test_headers_alone_show_a_quantiser(tmp_path, name, dtype, plain):
+    assert looks_plain({name: StoredTensor(tmp_path, [2, 2], dtype)}) == plain
+
+
+def test_the_hooks_of_a_spread_model_change_no_state_push_or_text(original):
+    whole, hooked = (forward.load_model(original, "float32", CPU) for _ in range(2))
+    parts = [
+        "lm_head",
+        *(f"model.{name}" for name in ("embed_tokens", "rotary_emb", "norm", "layers.0", "layers.1")),
+    ]
+    dispatch_model(hooked, dict.fromkeys(parts, "cpu"), main_device="cpu", force_hooks=True)
+    context = load_vocabulary(original).context_ids(SENTENCES[0], 99)
+    prompts = [Prompt(tuple(context[0]), layer, np.linspace(-9, 9, 32)) for layer in (1, None)]
+    assert forward.measure_head(hooked, context, 400).scale == 1
+    assert torch.equal(*(forward.forward(model, [context]).layers for model in (whole, hooked)))
+    assert continue_prompts(hooked, prompts, 4, 400) == continue_prompts(whole, prompts, 4, 400)

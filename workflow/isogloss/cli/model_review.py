@@ -6,6 +6,7 @@ from pathlib import Path
 from isogloss.cli.terminal import warn
 from isogloss.model.checkpoint import QUANTISER_FILES, Checkpoint
 from isogloss.model.hub import locate
+from isogloss.model.tensors import looks_plain, stored_tensors
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
@@ -22,8 +23,14 @@ def _has_weights(checkpoint: Checkpoint) -> bool:
     return all(each.is_present() and any(n.endswith(".safetensors") for n in each.files) for each in parts)
 
 
-def _inspect(model: str, checkpoint: Checkpoint) -> Vocabulary:
-    if _has_weights(checkpoint):
+def _is_plain_release(checkpoint: Checkpoint) -> bool:
+    """Building a model takes a second of imports, which for these is left to the run."""
+    is_release = checkpoint.commit is not None and checkpoint.base is None
+    return is_release and looks_plain(stored_tensors(checkpoint.folder(), checkpoint.files))
+
+
+def _inspect(model: str, checkpoint: Checkpoint, is_suspect: bool) -> Vocabulary:
+    if _has_weights(checkpoint) and (is_suspect or not _is_plain_release(checkpoint)):
         from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 
         vocabulary = inspect_vocabulary(checkpoint)
@@ -41,7 +48,7 @@ def _inspect(model: str, checkpoint: Checkpoint) -> Vocabulary:
 def review_model(jobs: Jobs, model: str) -> Vocabulary:
     exported = jobs.one("vocabulary", model=model)
     entry = jobs.study.models[model]
-    folder = local_folder(entry)
+    folder, current = local_folder(entry), False
     # A folder's weights would have to be hashed to know that the export is current.
     if folder is None:
         _, record, current = Plan(jobs.maker).status(exported)
@@ -49,6 +56,6 @@ def review_model(jobs: Jobs, model: str) -> Vocabulary:
             _tell(model, record["corrections"] + record["warnings"])
             return Vocabulary.read(*(Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")))
     found = locate(str(folder or entry.source), entry.revision, folder is not None, weights=False)
-    vocabulary = _inspect(model, found)
+    vocabulary = _inspect(model, found, is_suspect=current)  # a run found a fault in its layers
     _tell(model, vocabulary.corrections + vocabulary.warnings)
     return vocabulary

@@ -26,7 +26,7 @@ def _read_config(folder: Path) -> Any:
         config = PeftConfig.from_pretrained(str(folder))
     if config.is_prompt_learning or config.is_adaption_prompt:
         raise UserError(
-            f"{folder} holds an adapter that adds tokens to the prompt ({config.peft_type.value}), and "
+            f"{folder} holds an adapter that adds tokens to the prompt ({type(config).__name__}), and "
             "has no weights to merge. Give its base, or an adapter such as LoRA."
         )
     # peft drops the settings of a later version than its own.

@@ -94,6 +94,8 @@ def _locate_part(source: str, revision: str | None, is_local: bool, weights: boo
     require_format(source, names)
     needed = small_files(names)
     if commit:
+        if not is_adapter(names):  # the config that a merged adapter left behind
+            needed = [name for name in needed if name != ADAPTER_CONFIG]
         download_files(source, commit, needed)
     if weights or any(name.endswith(".safetensors") for name in names):
         large = weight_files(source, names, Checkpoint(source, commit, {}).folder())

@@ -14,7 +14,7 @@ from isogloss.errors import UserError
 from isogloss.model.architecture import empty_model, explained, load_vocabulary, read_config, require_runnable
 from isogloss.model.checkpoint import ADAPTER_CONFIG, Checkpoint, adapter_beside
 from isogloss.model.extraction import head_tensor
-from isogloss.model.tensors import COMPUTED_TYPES, Stored, stored_tensors
+from isogloss.model.tensors import ADAPTED, COMPUTED_TYPES, QUANTISED, Stored, stored_tensors
 from isogloss.model.vocabulary import Vocabulary
 
 # Parts of a model that no text passes through on its way to the next token's logits.
@@ -27,8 +27,6 @@ _RECOMPUTED = re.compile(
     r"(^|\.)(inv_freq|(cos|sin)_cached|position_ids|token_type_ids|masked_bias|causal_mask|_extra_state"
     r"|(attn|attention)\.bias|embed_positions(\._float_tensor|\.weights)?|(k|v|kv)_scale)$"
 )
-_QUANTISED = re.compile(r"(weight|input)_(\w+_)?scale|\.(scales|qweight|qzeros|SCB|absmax|quant_\w+)\b")
-_ADAPTED = re.compile(r"lora_|\.(base_layer|adapters?)\.")
 _PREDICTING_LAYERS = ("num_nextn_predict_layers", "num_mtp_layers", "mtp_num_hidden_layers")
 _GEOMETRY = "`isogloss run geometry` needs only its unembedding, and still works."
 
@@ -59,7 +57,7 @@ def _is_harmless(name: str, model: Any) -> bool:
 def _stands_beside(name: str, model: Any) -> bool:
     """As a classifier or a value head does: it reads the model's states, and cannot change them."""
     parts = {child for module in (model, model.base_model) for child, _ in module.named_children()}
-    return not (parts.intersection(name.split(".")[:2]) or _QUANTISED.search(name) or _ADAPTED.search(name))
+    return not (parts.intersection(name.split(".")[:2]) or QUANTISED.search(name) or ADAPTED.search(name))
 
 
 def _some(names: list[str]) -> str:
@@ -67,12 +65,12 @@ def _some(names: list[str]) -> str:
 
 
 def _unused(folder: Path, names: list[str]) -> UserError:
-    if scales := list(filter(_QUANTISED.search, names)):
+    if scales := list(filter(QUANTISED.search, names)):
         return UserError(
             f"{folder} is quantised: it stores {_some(scales)}, which transformers would leave out. "
             "Give the checkpoint that it was made from."
         )
-    if adapters := list(filter(_ADAPTED.search, names)):
+    if adapters := list(filter(ADAPTED.search, names)):
         return UserError(
             f"{folder} stores an adapter among its weights ({_some(adapters)}), which transformers "
             "would leave out. Merge it with peft's `merge_and_unload`, or give the adapter alone."
@@ -142,7 +140,7 @@ def inspect_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     """Refuses a model whose unembedding, adapter or tokenizer would be misread."""
     weights, rows = checkpoint.weights, None
     folder = weights.folder()
-    if weights.commit and ADAPTER_CONFIG in weights.files:  # an earlier isogloss may have fetched it
+    if weights.commit and ADAPTER_CONFIG in weights.files:  # as an earlier isogloss fetched it
         raise adapter_beside(weights.source)
     stored = stored_tensors(folder, weights.files)
     with _quietly():
@@ -150,7 +148,7 @@ def inspect_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
         head = head_tensor(folder, stored, model)
         stem = head.removesuffix("weight")
         beside = (name for name in stored if name.startswith(stem) and name != head)
-        if unread := [name for name in beside if _QUANTISED.search(name) or _ADAPTED.search(name)]:
+        if unread := [name for name in beside if QUANTISED.search(name) or ADAPTED.search(name)]:
             raise _unused(folder, unread)
         if checkpoint.adapter:
             from isogloss.model.adapter import merge_adapter

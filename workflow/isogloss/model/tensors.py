@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from safetensors import SafetensorError, safe_open
 from isogloss.errors import UserError
 
 COMPUTED_TYPES = ("F64", "F32", "F16", "BF16")
+QUANTISED = re.compile(r"(weight|input)_(\w+_)?scale|\.(scales|qweight|qzeros|SCB|absmax|quant_\w+)\b")
+ADAPTED = re.compile(r"lora_|\.(base_layer|adapters?)\.")
 _HEADS = ("lm_head.weight", "embed_out.weight", "decoder.weight")
 
 
@@ -36,6 +39,14 @@ def stored_tensors(folder: Path, files: Iterable[str]) -> Stored:
         except SafetensorError as error:
             raise UserError(f"{path} is damaged ({error}). Copy or download the model again.") from error
     return stored
+
+
+def looks_plain(stored: Stored) -> bool:
+    """Whether names and types show no sign of a quantiser or an adapter."""
+    return not any(
+        each.dtype not in {*COMPUTED_TYPES, "I64"} or QUANTISED.search(name) or ADAPTED.search(name)
+        for name, each in stored.items()
+    )
 
 
 def _head_shape(stored: Stored, config: Path) -> list[int]:
