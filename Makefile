@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+DEVICE := cuda
 
-.PHONY: run test test-slow lint golden bench setup
+.PHONY: run test test-slow test-gpu lint golden bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
@@ -12,6 +13,10 @@ test: lint
 
 test-slow: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m slow
+
+# A GPU machine may have no network to make .venv with, and its own Python serves then.
+test-gpu:
+	PYTHONPATH=workflow $(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) -u benchmarks/gpu_check.py --device $(DEVICE) $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from isogloss.analyses import ANALYSES
 from isogloss.bundle import REPORT, SNAKEFILE
+from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
 from isogloss.languages import column_names
@@ -34,13 +35,15 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
+if "opened" not in config:  # for a launch or a job, not for a command that only reads the rules
+    (prepare_caches if workflow.is_main_process else use_caches)()
 opened = open_study(workflow, config)
 study, keys = opened.study, Keys(workflow, opened)
 described = partial(contents.described, variant=opened.variant)
 on_cluster = is_on_cluster(workflow)
 needs = Needs(study, opened.variant, on_cluster, keys.needs_gpu)
 if keys.in_conda and workflow.is_main_process:
-    prepare_conda(for_gpu_nodes=on_cluster and study.slurm.use_gpus)
+    prepare_conda(for_gpu_nodes=on_cluster and needs.site.use_gpus)
 
 
 report: str(REPORT / "workflow.rst")

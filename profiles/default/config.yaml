@@ -7,3 +7,5 @@ ignore-incomplete: true
 keep-going: true
 # The default scheduler solves an integer program each round, which costs more than most jobs here.
 scheduler: greedy
+# All but `source-cache`, which would lie in the home folder.
+shared-fs-usage: [persistence, input-output, software-deployment, software-deployment-cache, sources, storage-local-copies]

@@ -23,4 +23,6 @@ group-components:
   "directions-{model}": 48
   "cells-{model}": 48
   "sweeps-{model}": 16
+  "passes-{model}": 16
+  "texts-{model}": 16
   "results-{model}": 100

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from isogloss.study import costs
-from isogloss.study.config import Slurm
-from isogloss.study.needs import placement
+from isogloss.study.config import Slurm, Study
+from isogloss.study.needs import DEVICE_FLAG, Needs, placement
 from support.studies import BIN, ROOT, StudyFolder, execute
 
 
@@ -55,6 +56,37 @@ def test_a_gpu_is_asked_for_in_one_way_only(site, asked):
     slurm = Slurm.model_validate({"cpu_partition": "c", "gpu_partition": "g", **site})
     assert placement(slurm, gpu=True) == asked
     assert set(placement(slurm, gpu=False)) <= {"slurm_partition", "qos"}
+
+
+@pytest.mark.parametrize(
+    ("site", "asked"),
+    [
+        ({"gpu_type": "a100"}, {"gpu": 4, "gpu_model": "a100", "nodes": 1}),
+        ({"gres": "gpu:a100:1"}, {"gres": "gpu:a100:4"}),
+        ({"gres": "gpu:1"}, {"gres": "gpu:4"}),
+    ],
+)
+def test_several_cards_are_asked_for_on_one_node(site, asked):
+    assert placement(Slurm.model_validate(site), gpu=True, cards=4) == asked
+
+
+@pytest.mark.parametrize(
+    ("config", "flag", "cards"),
+    [
+        ({}, "", (2, 1)),
+        ({"device": "cpu"}, "", (None, None)),
+        ({"device": "cuda"}, "cpu", (None, None)),
+        ({"slurm": {"use_gpus": False}}, "", (None, None)),
+        ({"device": "cpu", "slurm": {"use_gpus": False}}, "cuda", (2, 1)),
+    ],
+)
+def test_the_flag_wins_and_only_weights_get_several_cards(monkeypatch, config, flag, cards):
+    monkeypatch.setenv(DEVICE_FLAG, flag)
+    given = {"models": {"m": {"source": "org/m", "gpus": 2}}, "languages": {"en": "G", "de": "G"}}
+    needs = Needs(Study.model_validate(given | config), None, True, lambda *_: True)
+    wildcards = SimpleNamespace(model="m")
+    assert tuple(needs.gpu(each)["gpu"](wildcards, "") for each in (costs.states, costs.sweep)) == cards
+    assert needs.device(wildcards)["given_gpu"] == bool(cards[0])
 
 
 def test_memory_follows_the_weights_only_where_they_are_loaded():

@@ -24,6 +24,8 @@ PREVIEW = SCRATCH / "preview"
 STUDY_LOCK, KEY_LOCKS = SCRATCH / "study.lock", SCRATCH / "keys.lock"
 REMEMBERED_HASHES = SCRATCH / "hashes"
 IMPORT_ROOT = SCRATCH / "python"
+CACHES = SCRATCH / "caches"  # for what a home folder cannot take
+HUB = CACHES / "hub"
 
 
 def variant_folders(variant: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import chdir
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from typing import Annotated
 import typer
 
 from isogloss import __version__
+from isogloss.caches import prepare_caches, use_caches
 from isogloss.errors import UserError
 
 app = typer.Typer(
@@ -28,6 +30,18 @@ StudyFolder = Annotated[
 class Template(StrEnum):
     default = "default"
     paper = "paper"
+    multilingual = "multilingual"
+
+
+class Device(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+def _enter(study: Path, downloading: bool = False) -> None:
+    os.chdir(study)
+    (prepare_caches if downloading else use_caches)()
 
 
 def _show_version(asked: bool) -> None:
@@ -61,7 +75,7 @@ def check(study: StudyFolder = Path()) -> None:
     """Validate the config and data, and count usable pairs, without weights."""
     from isogloss.cli.check import check_study
 
-    os.chdir(study)
+    _enter(study, downloading=True)
     check_study()
 
 
@@ -81,6 +95,7 @@ def run(
     cores: Annotated[int | None, typer.Option("--cores", "-c", min=1, help="Default: all.")] = None,
     conda: Annotated[bool, typer.Option("--conda", help="Run each rule in its own conda env.")] = False,
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit jobs to SLURM.")] = False,
+    device: Annotated[Device | None, typer.Option(help="For heavy steps. Default: the config's.")] = None,
 ) -> None:
     """Compute whatever is missing or out of date. Arguments after `--` go to Snakemake."""
     from isogloss.cli.launch import Request
@@ -88,8 +103,8 @@ def run(
     from isogloss.cli.targets import relative_target
 
     wanted = [relative_target(target, study) for target in targets or ["all"]]
-    os.chdir(study)
-    run_study(Request(wanted, dry_run, cores, conda, slurm, context.obj), model)
+    _enter(study, downloading=True)
+    run_study(Request(wanted, dry_run, cores, conda, slurm, context.obj, device and device.value), model)
 
 
 @app.command()
@@ -110,7 +125,7 @@ def add_language(
 
     files = {"lexicon": lexicon, "contexts": contexts}
     given = {role: relative_file(text, study) for role, text in files.items() if text}
-    os.chdir(study)
+    _enter(study)
     read_config()  # before the lock, which would leave a folder where there is no study
     with study_lock():
         add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
@@ -127,7 +142,7 @@ def predict(
     """Say which other languages move when one is steered, from a finished study."""
     from isogloss.cli.predict import show_prediction
 
-    os.chdir(study)
+    _enter(study)
     show_prediction(source, target, model, alpha)
 
 
@@ -146,6 +161,8 @@ def audit(
     """Trace results to their word lists and weights, and check every hash."""
     from isogloss.cli.audit import audit_files
 
+    with chdir(study):
+        use_caches()
     raise typer.Exit(audit_files(study, files or [], as_json, reproduce))
 
 
@@ -157,7 +174,7 @@ def clean(
     """Show what the study holds, and free the results that its config no longer needs."""
     from isogloss.cli.clean import clean_study
 
-    os.chdir(study)
+    _enter(study)
     clean_study(dry_run)
 
 
@@ -173,7 +190,7 @@ def export(
     from isogloss.provenance.audit.export import export_study
 
     archive = archive.absolute()
-    os.chdir(study)
+    _enter(study)
     count, warnings = export_study(archive)
     for warning in warnings:
         warn(warning)

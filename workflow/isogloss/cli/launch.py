@@ -1,9 +1,7 @@
 """The Snakemake command for a request."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass, field
 
@@ -11,6 +9,7 @@ import psutil
 
 from isogloss import bundle
 from isogloss.errors import UserError
+from isogloss.model.cards import visible_gpus
 from isogloss.study.config import Study
 
 
@@ -22,6 +21,7 @@ class Request:
     conda: bool = False
     slurm: bool = False
     extra: list[str] = field(default_factory=list)
+    device: str | None = None  # in place of the config's
 
 
 def require_programs(request: Request) -> None:
@@ -31,16 +31,6 @@ def require_programs(request: Request) -> None:
         )
     if request.slurm and not shutil.which("sbatch"):
         raise UserError("--slurm needs `sbatch` on the PATH. Run this on a login node, or drop --slurm.")
-
-
-def visible_gpus() -> int:
-    """Without importing torch, which takes seconds and may be another build than the jobs'."""
-    if "CUDA_VISIBLE_DEVICES" in os.environ:
-        return sum(name.strip() not in ("", "-1") for name in os.environ["CUDA_VISIBLE_DEVICES"].split(","))
-    if not shutil.which("nvidia-smi"):
-        return 0
-    listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True, check=False)
-    return sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
 
 
 def _local_limits(request: Request) -> list[str]:

@@ -10,7 +10,9 @@ from isogloss.errors import UserError
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan, Reason
+from isogloss.study.needs import asked_device
 
+_PLACES = {"auto": "on a GPU where there is one", "cuda": "on a GPU", "cpu": "heavy, on the CPU"}
 _HEADINGS = {
     "new": "not computed yet",
     "setting": "changed setting: {}",
@@ -76,7 +78,8 @@ def show_preview(jobs: Jobs, plan: Plan, paths: list[str], listed: list[Job] | N
         console.print("Nothing would run" + ("." if stored else ": the targets are current."))
         return
     on_gpu = sum(job.gpu for job in due)
-    console.print(f"{counted(len(due), 'job')} would run, {on_gpu} of them on a GPU where there is one:")
+    where = _PLACES[asked_device(jobs.study)]
+    console.print(f"{counted(len(due), 'job')} would run, {on_gpu} of them {where}:")
     reasons = {job: plan.reason(job) if plan.computes(job) else Reason("forced") for job in due}
     order = sorted(dict.fromkeys(_kind(job.step) for job in jobs.every), key=_place)
     for kind, heading in _HEADINGS.items():

@@ -7,6 +7,7 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
+from isogloss.caches import UNSEEN_MODEL
 from isogloss.cli.failures import describe_job, explain_failure
 from isogloss.cli.snakemake import Event
 from isogloss.cli.terminal import console, counted, errors
@@ -28,7 +29,7 @@ class Display:
         self._costs = {job.rule: _cost(job) for job in jobs.every}
         self.finished = 0
         self.total = 0
-        self.interrupted = self.locked = self.ran_out = False
+        self.interrupted = self.locked = self.ran_out = self.model_unseen = False
         self._jobs: dict[int, Event] = {}
         self._reported = reported
         self._work = self._work_done = 0
@@ -95,6 +96,7 @@ class Display:
     def _report_failure(self, event: Event) -> None:
         failure = explain_failure(event, self._jobs)
         self.ran_out |= failure.ran_out
+        self.model_unseen |= failure.cause.startswith(UNSEEN_MODEL)
         if failure.cause not in self._reported:  # one cause often fails a job for every language
             self._reported.add(failure.cause)
             errors.print(f"Failed: {failure.job}", style="red")

@@ -9,10 +9,13 @@ import uuid
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from isogloss import layout
+from isogloss.caches import copy_into_study, outside_study
 from isogloss.cli import snakemake
 from isogloss.cli.data_review import review_data
+from isogloss.cli.device_check import check_device
 from isogloss.cli.headlines import show_headlines
 from isogloss.cli.launch import Request, require_programs, snakemake_command
 from isogloss.cli.preview import ask_snakemake, show_preview
@@ -21,6 +24,7 @@ from isogloss.cli.site_check import check_site
 from isogloss.cli.targets import wanted_files
 from isogloss.cli.terminal import console, counted, errors, warn
 from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance import snapshots
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
@@ -29,6 +33,7 @@ from isogloss.provenance.locks import in_use, study_lock
 from isogloss.provenance.outdated import set_aside_outdated
 from isogloss.provenance.plan import Plan, edit_notice
 from isogloss.study.loading import load_study, read_config
+from isogloss.study.needs import DEVICE_FLAG, asked_device
 from isogloss.study.origins import own_files
 
 _ATTEMPTS = 3
@@ -84,6 +89,27 @@ class _Run:
         if listed is None:
             self.warn_of_edits()
 
+    def check_device(self) -> None:
+        """The config's `cuda` does not stop a study from being redrawn on a machine without a GPU."""
+        insisted = self.request.device == "cuda"
+        heavy = [job for job in self.needed if job.gpu and (insisted or self.plan.computes(job))]
+        if not self.request.slurm:
+            check_device(asked_device(self.jobs.study), heavy, self.request.conda)
+
+    def _copy_models(self) -> bool:
+        """Whether any of their files was outside the study."""
+        fetches = (
+            job for job in self.needed if "checkpoint" in job.outputs and self.plan.status(job).current
+        )
+        models = (
+            part for job in fetches for part in Checkpoint.read(Path(job.outputs["checkpoint"])).parts()
+        )
+        files = outside_study(each.folder() / name for each in models if each.commit for name in each.files)
+        if files:
+            console.print(f"Copying the models to {layout.HUB.absolute()}, and launching what is left.")
+            copy_into_study(files)
+        return bool(files)
+
     def bring_back(self) -> None:
         """So that what is stored costs no job, and on a cluster no submission."""
         snapshot = snapshots.take(self._config, own_files(self.jobs.study))
@@ -129,6 +155,8 @@ class _Run:
             # Snakemake's own `retries` would redo a group's finished members, and repeat hopeless jobs too.
             again = ["--attempt", str(attempt)] if attempt > 1 else []
             status, display = self._launch(replace(request, extra=request.extra + again))
+            if display.model_unseen and self._copy_models():
+                status, display = self._launch(request)
             if not display.ran_out or attempt == _ATTEMPTS:
                 break
             console.print(f"Launching what is left with {attempt + 1} times the memory and time.")
@@ -159,6 +187,8 @@ def _now() -> datetime:
 
 
 def run_study(request: Request, model: str | None = None) -> None:
+    if request.device:
+        os.environ[DEVICE_FLAG] = request.device
     run = _Run(request, model)
     review_data(run.jobs)
     if request.dry_run and not _is_talkative(request):
@@ -167,6 +197,7 @@ def run_study(request: Request, model: str | None = None) -> None:
     require_programs(request)
     if _is_talkative(request):
         sys.exit(subprocess.call(run.words(request) + ["--dry-run"] * request.dry_run))
+    run.check_device()
     with nullcontext() if "--nolock" in request.extra else study_lock():
         _run_and_tell(run)
 

@@ -16,7 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from isogloss import layout
+from isogloss.caches import UNSEEN_MODEL
 from isogloss.errors import CAUSE_PREFIX, UserError
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.gpu_messages import is_out_of_memory, out_of_memory
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.circumstances import circumstances
 from isogloss.provenance.hashes import sha256
@@ -39,7 +42,28 @@ def _load(job: Job, with_scipy: bool) -> Callable[[Step], None]:
     return work
 
 
+def call_step(work: Callable[[Step], None], step: Step) -> None:
+    try:
+        work(step)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        print(error, flush=True)  # the log keeps torch's figures
+        raise UserError(out_of_memory(step, error)) from None
+
+
+def require_model(job: Job) -> None:
+    """The submit host has made sure of the files, but a compute node may not have its home folder."""
+    if job.refetch and job.options.get("on_cluster"):
+        for part in Checkpoint.read(Path(job.inputs["checkpoint"])).parts():
+            if not all(os.path.isfile(part.folder() / name) for name in part.files):
+                raise UserError(
+                    f"{UNSEEN_MODEL} in {part.folder()}. Keep models, and HF_HOME, where all nodes can read."
+                )
+
+
 def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream: list[Record]) -> Record:
+    require_model(job)
     drafts = {name: layout.partial(Path(path)) for name, path in job.outputs.items()}
     paths = {role: Path(path) for role, path in (job.files | job.inputs).items()}
     # A key does not see the order of a mapping, so neither may the step.
@@ -48,7 +72,7 @@ def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream
         with watching(job, order["recorded"]["code"], inputs, upstream):
             work = _load(job, order["scipy"])
             started, clock = datetime.now(UTC), time.monotonic()
-            work(step)
+            call_step(work, step)
         record = with_checksum(
             {
                 "step": job.step,

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+LARGE_MODEL = 10**9  # parameters
 _PYTHON_MB = 1000  # with NumPy and the largest tokenizer
 _TORCH_MB = 2000
 _MOST_WORDS = 8000  # single tokens in one language; Wiktionary's English has the most
@@ -101,6 +102,9 @@ def states(load: Workload) -> Cost:
 
 def generation(load: Workload) -> Cost:
     return _forward_passes(load, 300, 4 * load.generated * load.parameters)
+
+
+LOADING_WEIGHTS = (states, generation)
 
 
 def sweep(load: Workload) -> Cost:

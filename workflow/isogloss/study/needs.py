@@ -1,21 +1,37 @@
 """The threads, memory, time and place that a job asks for."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 from isogloss import layout
+from isogloss.errors import UserError
+from isogloss.names import slug
 from isogloss.provenance.records import read_record
 from isogloss.study.config import Slurm, Study
-from isogloss.study.costs import Cost, Workload, small
+from isogloss.study.costs import LARGE_MODEL, LOADING_WEIGHTS, Cost, Workload, small
 
-_LARGE_MODEL = 10**9  # parameters
+DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 _MANY_THREADS = 8
 _PROMPT_TOKENS = 40
 
 Estimate = Callable[[Workload], Cost]
 
 
-def placement(site: Slurm, gpu: bool) -> dict[str, str | int]:
+def asked_device(study: Study) -> str:
+    device = os.environ.get(DEVICE_FLAG) or study.device
+    if device not in ("auto", "cpu", "cuda"):
+        raise UserError(f"{DEVICE_FLAG} is `{device}`. Set it to auto, cpu or cuda.")
+    return device
+
+
+def site_of(study: Study) -> Slurm:
+    """`use_gpus` decides only where the device is `auto`."""
+    device = asked_device(study)
+    return study.slurm if device == "auto" else study.slurm.model_copy(update={"use_gpus": device == "cuda"})
+
+
+def placement(site: Slurm, gpu: bool, cards: int = 1) -> dict[str, str | int]:
     """The resources that place a job on the cluster. None of them is part of a key."""
     wanted: dict[str, Any] = {
         "slurm_account": site.account,
@@ -25,7 +41,10 @@ def placement(site: Slurm, gpu: bool) -> dict[str, str | int]:
     if gpu and site.use_gpus:
         wanted |= {"slurm_partition": site.gpu_partition, "qos": site.gpu_qos or site.qos}
         # With `gpu` beside `gres`, SLURM would be asked for a GPU twice.
-        wanted |= {"gres": site.gres} if site.gres else {"gpu": 1, "gpu_model": site.gpu_type}
+        if site.gres:
+            wanted["gres"] = f"{site.gres.removesuffix(':1')}:{cards}"
+        else:  # `--gpus` alone would take cards of several nodes
+            wanted |= {"gpu": cards, "gpu_model": site.gpu_type, "nodes": 1 if cards > 1 else None}
     return {name: value for name, value in wanted.items() if value}
 
 
@@ -42,16 +61,17 @@ class Needs:
         self, study: Study, variant: str | None, on_cluster: bool, needs_gpu: Callable[[str, Any], bool]
     ) -> None:
         self._study, self._on_cluster, self._needs_gpu = study, on_cluster, needs_gpu
-        self._variant = variant
+        self._variant, self._device, self.site = variant, asked_device(study), site_of(study)
         self._sizes: dict[str, dict[str, int]] = {}
+
+    def _checkpoint(self, model: str) -> str:
+        return layout.in_variant(self._variant, f"results/cache/models/{model}/checkpoint.json")
 
     def _workload(self, wildcards: Any) -> Workload:
         """A model has no size until it is fetched. Snakemake asks again when a job is ready to start."""
         model, study = wildcards.get("model"), self._study
         if model and model not in self._sizes:
-            record = read_record(
-                layout.in_variant(self._variant, f"results/cache/models/{model}/checkpoint.json")
-            )
+            record = read_record(self._checkpoint(model))
             if record and "size" in record:
                 self._sizes[model] = record["size"]
         asked = study.generation
@@ -68,11 +88,11 @@ class Needs:
             * settings
             * (asked.new_tokens + _PROMPT_TOKENS),  # two folds, two ways
             shuffles=study.shuffles,
-            on_gpu=study.slurm.use_gpus,
+            on_gpu=self.site.use_gpus,
         )
 
     def _is_large(self, wildcards: Any) -> bool:
-        return self._workload(wildcards).parameters > _LARGE_MODEL
+        return self._workload(wildcards).parameters > LARGE_MODEL
 
     def threads(self, wildcards: Any) -> int:
         """A small model's jobs are mostly imports, which run best side by side."""
@@ -80,9 +100,17 @@ class Needs:
             return 1
         return self._study.slurm.threads if self._on_cluster else _MANY_THREADS
 
-    def group(self, kind: str) -> str | None:
-        """None off a cluster: a local run ignores groups, but its dry run would take long to plan them."""
-        return f"{kind}-{{model}}" if self._on_cluster else None
+    def group(self, kind: str, apart: str | None = None) -> str | None:
+        """None off a cluster: a local run ignores groups, but its dry run would take long to plan them.
+
+        A rule that loads the weights names a group `apart`, for a study where that takes several cards.
+        """
+        if not self._on_cluster:
+            return None
+        if apart and self.site.use_gpus and any(model.gpus > 1 for model in self._study.models.values()):
+            # A group has one `gres`, and a variant may have other `gpus` than its study.
+            kind = f"{apart}-{slug(self._variant)}" if self._variant and self.site.gres else apart
+        return f"{kind}-{{model}}"
 
     def local(self, estimate: Estimate = small) -> dict[str, Any]:
         """The resources of a job on the submit host. `attempt` rises after one ran out of memory or time."""
@@ -93,22 +121,33 @@ class Needs:
         return memory | time if self._on_cluster else memory
 
     def cpu(self, estimate: Estimate = small) -> dict[str, Any]:
-        site = {"slot": 1, **placement(self._study.slurm, gpu=False)} if self._on_cluster else {}
+        site = {"slot": 1, **placement(self.site, gpu=False)} if self._on_cluster else {}
         return self.local(estimate) | site
 
     def gpu(self, estimate: Estimate) -> dict[str, Any]:
         """On a cluster, jobs that only restore their results are placed like any other on the CPU."""
+
+        def cards(wildcards: Any) -> int:
+            return self._study.models[wildcards.model].gpus if estimate in LOADING_WEIGHTS else 1
+
         if not self._on_cluster:
-            return self.local(estimate) | {"gpu": 1}
-        sites = {gpu: placement(self._study.slurm, gpu) for gpu in (False, True)}
+            return self.local(estimate) | {"gpu": 0 if self._device == "cpu" else cards}
 
         def resource(name: str) -> Callable[[Any, str], Any]:
-            return lambda wildcards, rulename: sites[self._needs_gpu(rulename, wildcards)].get(name)
+            return lambda wildcards, rulename: placement(
+                self.site, self._needs_gpu(rulename, wildcards), cards(wildcards)
+            ).get(name)
 
-        return self.cpu(estimate) | {name: resource(name) for name in ("gpu", *sites[False], *sites[True])}
+        names = ("gpu", *placement(self.site, gpu=False), *placement(self.site, gpu=True, cards=2))
+        return self.cpu(estimate) | {name: resource(name) for name in names}
 
-    def device(self, wildcards: Any) -> dict[str, bool]:
-        """The `options` of a GPU rule."""
-        if not (self._on_cluster and self._study.slurm.use_gpus):
-            return {}
-        return {"given_gpu": True, "slow_on_cpu": self._is_large(wildcards)}
+    def device(self, wildcards: Any) -> dict[str, Any]:
+        """The `options` of a GPU rule, for `model.device`."""
+        return {
+            "device": self._device,
+            "on_cluster": self._on_cluster,
+            "given_gpu": self._on_cluster and self.site.use_gpus,
+            "model": wildcards.model,
+            "gpus": self._study.models[wildcards.model].gpus,
+            "checkpoint": self._checkpoint(wildcards.model),  # whose record has the model's size
+        }
