@@ -7,6 +7,7 @@ import numpy as np
 import torch
 import transformers
 
+import gpu_inputs
 from isogloss import bundle
 from isogloss.data.contexts import sample_contexts
 from isogloss.data.sentences import read_sentences
@@ -14,18 +15,7 @@ from isogloss.geometry.arrays import Floats, Ints
 from measure import Trial
 
 XLMR = "FacebookAI/xlm-roberta-base"
-_HEADS = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
-SHAPES = {
-    "Qwen3-4B": {"model_type": "qwen3", "vocab_size": 151_936, "hidden_size": 2560, "intermediate_size": 9728}
-    | {"tie_word_embeddings": True, "num_hidden_layers": 36, **_HEADS},
-    "Llama-3-8B": {
-        "model_type": "llama",
-        "vocab_size": 128_256,
-        "hidden_size": 4096,
-        "intermediate_size": 14336,
-    }
-    | {"tie_word_embeddings": False, "num_hidden_layers": 32, **_HEADS},
-}
+SHAPES = {name: gpu_inputs.SHAPES[name] for name in ("Qwen3-4B", "Llama-3-8B")}
 ALPHAS = [step / 10 for step in range(11)]
 CONTEXTS, RANKED, TOP_K = 256, 32, 5
 LANGUAGES = ("de", "en", "nl", "sv", "es", "fr", "it", "pt")
@@ -38,7 +28,7 @@ def save_checkpoint(_: Trial, name: str, folder: Path, layers: int | None) -> No
     """Random bfloat16 weights, with these many layers or else the model's own."""
     shape = SHAPES[name] | ({"num_hidden_layers": layers} if layers else {})
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(**shape)  # type: ignore[arg-type]
+    config = transformers.AutoConfig.for_model(**shape)
     transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(
         folder, max_shard_size="2GB"
     )

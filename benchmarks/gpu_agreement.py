@@ -75,7 +75,7 @@ def gaps(rule: str, ours: Outputs, theirs: Outputs, precision: str) -> Gaps:
             means = ("log_odds_shift", "rank_change", "kl", "median_rank")
             yield from _columns(ours["steering"], theirs["steering"], *means)
             yield from _columns(ours["top_tokens"], theirs["top_tokens"], "probability")
-            tokens = ([row["token_id"] for row in read_table(each["top_tokens"])] for each in (ours, theirs))
-            yield "top tokens", float(np.mean(np.not_equal(*tokens))), _TOKENS["float32"]
+            one, other = ([row["token_id"] for row in read_table(of["top_tokens"])] for of in (ours, theirs))
+            yield "top tokens", float(np.mean(np.not_equal(one, other))), _TOKENS["float32"]
         case _:
             yield from _texts(ours["texts"], theirs["texts"], precision)

@@ -27,8 +27,9 @@ SHAPES: dict[str, dict[str, Any]] = {
     "Mistral-7B-v0.3": {"model_type": "mistral", "vocab_size": 32_768, "tie_word_embeddings": False, **_WIDE},
     "Llama-3-8B": {"model_type": "llama", "vocab_size": 128_256, "tie_word_embeddings": False, **_WIDE},
 }
-SMALL = {"vocab_size": 4000, "hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 3}
-SMALL |= {"num_attention_heads": 4, "num_key_value_heads": 2, "head_dim": 16, "initializer_range": 0.1}
+SMALL: dict[str, Any] = {"vocab_size": 4000, "hidden_size": 64, "intermediate_size": 128}
+SMALL |= {"num_hidden_layers": 3, "initializer_range": 0.1}
+SMALL |= {"num_attention_heads": 4, "num_key_value_heads": 2, "head_dim": 16}
 
 LANGUAGES, _CONTEXTS, _PAIRS = ("de", "en"), 32, 60
 _FOLDS = (TRAINING, HELD_OUT)

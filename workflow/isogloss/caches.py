@@ -42,7 +42,7 @@ def use_caches() -> None:
     os.environ["HF_HUB_CACHE"] = str(layout.HUB.absolute() if layout.HUB.is_dir() else _hub_cache())
     if os.path.isfile(token := _named("HF_TOKEN_PATH", _hub_home() / "token")):
         os.environ["HF_TOKEN_PATH"] = str(token)
-    usual = {
+    usual: dict[str, Path | str] = {
         "HF_HOME": _hub_home(),
         "XDG_CACHE_HOME": "~/.cache",  # Snakemake, fontconfig, torch, pip and conda's notices
         "MPLCONFIGDIR": _named("XDG_CONFIG_HOME", "~/.config") / "matplotlib",
