@@ -28,7 +28,7 @@ def save_checkpoint(_: Trial, name: str, folder: Path, layers: int | None) -> No
     """Random bfloat16 weights, with these many layers or else the model's own."""
     shape = SHAPES[name] | ({"num_hidden_layers": layers} if layers else {})
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(**shape)
+    config = transformers.AutoConfig.for_model(**shape)  # type: ignore[arg-type]
     transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(
         folder, max_shard_size="2GB"
     )
