@@ -4,6 +4,8 @@ channels:
 dependencies:
   - python=3.12
   - jinja2=3.1.6
+  - langcodes=3.5.1
+  - language-data=1.4.0
   - matplotlib-base=3.11.2
   - numpy=2.4.6
   - pandas=3.0.5

@@ -38,7 +38,7 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
         (LEAST + "  qq: {family: X}\n", "line 6: `languages.qq`: `qq` names no language"),
         (
             LEAST + "  haw: {family: X}\n",
-            "line 6: `haw` has no lexicon in bundled or wiktionary. Give it `lexicon: FILE`.",
+            "`haw` has no lexicon in bundled or wiktionary. Give it `lexicon: FILE`, or set `words: text`.",
         ),
         (LEAST + "  fr: {family: X, lexicon: fr.tsv}\n", "line 6: there is no file fr.tsv"),
         (LEAST + "  fr: {family: X, encoding: morse}\n", "no known encoding"),

@@ -110,25 +110,33 @@ def run(
 @app.command()
 def add_language(
     code: Annotated[str, typer.Argument(metavar="CODE", help="Such as ca, cat, Catalan or pt-BR.")],
-    family: Annotated[str, typer.Option(metavar="NAME", help="A family of the study, or a new one.")],
+    family: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="One of the study's, or a new one. Default: Glottolog's."),
+    ] = None,
     lexicon: Annotated[
         str | None, typer.Option(metavar="FILE", help="English words and translations.")
     ] = None,
     contexts: Annotated[str | None, typer.Option(metavar="FILE", help="One sentence a line.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of files not in UTF-8.")] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="By header or number: two of the lexicon, or one of the contexts."),
+    ] = None,
     study: StudyFolder = Path(),
 ) -> None:
     """Add a language to the config, and say which jobs that will run."""
-    from isogloss.cli.add_language import add_to_study, relative_file
+    from isogloss.cli.add_language import add_to_study, listed_columns, relative_file
     from isogloss.provenance.locks import study_lock
     from isogloss.study.loading import read_config
 
     files = {"lexicon": lexicon, "contexts": contexts}
     given = {role: relative_file(text, study) for role, text in files.items() if text}
+    options = {"family": family, "encoding": encoding or None, "columns": columns and listed_columns(columns)}
     _enter(study)
     read_config()  # before the lock, which would leave a folder where there is no study
     with study_lock():
-        add_to_study(code, {"family": family, **given, **({"encoding": encoding} if encoding else {})})
+        add_to_study(code, given | {key: value for key, value in options.items() if value is not None})
 
 
 @app.command()

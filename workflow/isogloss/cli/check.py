@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Iterator
 
-from isogloss.cli.data_review import review_data
+from isogloss.cli.count_review import count_in_pieces, count_in_text, show_counted
+from isogloss.cli.data_review import relation_sides, review_data
 from isogloss.cli.model_review import review_model
 from isogloss.cli.terminal import console, counted, errors, show_table
-from isogloss.concepts import ENGLISH, ends, is_contrast
-from isogloss.data.files.relation_files import load_relation
+from isogloss.concepts import ENGLISH, is_contrast
+from isogloss.data.counts import TEXT
 from isogloss.data.lexicon import Lexicon, load_lexicon
 from isogloss.data.public.sources import WIKIPEDIA
-from isogloss.data.relations import Sides, lower_and_upper, translate_relation
+from isogloss.data.relations import Sides, lower_and_upper
 from isogloss.data.selection import COGNATE, KEPT, meanings_by_outcome, select_pairs
 from isogloss.data.sentences import load_sentences
-from isogloss.data.words import FLAGGED, Word, homograph_share, with_brought
+from isogloss.data.words import FLAGGED, Word, contrast_sides, homograph_share
 from isogloss.errors import UserError
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.config import Study
@@ -35,19 +36,9 @@ def _losses(study: Study) -> dict[str, str]:
 
 
 def _relation_sides(jobs: Jobs, name: str, english: Lexicon) -> Sides:
-    if jobs.study.is_derived(name):
-        return lower_and_upper(english.words, ENGLISH)
-    job = jobs.one("relation", relation=name)
-    words, _ = load_relation(name, job.settings, job.file_paths, job.options["mirror"])
-    return translate_relation(words, ENGLISH, [])
-
-
-def _contrast_sides(contrast: str, words: dict[str, list[Word]], brought: dict[str, list[Word]]) -> Sides:
-    a, b = ends(contrast)
-    first, second = (
-        with_brought(words[x], brought[y]) if x == ENGLISH else words[x] for x, y in ((a, b), (b, a))
+    return (
+        lower_and_upper(english.words, ENGLISH) if jobs.study.is_derived(name) else relation_sides(jobs, name)
     )
-    return first, second
 
 
 def _share(value: float | None) -> str:
@@ -77,16 +68,7 @@ def _concept_rows(study: Study, sides: dict[str, Sides]) -> Iterator[list[str]]:
         ]
 
 
-def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
-    tokenise, study = review_model(jobs, model).tokenise, jobs.study
-    words = {code: tokenise(lexicons[code].words) for code in study.codes}
-    brought = {code: tokenise(lexicons[code].english) for code in study.codes}
-    sides = {contrast: _contrast_sides(contrast, words, brought) for contrast in study.contrasts}
-    sides |= {name: (tokenise(first), tokenise(second)) for name, (first, second) in relations.items()}
-    rows = list(_concept_rows(study, sides))
-    usable = sum(not row[-1] for row in rows)
-    console.print(f"{model}: {usable} of {counted(len(rows), 'concept')} have enough pairs", style="bold")
-    show_table(["concept", "meanings", *_losses(study).values(), "pairs", "with a\nhomograph", ""], rows)
+def _show_languages(words: dict[str, list[Word]]) -> None:
     show_table(
         ["language", "words", "single tokens", "homographs"],
         (
@@ -99,6 +81,40 @@ def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations
             for code, each in words.items()
         ),
     )
+
+
+def _show_pairs(study: Study, model: str, sides: dict[str, Sides], noun: str) -> list[str]:
+    """Returns the concepts that have too few."""
+    rows = list(_concept_rows(study, sides))
+    lacking = [row[0] for row in rows if row[-1]]
+    console.print(
+        f"{model}: {len(rows) - len(lacking)} of {counted(len(rows), noun)} have enough pairs", style="bold"
+    )
+    show_table(["concept", "meanings", *_losses(study).values(), "pairs", "with a\nhomograph", ""], rows)
+    return lacking
+
+
+def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
+    vocabulary, study = review_model(jobs, model), jobs.study
+    tokenise = vocabulary.tokenise
+    relations = {name: (tokenise(first), tokenise(second)) for name, (first, second) in relations.items()}
+    if mode := study.counted(model):
+        found = (
+            count_in_text(jobs, vocabulary)
+            if mode == TEXT
+            else count_in_pieces(study, vocabulary, lexicons, study.contrasts)
+        )
+        show_counted(study, f"{model}: `words: {mode}` gives", found)
+        if relations:
+            _show_pairs(study, model, relations, "relation")
+        return
+    words = {code: tokenise(lexicons[code].words) for code in study.codes}
+    brought = {code: tokenise(lexicons[code].english) for code in study.codes}
+    sides = {contrast: contrast_sides(contrast, words, brought) for contrast in study.contrasts}
+    lacking = list(filter(is_contrast, _show_pairs(study, model, sides | relations, "concept")))
+    _show_languages(words)
+    heading = f"{model}: where single tokens are too few, `words: pieces` would give"
+    show_counted(study, heading, count_in_pieces(study, vocabulary, lexicons, lacking))
 
 
 def check_study() -> None:

@@ -1,6 +1,5 @@
 """Reads the user's own files before any job does, so that a fault stops nothing half-way."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
@@ -13,7 +12,7 @@ from isogloss.data.relations import Sides, translate_relation
 from isogloss.data.words import Word
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
-from isogloss.study.origins import ROLES, origin
+from isogloss.study.origins import ROLES, origin, origin_warnings
 
 # The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
 if TYPE_CHECKING:
@@ -97,16 +96,6 @@ def _review_similarities(job: Job, found: _Findings) -> None:
             )
 
 
-def _shared_lexicons(jobs: Jobs) -> Iterator[str]:
-    for one, other in combinations(jobs.study.codes, 2):
-        pin = origin(jobs.study, "lexicon", one).pin
-        if pin and pin == origin(jobs.study, "lexicon", other).pin:
-            yield (
-                f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
-                "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
-            )
-
-
 def _review_study(jobs: Jobs, found: _Findings) -> None:
     study = jobs.study
     for code in study.codes:
@@ -119,7 +108,7 @@ def _review_study(jobs: Jobs, found: _Findings) -> None:
                 found.notes.append(
                     f"{code}: the {getattr(study, role)} source has no {role}, so {source} is used."
                 )
-    found.warnings += _shared_lexicons(jobs)
+    found.warnings += origin_warnings(study)
     for name, relation in study.named_relations.items():
         is_plain = relation.is_bundled and relation.language == ENGLISH
         if not is_plain and found.is_new(job := jobs.one("relation", relation=name)):

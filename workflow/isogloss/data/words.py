@@ -1,9 +1,10 @@
 """A word of a meaning, as it passes from a lexicon to a token."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
+from isogloss.concepts import ENGLISH, ends
 from isogloss.storage.tables import read_table, write_table
 
 NOT_SINGLE_TOKEN = "not_single_token"
@@ -59,6 +60,17 @@ def with_brought(english: list[AnyWord], brought: list[AnyWord]) -> list[AnyWord
     """The English lexicon, and the English words of a user's list for the meanings that it lacks."""
     known = {word.meaning for word in english}
     return english + [word for word in brought if word.meaning not in known]
+
+
+def contrast_sides(
+    contrast: str, words: Mapping[str, list[AnyWord]], brought: Mapping[str, list[AnyWord]]
+) -> tuple[list[AnyWord], list[AnyWord]]:
+    """Both are by language. English gains what the other language's list brings."""
+    a, b = ends(contrast)
+    first, second = (
+        with_brought(words[x], brought[y]) if x == ENGLISH else words[x] for x, y in ((a, b), (b, a))
+    )
+    return first, second
 
 
 def write_words(path: Path, words: Iterable[Word]) -> None:

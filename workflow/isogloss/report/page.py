@@ -34,7 +34,7 @@ class _Model:
 def _model(step: Step, name: str, role: str = "table") -> _Model:
     tables = {table: read_frame(path) for table, path in step.each(f"{role}/{name}").items()}
     if "languages" in tables:
-        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"])
+        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"]).for_a_page()
     return _Model(name, tables, step.settings["unfinished"].get(name))
 
 
@@ -115,9 +115,11 @@ def run(step: Step) -> None:
         },
         variants=variants,
         differences=None if differences is None or differences.empty else shown_differences(differences),
-        warnings=[
-            each for record in _records(step, "lexicon", "contexts") for each in record.get("warnings", [])
-        ],
+        warnings=dict.fromkeys(
+            each
+            for record in _records(step, "lexicon", "contexts") + records
+            for each in record.get("warnings", [])
+        ),
         model_warnings=[
             [each for section in sections for each in call_with(model.tables, section.warnings) or ()]
             for model in models

@@ -28,6 +28,7 @@ from isogloss.concepts import (
     is_contrast,
 )
 from isogloss.errors import UserError
+from isogloss.glottolog import family_of
 from isogloss.languages import standard_code
 from isogloss.names import slug
 
@@ -110,6 +111,21 @@ def _short_for(*keys: str) -> BeforeValidator:
     return BeforeValidator(lambda value: dict.fromkeys(keys, value) if isinstance(value, str) else value)
 
 
+def _with_families(languages: Any) -> Any:
+    """A language that names no family takes Glottolog's."""
+
+    def filled(code: Any, entry: Any) -> Any:
+        entry = {} if entry is None else entry
+        if not isinstance(entry, dict) or entry.get("family") is not None:
+            return entry
+        others = {key: value for key, value in entry.items() if key != "family"}
+        return others | ({"family": family} if (family := family_of(str(code))) else {})
+
+    if not isinstance(languages, dict):
+        return languages
+    return {code: filled(code, entry) for code, entry in languages.items()}
+
+
 def _not_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("give a number.")
@@ -172,7 +188,9 @@ class Columns(Section):
 
 
 class Language(Section):
-    family: Label = Field(description="Any name. Languages with the same one form a simplex.")
+    family: Label = Field(
+        description="Any name, or else Glottolog's. Languages with the same one form a simplex."
+    )
     name: Label | None = Field(None, description="The name in figures, in place of the English one.")
     lexicon: str | None = Field(None, description="A file, or a source in place of the study's.")
     contexts: str | None = Field(None, description="A file, or a source in place of the study's.")
@@ -260,9 +278,10 @@ class Study(Section):
     models: dict[Annotated[str, AfterValidator(_model_name)], Annotated[Model, _short_for("source")]] = Field(
         min_length=1, description="A name for each model, and where it is."
     )
-    languages: dict[Annotated[str, AfterValidator(_code)], Annotated[Language, _short_for("family")]] = Field(
-        min_length=2, description="Two or more, by BCP 47 code."
-    )
+    languages: Annotated[
+        dict[Annotated[str, AfterValidator(_code)], Annotated[Language, _short_for("family")]],
+        BeforeValidator(_with_families),
+    ] = Field(min_length=2, description="Two or more, by BCP 47 code.")
     relations: list[Annotated[Relation, _short_for("file")]] = Field(
         [Relation(file=name) for name in BUNDLED_RELATIONS], description="Bundled relations, or pair files."
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isogloss.concepts import ENGLISH, ends
+from isogloss.concepts import ends
 from isogloss.data.counts import (
     PIECES,
     WordPair,
@@ -16,7 +16,7 @@ from isogloss.data.counts import (
 )
 from isogloss.data.pairs import write_pairs
 from isogloss.data.selection import write_candidates
-from isogloss.data.words import with_brought
+from isogloss.data.words import contrast_sides
 from isogloss.geometry.arrays import unit
 from isogloss.geometry.directions import random_projections
 from isogloss.geometry.weighting import leave_pair_out
@@ -29,11 +29,12 @@ from isogloss.storage.estimates import Estimate, write_weighted_estimate
 def _word_pairs(step: Step) -> list[WordPair]:
     if step.settings["words"] != PIECES:
         return []
-    words = {code: read_best_words(path) for code, path in step.each("pieces").items()}
-    for brought in step.each("brought").values():
-        words[ENGLISH] = with_brought(words[ENGLISH], read_best_words(brought))
-    source, target = ends(step.settings["concept"])
-    return pair_words(words[source], words[target], bool(step.settings["drop_cognates"]))
+    words, brought = (
+        {code: read_best_words(path) for code, path in step.each(name).items()}
+        for name in ("pieces", "brought")
+    )
+    sides = contrast_sides(step.settings["concept"], words, brought)
+    return pair_words(*sides, bool(step.settings["drop_cognates"]))
 
 
 def run(step: Step) -> None:
