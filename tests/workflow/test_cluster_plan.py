@@ -29,6 +29,19 @@ def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(t
         assert members.count("gpu=1") == (members.count("resources:") if name in ("states", "sweeps") else 0)
 
 
+def test_only_the_groups_that_load_weights_ask_for_a_models_cards(tmp_path):
+    StudyFolder(tmp_path).configure(
+        models={"m": {"source": "org/m", "gpus": 2}},
+        languages={"en": "G", "fr": "R"},
+        slurm={"gres": "gpu:1"},
+    )
+    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
+    planned = execute(BIN / "snakemake", *profile, "--dry-run", cwd=tmp_path)
+    groups = re.findall(r"Group job (\w+)-\S+ .*\n((?:(?: .*)?\n)+)", planned)
+    asked = {(name, count) for name, members in groups for count in re.findall(r"gres=gpu:(\d)", members)}
+    assert asked == {("states", "1"), ("passes", "2"), ("sweeps", "1"), ("texts", "2")}
+
+
 def test_variants_join_the_studys_groups(tmp_path):
     variants = {"seed-1": {"seed": 1}, "no-cognates": {"cognates": "drop"}}
     StudyFolder(tmp_path).configure(

@@ -119,7 +119,7 @@ class Results:
         if (model := self._model(model)) not in self._loaded:
             checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
             self._loaded[model] = load_with_tokenizer(
-                self.folder, checkpoint, self._study.models[model].precision
+                self.folder, checkpoint, self._study.models[model].precision, self._study.models[model].gpus
             )
         return tuple(self._loaded[model])
 

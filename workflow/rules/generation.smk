@@ -39,7 +39,7 @@ rule generation_texts:
     log: "results/logs/generation/{model}/{contrast}.log"
     benchmark: "results/benchmarks/generation/{model}/{contrast}.tsv"
     conda: "../../envs/torch.yaml"
-    group: needs.group("sweeps")
+    group: needs.group("sweeps", apart="texts")
     threads: needs.threads
     resources: **needs.gpu(costs.generation)
     shell: keys.RUN

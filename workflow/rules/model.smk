@@ -37,7 +37,11 @@ rule unembedding:
     """The matrix γ, read from the safetensors alone."""
     input:
         checkpoint="results/cache/models/{model}/checkpoint.json",
-        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
+        due=keys.due(
+            refetch="results/cache/models/{model}/refetched.json",
+            after="results/cache/models/{model}/vocabulary.json",
+            spared_by="results/cache/models/{model}/clearance.json",
+        ),
     output:
         unembedding="results/cache/models/{model}/unembedding.safetensors",
     params:
@@ -60,7 +64,7 @@ rule covariance:
     input:
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         vocabulary="results/cache/models/{model}/vocabulary.json",
-        due=keys.due(),
+        due=keys.due(spared_by="results/cache/models/{model}/clearance.json"),
     output:
         whitening="results/cache/models/{model}/whitening.safetensors",
         spectrum="results/cache/models/{model}/spectrum.tsv",
@@ -88,7 +92,10 @@ rule states:
         vocabulary="results/cache/models/{model}/vocabulary.json",
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         contexts="results/cache/languages/{language}/contexts.tsv",
-        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
+        due=keys.due(
+            refetch="results/cache/models/{model}/refetched.json",
+            after="results/cache/models/{model}/clearance.json",
+        ),
     output:
         states="results/cache/models/{model}/languages/{language}/states.safetensors",
         logits="results/cache/models/{model}/languages/{language}/logits.safetensors",
@@ -105,7 +112,7 @@ rule states:
     log: "results/logs/states/{model}/{language}.log"
     benchmark: "results/benchmarks/states/{model}/{language}.tsv"
     conda: "../../envs/torch.yaml"
-    group: needs.group("states")
+    group: needs.group("states", apart="passes")
     threads: needs.threads
     resources: **needs.gpu(costs.states)
     shell: keys.RUN

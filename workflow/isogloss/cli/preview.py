@@ -52,7 +52,7 @@ def _spared(plan: Plan, needed: list[Job]) -> set[Job | None]:
     """The jobs that Snakemake would run only because a stored result is not back in its place yet."""
     spared: set[Job | None] = set()
     for job in (job for job in needed if not plan.computes(job)):
-        if not (plan.status(job).current and spared.isdisjoint(map(plan.maker, job.inputs.values()))):
+        if not (plan.status(job).current and spared.isdisjoint(map(plan.maker, job.needed))):
             spared.add(job)
     return spared
 
@@ -74,6 +74,11 @@ def show_preview(jobs: Jobs, plan: Plan, paths: list[str], listed: list[Job] | N
         console.print(f"{counted(len(shared), 'job')} of variants would share the result of another.")
     if stored:
         console.print(f"The results of {counted(len(stored), 'job')} would come back from the store.")
+    if waiting := {job for job in due if job.gpu and listed is None and plan.awaits_upgrade(job)}:
+        console.print(
+            f"{counted(len(waiting), 'GPU job')} would rerun only if a new version changes their inputs."
+        )
+        due = [job for job in due if job not in waiting]
     if not due:
         console.print("Nothing would run" + ("." if stored else ": the targets are current."))
         return

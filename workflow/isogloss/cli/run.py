@@ -151,6 +151,10 @@ class _Run:
             # First all that needs the network. That also gives the models' sizes, for the resource requests.
             self._launch(Request(["fetch"], cores=request.cores or 2, conda=request.conda))
             self.bring_back()
+        if not request.extra and (first := self.plan.upgrades(self.needed)):
+            # Or Snakemake would start a job for each result that turns out to stand.
+            self._launch(Request(first, cores=request.cores or 2, conda=request.conda))
+            self.bring_back()
         for attempt in range(1, _ATTEMPTS + 1):
             # Snakemake's own `retries` would redo a group's finished members, and repeat hopeless jobs too.
             again = ["--attempt", str(attempt)] if attempt > 1 else []
