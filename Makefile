@@ -11,8 +11,9 @@ run: $(READY)
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
+# A third worker keeps both cores busy while another waits for SLURM or a download.
 test-slow: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m slow
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadgroup -m slow --durations 10
 
 # A GPU machine may have no network to make .venv with, and its own Python serves then.
 test-gpu:

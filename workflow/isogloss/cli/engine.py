@@ -4,13 +4,15 @@ Under any limit, each finished job adds a scheduling round every second, which s
 No limit is the default of Snakemake's API, but no flag or profile can ask for it.
 """
 
+import gc
 import sys
-
-from snakemake.cli import args_to_api, parse_args
-from snakemake.exceptions import print_exception
 
 
 def main() -> bool:
+    gc.set_threshold(200_000)  # importing Snakemake makes many objects and no garbage
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.exceptions import print_exception
+
     sys.argv[0] = "snakemake"  # for its usage message
     try:
         parser, arguments = parse_args(sys.argv[1:])
@@ -21,6 +23,8 @@ def main() -> bool:
     except Exception as error:
         print_exception(error)
         return False
+    finally:
+        gc.freeze()  # or the interpreter walks through them all on its way out
 
 
 if __name__ == "__main__":
