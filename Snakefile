@@ -72,7 +72,8 @@ for variant, varied in study.varied.items():
     use rule * from variant_rules exclude all as variant_rules*
 
 
-for name in ("checkpoint", "fetch", "model", *ANALYSES, "summary", *([] if opened.variant else ["report"]), "targets"):
+first, last = ["inputs", "checkpoint", "fetch", "model"], [] if opened.variant else ["report"]
+for name in (*first, *ANALYSES, "summary", *last, "targets"):
 
     include: f"workflow/rules/{name}.smk"
 

@@ -7,16 +7,6 @@ not under `input:`, where Snakemake would trip on a brace in a name or on a date
 from isogloss.data.files.progress import WITH_PROGRESS
 
 
-def own_translations(w):
-    language = sources.relation_language(study, w.relation)
-    return f"results/cache/languages/{language}/translations.tsv" if language else []
-
-
-def wikipedia_sample(w):
-    is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
-    return f"results/cache/languages/{w.language}/wikipedia.txt" if is_used else []
-
-
 rule fetch_wikipedia:
     """A sample of one language's Wikipedia."""
     input:

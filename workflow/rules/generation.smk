@@ -84,7 +84,7 @@ rule generation_figure:
         ),
     params:
         step="generation_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.generation.generation_figure",
         model="{model}",
         job=keys.job,

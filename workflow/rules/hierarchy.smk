@@ -109,7 +109,7 @@ rule simplex_figure:
         ),
     params:
         step="simplex_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.hierarchy.simplex_figure",
         model="{model}",
         family=lambda w: study.families[w.family],
@@ -139,7 +139,7 @@ rule projection_figure:
         ),
     params:
         step="projection_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.hierarchy.projection_figure",
         model="{model}",
         family=lambda w: study.families[w.family],
@@ -164,7 +164,7 @@ rule tree_figure:
         png=report("results/models/{model}/figures/tree.png", **described("hierarchy", "tree_figure")),
     params:
         step="tree_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.hierarchy.tree_figure",
         model="{model}",
         job=keys.job,

@@ -44,7 +44,7 @@ rule layer_figure:
         png=report("results/models/{model}/figures/layers.png", **described("layers", "layer_figure")),
     params:
         step="layer_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.layers.layer_figure",
         model="{model}",
         job=keys.job,

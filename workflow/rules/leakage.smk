@@ -51,7 +51,7 @@ rule leakage_figure:
         png=report("results/models/{model}/figures/leakage.png", **described("leakage", "leakage_figure")),
     params:
         step="leakage_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.leakage.leakage_figure",
         model="{model}",
         job=keys.job,

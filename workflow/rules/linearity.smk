@@ -57,7 +57,7 @@ rule coverage_figure:
         ),
     params:
         step="coverage_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.linearity.coverage_figure",
         model="{model}",
         job=keys.job,
@@ -84,7 +84,7 @@ rule linearity_figure:
         ),
     params:
         step="linearity_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.linearity.linearity_figure",
         model="{model}",
         job=keys.job,
@@ -110,7 +110,7 @@ rule stability_figure:
         ),
     params:
         step="stability_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.linearity.stability_figure",
         model="{model}",
         job=keys.job,

@@ -42,7 +42,7 @@ rule probe_figure:
         ),
     params:
         step="probe_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.probes.probe_figure",
         model="{model}",
         contrast="{contrast}",
@@ -67,7 +67,7 @@ rule probe_auc_figure:
         png=report("results/models/{model}/figures/probe_auc.png", **described("probes", "probe_auc_figure")),
     params:
         step="probe_auc_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.probes.probe_auc_figure",
         model="{model}",
         job=keys.job,

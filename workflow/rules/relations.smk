@@ -120,7 +120,7 @@ rule arrow_figure:
         ),
     params:
         step="arrow_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.relations.arrow_figure",
         model="{model}",
         relation="{relation}",
@@ -148,7 +148,7 @@ rule transfer_figure:
         ),
     params:
         step="transfer_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.relations.transfer_figure",
         model="{model}",
         job=keys.job,

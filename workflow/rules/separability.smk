@@ -48,7 +48,7 @@ rule separability_figure:
         ),
     params:
         step="separability_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.separability.separability_figure",
         model="{model}",
         metric="{metric}",
@@ -77,7 +77,7 @@ rule control_figure:
         ),
     params:
         step="control_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.separability.control_figure",
         model="{model}",
         job=keys.job,

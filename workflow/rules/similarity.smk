@@ -41,7 +41,7 @@ rule similarity_figure:
         ),
     params:
         step="similarity_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.similarity.similarity_figure",
         model="{model}",
         job=keys.job,

@@ -83,7 +83,7 @@ rule steering_figure:
         png=report("results/models/{model}/figures/steering.png", **described("steering", "steering_figure")),
     params:
         step="steering_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.steering.steering_figure",
         model="{model}",
         job=keys.job,

@@ -126,7 +126,7 @@ rule comparison_figure:
         png=report("results/summary/comparison.png", **described("summary", "comparison_figure")),
     params:
         step="comparison_figure",
-        version=1,
+        version=2,
         code="isogloss.analyses.summary.comparison_figure",
         job=keys.job,
     log: "results/logs/comparison_figure.log"
