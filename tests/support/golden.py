@@ -62,7 +62,7 @@ def _label(job):
 
 
 def golden_study(folder):
-    """The released study's model, with a variant, a relation of each kind and a made-up Wikipedia."""
+    """The released study's model, with variants, a relation of each kind and a made-up Wikipedia."""
     study = released_study(folder)
     shutil.rmtree(study.path / "results")
     (shards := study.path / "mirror/wikipedia/20231101.es").mkdir(parents=True)
@@ -75,7 +75,12 @@ def golden_study(folder):
             "cognates": "drop",
             "models": {"a": "tiny", "b": "tiny"},
             "analyses": ["linearity", "hierarchy"],
-        }
+        },
+        "counted": {
+            "models": {words: {"source": "tiny", "words": words} for words in ("pieces", "text")},
+            "analyses": ["separability", "similarity", "hierarchy"],
+            "relations": ["male-female"],
+        },
     }
     return study.configure(
         languages=languages, mirror="mirror", variants=variants, relations=["male-female", "lower-upper"]

@@ -97,11 +97,13 @@ def test_the_reference_is_that_of_the_code():
             ), name
 
 
-@pytest.mark.parametrize(("template", "models"), [("default", 2), ("paper", 3)])
-def test_init_makes_a_study_and_overwrites_none(here, monkeypatch, template, models):
+@pytest.mark.parametrize(
+    ("template", "models", "concepts"), [("default", 2, 31), ("paper", 3, 31), ("multilingual", 1, 69)]
+)
+def test_init_makes_a_study_and_overwrites_none(here, monkeypatch, template, models, concepts):
     execute(BIN / "isogloss", "init", "my study", "--from", template)
     assert "a study already" in execute(BIN / "isogloss", "init", "my study", ok=False)
     assert "isogloss init" in execute(BIN / "isogloss", "run", ok=False)
     monkeypatch.chdir("my study")
-    assert (len(load_study().models), len(load_study().concepts)) == (models, 31)
+    assert (len(load_study().models), len(load_study().concepts)) == (models, concepts)
     assert layout.CONFIG.read_bytes() == bundle.TEMPLATES[template].read_bytes()

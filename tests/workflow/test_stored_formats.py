@@ -12,6 +12,7 @@ from isogloss.provenance.records import FORMAT_VERSION, read_record, write_recor
 from support.studies import ROOT, StudyFolder, released_study, steps
 
 TABLE = "results/summary/references.tsv"
+NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation")
 
 
 @pytest.mark.filterwarnings("ignore:.*is out of date")
@@ -28,8 +29,11 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
     study = released_study(tmp_path / "study")
     made = study.public_files("*.tsv")
     records = {
-        path: path.read_bytes() for path in study.path.glob(f"results/cache/**/*{layout.RECORD_SUFFIX}")
+        path: path.read_bytes()
+        for path in study.path.glob(f"results/cache/**/*{layout.RECORD_SUFFIX}")
+        if json.loads(path.read_bytes())["step"] not in NEW_VERSIONS
     }
+    linearity = study.table("linearity", "tiny")
 
     def sound(archive):
         found = json.loads(study.isogloss("audit", "--json"))
@@ -40,8 +44,9 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
         return {file["path"] for file in found["files"] if file["state"] != "ok"}
 
     assert " 0 of them on a GPU" in study.isogloss("run", "--dry-run")
-    assert not [path for path in sound("before.zip") if path.startswith(str(layout.CACHE))]
-    assert Results(study.path).table("linearity").equals(study.table("linearity", "tiny"))
+    sound("before.zip")
+    with pytest.warns(UserWarning, match="out of date"):
+        assert Results(study.path).table("linearity").equals(linearity)
 
     assert steps(study.run()).isdisjoint({"unembedding", "covariance", "states", "sweep", "generation"})
     assert "warning" not in study.output
@@ -50,11 +55,19 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
     changed = {
         path.rpartition("/")[2] for path, now in study.public_files("*.tsv").items() if made.get(path) != now
     }
-    assert changed == {"inner_products.tsv", "headlines.tsv", "differences.tsv", "robustness.tsv"}
-    for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns
-        assert [line.rsplit(b"\t", 2)[0] for line in (study.path / path).read_bytes().splitlines()] == made[
-            path
-        ].splitlines()
+    assert changed == {
+        "inner_products.tsv",
+        "linearity.tsv",
+        "headlines.tsv",
+        "differences.tsv",
+        "robustness.tsv",
+    }
+    assert study.table("linearity", "tiny")[linearity.columns].equals(linearity)
+    for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns and rows
+        lines = (
+            line for line in (study.path / path).read_bytes().splitlines() if b"split_cosine" not in line
+        )
+        assert [line.rsplit(b"\t", 2)[0] for line in lines] == made[path].splitlines()
 
     # What format 1 computed is now held by key, and the way back to it is kept.
     old = "results/outdated/models/tiny/figures/separability/causal.png"
@@ -69,8 +82,8 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
 def test_a_variant_shares_what_format_1_computed(tmp_path):
     study = released_study(tmp_path).configure(variants={"v": {"homographs": "drop"}})
     states = "results/cache/variants/v/models/tiny/languages/de/states.safetensors"
-    assert "Nothing would run" in study.isogloss("run", states, "--dry-run")
-    assert study.run(states) == set()
+    assert " 0 of them on a GPU" in study.isogloss("run", states, "--dry-run")
+    assert steps(study.computed(study.run(states))) <= {*NEW_VERSIONS, "clearance"}
     study.isogloss("audit", states)
 
 

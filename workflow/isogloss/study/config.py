@@ -168,7 +168,9 @@ class Section(BaseModel):
 
 
 class Model(Section):
-    source: str = Field(description="A Hub id, or a folder with safetensors weights.")
+    source: str = Field(
+        description="A Hub id or a folder: a model with safetensors weights, or a PEFT adapter."
+    )
     revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
     precision: Literal["float32", "bfloat16", "float16"] = Field(
         "float32", description="Of the forward pass, on any device: `float32`, `bfloat16` or `float16`."
