@@ -88,11 +88,11 @@ def review_relation(
     words, entries, notes = read_relation_file(name, settings, inputs, options["mirror"], translations)
     if options["assumes_english"]:
         require_english(path, words)
-    texts = [word.text for word in words]
+    first, second = ([word.text for word in words if word.side == side] for side in (0, 1))
     found = [
         *cell_suspicions(entries),
-        *relation_suspicions(*([w.text for w in words if w.side == side] for side in (0, 1)), code),
-        *lost_capitals(texts, [], code),
+        *relation_suspicions(first, second, code),
+        *lost_capitals(first + second, [], code),
     ]
     pairs = _pairs(words)
     summary = f"the relation {name} in {code}, {len(pairs):,} pairs"

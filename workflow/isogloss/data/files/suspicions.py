@@ -134,17 +134,15 @@ def _not_words(english: Sequence[str], words: Sequence[str], language: str) -> s
 
 
 def instead_of_english(first: Sequence[str], second: Sequence[str]) -> str | None:
-    """Where the words are plainly not English, the code of their language, or an empty one if that is not known."""
+    """Where the words are plainly not English, the code of their language, which is empty if unknown."""
     sample = [word for word in _sample([*first, *second]) if word[:1].isalpha()]
     if not sample or _english_share(sample) > 1 - _SOME_FOREIGN:
         return None
     # Names such as Berlin speak for neither language, so what speaks for each is weighed.
     if found := _likeliest_other(sample, ENGLISH, max(_SOME_FOREIGN, 3 / len(sample))):
         other, share = found
-        english = sum(
-            zipf(x, ENGLISH, "small") > max(3, zipf(x, other, "small")) + _ENGLISH_MARGIN for x in sample
-        )
-        if english / len(sample) <= share / 3:
+        leads = [zipf(word, ENGLISH, "small") - max(3, zipf(word, other, "small")) for word in sample]
+        if sum(lead > _ENGLISH_MARGIN for lead in leads) / len(sample) <= share / 3:
             return {"sh": "hr"}.get(other, other)
     is_unknown = len(sample) >= _LEAST_WORDS and _rare_share(sample, ENGLISH, _RARE_ENGLISH) > _MOST_RARE
     return "" if is_unknown or _latin_share(sample) == 0 else None
