@@ -10,7 +10,7 @@ from isogloss.cli.terminal import console, counted, errors, show_table
 from isogloss.concepts import ENGLISH, is_contrast
 from isogloss.data.counts import TEXT
 from isogloss.data.lexicon import Lexicon, load_lexicon
-from isogloss.data.public.sources import WIKIPEDIA
+from isogloss.data.public.sources import NTREX
 from isogloss.data.relations import Sides, lower_and_upper
 from isogloss.data.selection import COGNATE, KEPT, meanings_by_outcome, select_pairs
 from isogloss.data.sentences import load_sentences
@@ -119,12 +119,12 @@ def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations
 
 def check_study() -> None:
     jobs = Jobs.read(load_study())
-    review_data(jobs)
+    review_data(jobs, show_rows=True)
     lexicons = {}
     for code in needed_languages(jobs.study):
         job = jobs.one("lexicon", language=code)
         lexicons[code] = load_lexicon(code, job.settings, job.file_paths, job.options["mirror"])
-        if origin(jobs.study, "contexts", code).source != WIKIPEDIA:
+        if origin(jobs.study, "contexts", code).source == NTREX:  # so that a failed download shows here
             job = jobs.one("contexts", language=code)
             load_sentences(job.settings, job.file_paths, job.options["mirror"])
     relations = {name: _relation_sides(jobs, name, lexicons[ENGLISH]) for name in jobs.study.named_relations}

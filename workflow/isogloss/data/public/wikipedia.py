@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from huggingface_hub import HfFileSystem
 
-from isogloss.data.contexts import cut_points
+from isogloss.data.contexts import can_be_cut
 from isogloss.data.public.sources import (
     WIKIPEDIA_DATASET,
     WIKIPEDIA_DUMP,
@@ -57,7 +57,7 @@ def _sentence(article: str, language: str, rng: np.random.Generator) -> str | No
     usable = [
         piece
         for piece in pieces
-        if len(piece) in _SENTENCE_LENGTHS and is_own_sentence(piece, language) and cut_points(piece)
+        if len(piece) in _SENTENCE_LENGTHS and is_own_sentence(piece, language) and can_be_cut(piece)
     ]
     return usable[rng.integers(len(usable))] if usable else None
 
