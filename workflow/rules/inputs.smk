@@ -1,0 +1,39 @@
+"""The inputs that depend on a setting, where they take more than a line or several rules share them."""
+
+# What the steps that need every language's own tokens read, under each choice of `words`.
+OWN_TOKENS = {
+    "words": lambda w: [] if study.counted(w.model) else language_files(w.model, study.codes, "words.tsv"),
+    "rows": lambda w: [] if study.counted(w.model) else language_files(w.model, study.codes, "rows.safetensors"),
+    "counts": lambda w: language_files(w.model, study.codes, "counts.tsv") if study.counted(w.model) else [],
+    "pieces": lambda w: language_files(w.model, study.codes, "pieces.tsv") if study.counted(w.model) else [],
+}
+# Counted tokens are too many to keep the rows of, so a step reads those that it needs.
+COUNTED_ROWS = {
+    "unembedding": lambda w: f"results/cache/models/{w.model}/unembedding.safetensors" if counted(w) else [],
+    "whitening": lambda w: f"results/cache/models/{w.model}/whitening.safetensors" if counted(w) else [],
+}
+
+
+def counted(w):
+    return study.counted(w.model, w.get("concept"))
+
+
+def language_files(model, codes, name):
+    return [f"results/cache/models/{model}/languages/{code}/{name}" for code in codes]
+
+
+def single_side(w, place, name):
+    """The single-token words of one side of a concept."""
+    if not is_contrast(w.concept):
+        return language_files(w.model, study.languages_of(w.concept), f"{w.concept}/{name}.tsv")[0]
+    return [] if counted(w) else language_files(w.model, ends(w.concept), "words.tsv")[place]
+
+
+def own_translations(w):
+    language = sources.relation_language(study, w.relation)
+    return f"results/cache/languages/{language}/translations.tsv" if language else []
+
+
+def wikipedia_sample(w):
+    is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
+    return f"results/cache/languages/{w.language}/wikipedia.txt" if is_used else []
