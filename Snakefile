@@ -6,7 +6,7 @@ The rules are the only declaration of the DAG. docs/extending.md explains their 
 from functools import partial
 from pathlib import Path
 
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import ANALYSES, PAIRWISE
 from isogloss.bundle import REPORT, SNAKEFILE
 from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast

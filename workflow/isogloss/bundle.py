@@ -11,6 +11,7 @@ TEMPLATES = {
     "default": ROOT / "config" / "config.yaml",
     "paper": ROOT / "config" / "paper.yaml",
     "multilingual": ROOT / "config" / "multilingual.yaml",
+    "atlas": ROOT / "config" / "atlas.yaml",
 }
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"

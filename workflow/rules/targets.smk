@@ -29,7 +29,7 @@ rule geometry:
     """Every analysis's tables and figures that need no forward pass."""
     input:
         lambda _: keys.avoiding(
-            "states", CATALOGUE + gathered(rules, ANALYSES, "tables") + gathered(rules, ANALYSES, "figures")
+            "states", CATALOGUE + gathered(rules, PAIRWISE, "tables") + gathered(rules, PAIRWISE, "figures")
         ),
 
 

@@ -12,4 +12,9 @@ ANALYSES = (
     "relations",
     "leakage",
     "generation",
+    "atlas",
+    "alignment",
 )
+# These have jobs for each language and none for a pair of them. A study has them only where it asks.
+BY_LANGUAGE = ("atlas", "alignment")
+PAIRWISE = tuple(name for name in ANALYSES if name not in BY_LANGUAGE)

@@ -31,6 +31,7 @@ class Template(StrEnum):
     default = "default"
     paper = "paper"
     multilingual = "multilingual"
+    atlas = "atlas"
 
 
 class Device(StrEnum):

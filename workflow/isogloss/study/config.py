@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import ANALYSES, PAIRWISE
 from isogloss.concepts import (
     BUNDLED_REFERENCES,
     BUNDLED_RELATIONS,
@@ -287,7 +287,9 @@ class Study(Section):
     )
     analyses: Annotated[list[Annotated[str, AfterValidator(_analysis)]], BeforeValidator(_one_for_a_list)] = (
         Field(
-            list(ANALYSES), min_length=1, description="What the targets `all`, `tables` and `figures` cover."
+            list(PAIRWISE),
+            min_length=1,
+            description="What the targets `all`, `tables` and `figures` cover.",
         )
     )
     lexicon: Literal["bundled", "wiktionary"] = Field("bundled", description="`bundled` or `wiktionary`.")
@@ -322,6 +324,9 @@ class Study(Section):
     )
     layer_contexts: Count = Field(
         1000, ge=4, description="The most contexts of a language read at every layer."
+    )
+    alignment_sentences: Count = Field(
+        100, ge=4, le=100_000, description="How many parallel sentences of each language `alignment` reads."
     )
     generation: Generation = Field(Generation(), description="See below.")
     steering: Steering = Field(Steering(), description="See below.")

@@ -1,0 +1,1 @@
+"""At which layers is meaning shared between languages?"""

@@ -1,0 +1,1 @@
+"""Where does the model place each language among all the others?"""

@@ -1,0 +1,7 @@
+"""At which layers is meaning shared between languages?"""
+
+
+rule alignment:
+    input:
+        tables=[],
+        figures=[],
