@@ -1,0 +1,67 @@
+"""The languages' vectors, brought together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS
+from isogloss.geometry.arrays import Floats
+from isogloss.geometry.atlas import count_cosines, crossfit_cosines, noise_cosines, root_products
+from isogloss.seeds import generator
+from isogloss.storage.arrays import read_arrays
+
+Vector = Mapping[str, Any]  # the arrays of one `vector.safetensors`
+
+
+def has_both_halves(vector: Vector) -> bool:
+    return bool(0 < vector["in_second"].sum() < len(vector["ids"]))
+
+
+@dataclass(frozen=True)
+class Atlas:
+    vectors: dict[str, Vector]
+
+    @classmethod
+    def read(cls, paths: Mapping[str, Path]) -> "Atlas":
+        return cls({code: read_arrays(paths[code]) for code in sorted(paths)})
+
+    @cached_property
+    def codes(self) -> list[str]:
+        """Of the languages that have a place. One alone has none, since it is its own centre.
+
+        They are sorted by code: in the order of their families, ties would fall in favour of Glottolog.
+        """
+        usable = [code for code, vector in self.vectors.items() if has_both_halves(vector)]
+        return usable if len(usable) > 1 else []
+
+    def each(self, name: str) -> list[Any]:
+        return [self.vectors[code][name] for code in self.codes]
+
+    @cached_property
+    def _root_products(self) -> Floats:
+        return root_products(self.each("ids"), self.each("counts"), self.each("in_second"))
+
+    @cached_property
+    def cosines(self) -> dict[str, Floats]:
+        """(languages, languages) for each estimator."""
+        if not self.codes:
+            return dict.fromkeys((CROSSFIT, SHUFFLED, TOKEN_COUNTS), np.zeros((0, 0)))
+        return {
+            CROSSFIT: crossfit_cosines(np.stack(self.each("halves"))),
+            SHUFFLED: crossfit_cosines(np.stack(self.each("shuffled_halves"))),
+            TOKEN_COUNTS: count_cosines(self._root_products),
+        }
+
+    def noise(self, seed: int, count: int) -> Floats:
+        """(count, languages, languages): the cross-fitted cosines of random unembeddings."""
+        if not self.codes:
+            return np.zeros((count, 0, 0))
+        counted = zip(self.each("in_second"), self.each("counts"), strict=True)
+        totals = np.stack([np.bincount(half, np.sqrt(counts)) for half, counts in counted], axis=1)
+        products = self._root_products / totals[:, :, None] / totals[:, None]
+        rank = len(self.each("mean")[0])
+        return np.stack(list(noise_cosines(products, rank, count, generator(seed, "atlas noise"))))
