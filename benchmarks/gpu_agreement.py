@@ -16,6 +16,7 @@ Gaps = Iterator[tuple[str, float, float]]  # what was compared, the difference, 
 # bfloat16 keeps eight bits, and a random model's likeliest tokens are nearly tied.
 _NUMBERS = {"float32": 1e-3, "bfloat16": 5e-2}
 _TOKENS = {"float32": 0.03, "bfloat16": 0.3}
+_MATCHES = {"float32": 0.02, "bfloat16": 0.1}
 
 
 def _relative(ours: Any, theirs: Any) -> float:
@@ -29,7 +30,7 @@ def _relative(ours: Any, theirs: Any) -> float:
 def _arrays(ours: Path, theirs: Path, tolerance: float) -> Gaps:
     found = read_arrays(ours)
     for name, expected in read_arrays(theirs).items():
-        if name == "held_out":  # by layer, or the largest would hide the others
+        if name in ("held_out", "means"):  # by layer, or the largest would hide the others
             yield name, float(np.max(list(map(_relative, found[name], expected)))), tolerance
         else:
             yield name, _relative(found[name], expected), tolerance
@@ -61,13 +62,20 @@ def _texts(ours: Path, theirs: Path, precision: str) -> Gaps:
             yield f"{method} likelihood", _relative(*scores), _NUMBERS[precision]
 
 
+def _matches(ours: Path, theirs: Path, precision: str) -> Gaps:
+    """The share of sentences and layers where one finds the translation and the other does not."""
+    found, expected = read_arrays(ours), read_arrays(theirs)
+    for name in ("to_english", "from_english", "centred"):
+        yield name, float(np.mean(found[name] != expected[name])), _MATCHES[precision]
+
+
 def gaps(rule: str, ours: Outputs, theirs: Outputs, precision: str) -> Gaps:
     match rule:
         case "unembedding":
             yield "bytes", float(not filecmp.cmp(ours[rule], theirs[rule], shallow=False)), 0
         case "covariance":
             yield from _arrays(ours["whitening"], theirs["whitening"], 1e-4)
-        case "states":
+        case "states" | "english_states":
             for name in theirs:
                 yield from _arrays(ours[name], theirs[name], _NUMBERS[precision])
         case "sweep":
@@ -77,5 +85,7 @@ def gaps(rule: str, ours: Outputs, theirs: Outputs, precision: str) -> Gaps:
             yield from _columns(ours["top_tokens"], theirs["top_tokens"], "probability")
             one, other = ([row["token_id"] for row in read_table(of["top_tokens"])] for of in (ours, theirs))
             yield "top tokens", float(np.mean(np.not_equal(one, other))), _TOKENS["float32"]
+        case "matches":
+            yield from _matches(ours[rule], theirs[rule], precision)
         case _:
             yield from _texts(ours["texts"], theirs["texts"], precision)

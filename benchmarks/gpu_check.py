@@ -25,10 +25,10 @@ from isogloss.model.device import why_no_cuda
 from isogloss.provenance.runner import call_step
 from isogloss.step import Step
 
-COMPARED = ("unembedding", "covariance", "states", "sweep", "generation")
+COMPARED = ("unembedding", "covariance", "states", "sweep", "generation", "english_states", "matches")
 _CUT_DEPTH = 2  # so that the CPU's reference for a shape is about 10¹³ operations
 _SECONDS = 540
-_FULL_DEPTH_SECONDS = 150  # to write 16 GB and read it three times, at 500 MB a second
+_FULL_DEPTH_SECONDS = 220  # to write 16 GB and read it five times, at 500 MB a second
 
 
 class _NoRoom(TorchFunctionMode):

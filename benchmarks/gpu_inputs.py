@@ -18,6 +18,7 @@ from isogloss.seeds import HELD_OUT, TRAINING
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array, write_arrays
 from isogloss.storage.estimates import Estimate, write_estimate
+from isogloss.storage.tables import write_table
 
 _HEADS = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
 _WIDE = {"hidden_size": 4096, "intermediate_size": 14336, "num_hidden_layers": 32, **_HEADS}
@@ -62,6 +63,10 @@ RULES = {
         {"contrast": "de_en", "sources": list(LANGUAGES), "prompts": 4, "new_tokens": 6}
         | {"final_alphas": [2.0], "residual_alphas": [1.0], "depths": [0.5], "precision": "float32"},
     ),
+    "english_states": Rule(
+        "isogloss.analyses.alignment.english_states", ("english_states",), {"precision": "float32"}
+    ),
+    "matches": Rule("isogloss.analyses.alignment.matches", ("matches",), {"precision": "float32"}),
 }
 
 
@@ -103,6 +108,15 @@ class Inputs:
             texts = (" ".join(rng.choice(own, rng.integers(4, 16))) for _ in range(_CONTEXTS))
             contexts = [Context(n + 1, _FOLDS[n % 2], text) for n, text in enumerate(texts)]
             write_contexts(self._new(f"contexts/{code}"), contexts)
+        # A translation keeps from none to all of its English words, so that some are found and some not.
+        english = [rng.choice(words, rng.integers(8, 16)) for _ in range(_CONTEXTS)]
+        translated = [
+            np.where(rng.random(len(each)) < n / _CONTEXTS, each, rng.choice(words, len(each)))
+            for n, each in enumerate(english)
+        ]
+        for role, sentences in (("english", english), ("sentences", translated)):
+            rows = ({"number": n + 1, "text": " ".join(each)} for n, each in enumerate(sentences))
+            write_table(self._new(role), ["number", "text"], rows)
 
     def save_concept(self, whitening: Path) -> None:
         rng, rank = np.random.default_rng(0), read_array(whitening, "transform").shape[1]

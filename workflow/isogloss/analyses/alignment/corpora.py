@@ -1,0 +1,35 @@
+"""Which of a study's languages have sentences that translate English ones, and where those are."""
+
+from pathlib import Path
+
+from isogloss import bundle
+from isogloss.analyses.alignment.statuses import IS_ENGLISH, NOT_PARALLEL
+from isogloss.concepts import ENGLISH, OK
+from isogloss.data.public.sources import BUNDLED, NTREX, Pin, find_pin
+from isogloss.study.config import Study
+from isogloss.study.origins import origin
+
+PARALLEL = (BUNDLED, NTREX)
+
+
+def corpus(study: Study, code: str) -> str:
+    return origin(study, "contexts", code).source
+
+
+def status(study: Study, code: str) -> str:
+    """A region's English is English: it is nearly a copy, and would only raise every mean."""
+    if code.partition("-")[0] == ENGLISH:
+        return IS_ENGLISH
+    return OK if corpus(study, code) in PARALLEL else NOT_PARALLEL
+
+
+def compared(study: Study) -> list[str]:
+    return [code for code in study.codes if status(study, code) == OK]
+
+
+def english_pin(source: str) -> Pin | None:
+    return find_pin(NTREX, ENGLISH) if source == NTREX else None
+
+
+def english_files(source: str) -> dict[str, Path]:
+    return {"english": bundle.contexts(ENGLISH)} if source == BUNDLED else {}

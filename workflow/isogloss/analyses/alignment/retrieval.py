@@ -1,0 +1,57 @@
+"""Which sentences find their own translation, after MEXA (Kargaran et al. 2024)."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isogloss.geometry.arrays import Floats, Mask
+
+_TIE = 1e-12  # equal vectors may differ by this much after a matrix product
+
+
+class Found(NamedTuple):
+    to_english: Mask  # for each sentence, whether the nearest English one is its own
+    from_english: Mask
+    chance: float  # the mean of `both`, over all ways to pair the sentences
+
+    @property
+    def both(self) -> Mask:
+        return self.to_english & self.from_english
+
+
+def _unit(vectors: NDArray[Any]) -> Floats:
+    exact = vectors.astype(np.float64)
+    lengths = np.linalg.norm(exact, axis=1, keepdims=True)
+    return np.divide(exact, lengths, out=np.zeros_like(exact), where=lengths > _TIE)
+
+
+def _nearest(cosines: Floats, axis: int) -> Mask:
+    """Nothing is nearest where two tie."""
+    top: Mask = cosines >= cosines.max(axis=axis, keepdims=True) - _TIE
+    return top & (top.sum(axis=axis, keepdims=True) == 1)
+
+
+def retrieve(own: NDArray[Any], english: NDArray[Any]) -> Found:
+    """By cosine. Both are (sentences, width), and row i of one translates row i of the other."""
+    cosines = _unit(own) @ _unit(english).T
+    to_english, from_english = _nearest(cosines, 1), _nearest(cosines, 0)
+    return Found(to_english.diagonal(), from_english.diagonal(), float((to_english & from_english).mean()))
+
+
+def centred(vectors: NDArray[Any]) -> Floats:
+    """Without what all of a language's sentences share."""
+    shifted: Floats = vectors - vectors.mean(axis=0, dtype=np.float64)
+    return shifted
+
+
+def token_vectors(own: Sequence[Sequence[int]], english: Sequence[Sequence[int]]) -> tuple[Floats, Floats]:
+    """Root token counts, times log(sentences / those with the token), so that names count above commas."""
+    sentences = [*own, *english]
+    tokens = np.unique([token for ids in sentences for token in ids])
+    counts = np.zeros((len(sentences), len(tokens)))
+    for row, ids in zip(counts, sentences, strict=True):
+        np.add.at(row, np.searchsorted(tokens, ids), 1)
+    vectors = np.sqrt(counts) * np.log(len(sentences) / np.count_nonzero(counts, axis=0))
+    return vectors[: len(own)], vectors[len(own) :]

@@ -1,0 +1,110 @@
+"""The mean state of whole sentences, at every layer."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from isogloss.errors import UserError
+from isogloss.model.forward import BATCH_TOKENS, _streams, length_batches
+from isogloss.model.hooks import layer_inputs
+from isogloss.model.vocabulary import Vocabulary
+
+_LONGEST_PIECE = 1024  # tokens; attention takes memory by the square of it
+
+
+class _Piece(NamedTuple):
+    """A sentence, or as much of one as the model reads at once."""
+
+    sentence: int
+    ids: list[int]
+    weights: list[float]  # of each position in the sentence's mean
+
+
+def _frame(vocabulary: Vocabulary) -> tuple[list[int], list[int]]:
+    """The special tokens before and after a text. A causal model needs none after it."""
+    framed = vocabulary.tokenizer.encode("a", add_special_tokens=True)
+    body = [index for index, added in enumerate(framed.special_tokens_mask) if not added]
+    return framed.ids[: body[0]], [] if vocabulary.ids.mask is None else framed.ids[body[-1] + 1 :]
+
+
+def room(model: Any, vocabulary: Vocabulary) -> int:
+    """How many of a sentence's tokens are read at once. RoBERTa spends two positions on padding."""
+    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
+    limit = min(_LONGEST_PIECE, positions - 2) if positions > 0 else _LONGEST_PIECE
+    return limit - sum(map(len, _frame(vocabulary)))
+
+
+def _pieces(vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], most: int) -> Iterator[_Piece]:
+    """A causal model has seen more of the sentence at each token, so there a token weighs its position.
+
+    That leaves out position 0, whose state is much the same whatever the text.
+    """
+    (start, end), is_causal = _frame(vocabulary), vocabulary.ids.mask is None
+    for index, ids in enumerate(sentences):
+        count = -(-len(ids) // most)
+        for part in range(count):
+            body = ids[len(ids) * part // count : len(ids) * (part + 1) // count]
+            weighted = is_causal and len(body) > 1
+            weights = [len(start) + place if weighted else 1 for place in range(len(body))]
+            share = len(body) / len(ids) / sum(weights)
+            framed = [0.0] * len(start) + [share * weight for weight in weights] + [0.0] * len(end)
+            yield _Piece(index, [*start, *body, *end], framed)
+
+
+def _pooled(model: Any, pieces: Sequence[_Piece]) -> torch.Tensor:
+    """One batch: (layers + 1, pieces, width), float32, on the CPU. The unembedding is handed nothing."""
+    longest = max(len(each.ids) for each in pieces)
+    # Padding goes on the right, where it moves no position. It is masked, so any id will do.
+    ids = torch.tensor([each.ids + each.ids[-1:] * (longest - len(each.ids)) for each in pieces])
+    mask = torch.arange(longest) < torch.tensor([len(each.ids) for each in pieces])[:, None]
+    weights = torch.tensor([each.weights + [0.0] * (longest - len(each.ids)) for each in pieces])
+    no_logits = model.get_output_embeddings().register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
+    with no_logits, layer_inputs(model) as entered:
+        output = model(
+            input_ids=ids.to(model.device),
+            attention_mask=mask.long().to(model.device),
+            output_hidden_states=True,
+        )
+
+    def mean(states: torch.Tensor) -> torch.Tensor:
+        # A few tokens, the first and often a full stop, have states a thousand times as long as the rest.
+        directions = torch.nn.functional.normalize(states.float(), dim=-1)
+        return (directions * weights.to(states.device)[..., None]).sum(dim=1).cpu()
+
+    return torch.stack([mean(each) for each in _streams(output.hidden_states, entered)])
+
+
+def _batches(model: Any, pieces: list[_Piece], batch_tokens: int) -> Iterator[tuple[_Piece, torch.Tensor]]:
+    """Each piece with its (layers + 1, width). Batches shrink to fit a GPU."""
+    waiting = sorted(pieces, key=lambda each: -len(each.ids))
+    while waiting:
+        size = len(next(length_batches([len(each.ids) for each in waiting], batch_tokens)))
+        try:
+            pooled = _pooled(model, waiting[:size])
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            batch_tokens = size * len(waiting[0].ids) // 2
+            continue
+        if not pooled.isfinite().all():
+            raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
+        yield from zip(waiting[:size], pooled.unbind(1), strict=True)
+        waiting = waiting[size:]
+
+
+def mean_states(
+    model: Any, vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], batch_tokens: int = BATCH_TOKENS
+) -> torch.Tensor:
+    """Of each sentence's own tokens, scaled to length 1: (layers + 1, sentences, width), float32.
+
+    A sentence with no tokens has zeros. Those with the same tokens are read once, so that they tie exactly.
+    """
+    distinct = {ids: index for index, ids in enumerate(dict.fromkeys(map(tuple, sentences)))}
+    pieces = list(_pieces(vocabulary, list(distinct), room(model, vocabulary)))
+    # Only a pass shows how many layers can be read, and there may be no sentence with a token.
+    layers, _, width = _pooled(model, list(_pieces(vocabulary, [vocabulary.encode("a a")], 2))[:1]).shape
+    means = torch.zeros(layers, len(distinct), width)
+    for piece, pooled in _batches(model, pieces, batch_tokens):
+        means[:, piece.sentence] += pooled
+    return means[:, [distinct[tuple(ids)] for ids in sentences]]
