@@ -6,7 +6,7 @@ The rules are the only declaration of the DAG. docs/extending.md explains their 
 from functools import partial
 from pathlib import Path
 
-from isogloss.analyses import ANALYSES, PAIRWISE
+from isogloss.analyses import ANALYSES, BY_LANGUAGE, PAIRWISE
 from isogloss.bundle import REPORT, SNAKEFILE
 from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast
@@ -19,7 +19,7 @@ from isogloss.report import contents
 from isogloss.study import costs, model_sources, sources
 from isogloss.study.config import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
-from isogloss.study.origins import ROLES, local_folder, needed_languages, origin
+from isogloss.study.origins import ROLES, local_folder, needed_languages, origin, steered_languages
 from isogloss.study.snakefile import (
     Opened,
     constraints,
@@ -29,6 +29,7 @@ from isogloss.study.snakefile import (
     model_tables,
     of_variants,
     open_study,
+    refusal,
     rule_prefix,
 )
 from snakemake.utils import min_version
@@ -73,7 +74,8 @@ for variant, varied in study.varied.items():
 
 
 first, last = ["inputs", "checkpoint", "fetch", "model"], [] if opened.variant else ["report"]
-for name in (*first, *ANALYSES, "summary", *last, "targets"):
+questions = ANALYSES if study.contrasts else ("no_contrasts", *BY_LANGUAGE)
+for name in (*first, *questions, "summary", *last, "targets"):
 
     include: f"workflow/rules/{name}.smk"
 

@@ -24,6 +24,7 @@ from isogloss.storage.estimates import read_estimate
 from isogloss.storage.frames import read_frame
 from isogloss.storage.layers import read_training_means
 from isogloss.study.loading import load_settings
+from isogloss.study.size import needs_contrasts
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,12 @@ class Results:
         """`fr_en` is `en_fr`, backwards."""
         backwards = "_".join(reversed(concept.split("_")))
         if not {concept, backwards} & set(self.concepts):
+            if not self.concepts:
+                raise UserError(needs_contrasts(self._study, concept))
+            is_left_out = is_contrast(concept) and len(set(concept.split("_")) & set(self.languages)) == 2
             raise UserError(
                 f"The study has no concept {concept}. Give one such as {self.concepts[0]}: see `.concepts`."
+                + (" Or add it to `contrasts:`." if is_left_out else "")
             )
         return (concept, 1) if concept in self.concepts else (backwards, -1)
 

@@ -1,5 +1,8 @@
 """How contrasts and relations are named."""
 
+from collections.abc import Collection
+from itertools import combinations
+
 ENGLISH = "en"
 LOWER_UPPER = "lower-upper"
 BUNDLED_RELATIONS = ("male-female", LOWER_UPPER, "country-capital")
@@ -8,6 +11,7 @@ COGNATES, EDIT = BUNDLED_REFERENCES = ("cognates", "edit")
 OK = "ok"
 TOO_FEW_PAIRS = "too_few_pairs"
 TOO_FEW_LANGUAGES = "too_few_languages"
+NEEDS_ALL_PAIRS = "needs_all_pairs"  # of a test that permutes languages, where `contrasts` leaves some out
 
 
 def contrast_name(one: str, other: str) -> str:
@@ -28,6 +32,13 @@ def ends(concept: str) -> tuple[str, str]:
     else:
         source, target = "first", "second"
     return source, target
+
+
+def chosen_pairs(codes: Collection[str], contrasts: list[str] | None) -> list[tuple[str, str]]:
+    """The two languages of each of `contrasts` that lies within `codes`. None stands for every pair."""
+    if contrasts is None:
+        return list(combinations(sorted(codes), 2))
+    return [(a, b) for a, b in map(ends, contrasts) if a in codes and b in codes]
 
 
 def kinship(one: str, other: str) -> str:

@@ -147,9 +147,9 @@ rule relation:
 
 
 rule reference_table:
-    """The similarities between the study's languages."""
+    """The similarities between the languages that are in a contrast."""
     input:
-        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
+        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.paired_codes),
         due=keys.due(),
     output:
         references="results/summary/references.tsv",

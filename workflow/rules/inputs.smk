@@ -12,6 +12,8 @@ COUNTED_ROWS = {
     "unembedding": lambda w: f"results/cache/models/{w.model}/unembedding.safetensors" if counted(w) else [],
     "whitening": lambda w: f"results/cache/models/{w.model}/whitening.safetensors" if counted(w) else [],
 }
+# The languages whose lexicons and contexts the catalogue and the report describe.
+DESCRIBED = [] if study.is_atlas else study.codes
 
 
 def counted(w):

@@ -5,9 +5,10 @@ rule layer_tables:
     """Separability and the similarity test by depth."""
     input:
         layers=expand(
-            "results/cache/models/{{model}}/languages/{language}/layers.safetensors", language=study.codes
+            "results/cache/models/{{model}}/languages/{language}/layers.safetensors",
+            language=study.paired_codes,
         ),
-        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.paired_codes),
         tokenizer="results/cache/models/{model}/tokenizer.json",
         vocabulary="results/cache/models/{model}/vocabulary.json",
         references="results/summary/references.tsv",
@@ -19,6 +20,8 @@ rule layer_tables:
         step="layer_tables",
         version=1,
         code="isogloss.analyses.layers.tables",
+        contrasts=study.limited_contrasts,
+        lacks_pairs=study.lacks_pairs,
         layer_contexts=study.layer_contexts,
         seed=study.seed,
         resamples=study.resamples,

@@ -11,7 +11,7 @@ rule leakage_tables:
         pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.concepts),
         states=expand(
             "results/cache/models/{{model}}/languages/{language}/states.safetensors",
-            language=needed_languages(study) if study.relations else study.codes,
+            language=steered_languages(study),
         ),
         **OWN_TOKENS,
         **COUNTED_ROWS,

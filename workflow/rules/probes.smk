@@ -8,7 +8,8 @@ rule probe_tables:
             "results/cache/models/{{model}}/concepts/{concept}/direction.safetensors", concept=study.concepts
         ),
         states=expand(
-            "results/cache/models/{{model}}/languages/{language}/states.safetensors", language=study.codes
+            "results/cache/models/{{model}}/languages/{language}/states.safetensors",
+            language=study.paired_codes,
         ),
         due=keys.due(),
     output:
@@ -18,6 +19,7 @@ rule probe_tables:
         step="probe_tables",
         version=1,
         code="isogloss.analyses.probes.tables",
+        contrasts=study.limited_contrasts,
         job=keys.job,
     log: "results/logs/probe_tables/{model}.log"
     benchmark: "results/benchmarks/probe_tables/{model}.tsv"

@@ -94,6 +94,7 @@ rule transfer_tables:
         step="transfer_tables",
         version=1,
         code="isogloss.analyses.relations.transfer_tables",
+        lacks_pairs=study.lacks_pairs,
         seed=study.seed,
         resamples=study.resamples,
         job=keys.job,

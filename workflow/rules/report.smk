@@ -59,8 +59,12 @@ rule report:
         **{f"summary/{name}": f"results/summary/{name}.tsv" for name in ("differences", "robustness")},
         png=[path for path in FIGURES if path.endswith(".png")],
         pdf=[path for path in FIGURES if path.endswith(".pdf")],
-        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=study.codes),
-        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=DESCRIBED),
+        contexts=expand(
+            "results/cache/languages/{language}/{name}",
+            language=study.codes,
+            name="text.txt" if study.is_atlas else "contexts.tsv",
+        ),
         due=keys.due(),
     output:
         report="results/report.html",

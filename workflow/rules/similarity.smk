@@ -15,6 +15,7 @@ rule similarity_tables:
         step="similarity_tables",
         version=1,
         code="isogloss.analyses.similarity.tables",
+        lacks_pairs=study.lacks_pairs,
         seed=study.seed,
         resamples=study.resamples,
         job=keys.job,

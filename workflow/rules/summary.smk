@@ -3,17 +3,19 @@
 CATALOGUE = model_tables(study, "languages", "concepts", "words", "contexts", "whitening")
 MODEL_TABLES = CATALOGUE + gathered(rules, study.chosen_analyses, "tables")
 HEADLINE_TABLES = [Path(path).stem for path in gathered(rules, study.chosen_analyses, "headlines")]
-SUMMARY_TABLES = expand("results/summary/{name}.tsv", name=["headlines", "agreement", "differences", "references"])
+SUMMARY_TABLES = expand("results/summary/{name}.tsv", name=["headlines", "agreement", "differences"])
 FIGURES = gathered(rules, study.chosen_analyses, "figures")
-FIGURES += ["results/summary/comparison.pdf", "results/summary/comparison.png"]
+if not study.is_atlas:
+    SUMMARY_TABLES += ["results/summary/references.tsv"]
+    FIGURES += ["results/summary/comparison.pdf", "results/summary/comparison.png"]
 
 
 rule catalogue_tables:
     """The languages, concepts, words and contexts."""
     input:
         spectrum="results/cache/models/{model}/spectrum.tsv",
-        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=study.codes),
-        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=study.codes),
+        words=expand("results/cache/models/{{model}}/languages/{language}/words.tsv", language=DESCRIBED),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=DESCRIBED),
         due=keys.due(),
     output:
         languages="results/models/{model}/tables/languages.tsv",
@@ -30,6 +32,7 @@ rule catalogue_tables:
             code: [origin(study, role, code).source for role in ROLES] for code in study.codes
         },
         relations=list(study.named_relations),
+        contrasts=study.limited_contrasts,
         job=keys.job,
     log: "results/logs/catalogue_tables/{model}.log"
     benchmark: "results/benchmarks/catalogue_tables/{model}.tsv"
@@ -78,6 +81,7 @@ rule summary:
         version=2,
         code="isogloss.analyses.summary.tables",
         contrasts=study.contrasts,
+        lacks_pairs=study.lacks_pairs,
         seed=study.seed,
         resamples=study.resamples,
         job=keys.job,

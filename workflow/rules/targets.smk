@@ -1,5 +1,7 @@
 """The named targets, besides `all` and each analysis's own."""
 
+GEOMETRIC = [*(PAIRWISE if study.contrasts else []), *({"atlas"} & {*study.analyses})]
+
 
 rule fetch:
     """All that needs the network."""
@@ -7,9 +9,10 @@ rule fetch:
         expand("results/cache/models/{model}/checkpoint.json", model=sorted(study.models)),
         expand(
             "results/cache/languages/{language}/{name}.tsv",
-            language=needed_languages(study),
+            language=[] if study.is_atlas else needed_languages(study),
             name=["lexicon", "contexts"],
         ),
+        expand("results/cache/languages/{language}/text.txt", language=study.codes if study.is_atlas else []),
         [
             f"results/cache/relations/{name}/relation.tsv"
             for name, entry in study.named_relations.items()
@@ -29,7 +32,7 @@ rule geometry:
     """Every analysis's tables and figures that need no forward pass."""
     input:
         lambda _: keys.avoiding(
-            "states", CATALOGUE + gathered(rules, PAIRWISE, "tables") + gathered(rules, PAIRWISE, "figures")
+            "states", CATALOGUE + gathered(rules, GEOMETRIC, "tables") + gathered(rules, GEOMETRIC, "figures")
         ),
 
 

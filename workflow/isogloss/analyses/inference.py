@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.concepts import OK, TOO_FEW_LANGUAGES
+from isogloss.concepts import NEEDS_ALL_PAIRS, OK, TOO_FEW_LANGUAGES
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.resampling import rearrangements
 from isogloss.geometry.significance import benjamini_hochberg, beyond_shuffles
@@ -15,6 +15,8 @@ from isogloss.seeds import generator
 from isogloss.step import Step
 
 AGREEMENT_COLUMNS = ("status", "n_languages", "n", "r", "p", "q")
+# A permutation of the languages takes a chosen contrast to one that was never measured.
+UNTESTED = {"status": NEEDS_ALL_PAIRS, "n_languages": 0, "n": 0, "r": None, "p": None}
 
 
 def cells(kind: Any, result: Any) -> dict[str, Any]:

@@ -128,6 +128,8 @@ def _describe(study: Study, role: Role, code: str, asked: bool) -> str:
     if found.source == FILE:
         return str(found.path)
     if found.source == NONE:
+        if not study.contrasts:
+            return "none is needed"
         return "none, so it is measured only by models with `words: text`"
     text = SOURCE_NAMES[found.source]
     if found.pin:

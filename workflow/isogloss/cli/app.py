@@ -148,7 +148,7 @@ def predict(
     alpha: Annotated[float | None, typer.Option(help="Default: the study's strongest.")] = None,
     study: StudyFolder = Path(),
 ) -> None:
-    """Say which other languages move when one is steered, from a finished study."""
+    """Say which other languages move when one is steered, from a finished study or atlas."""
     from isogloss.cli.predict import show_prediction
 
     _enter(study)

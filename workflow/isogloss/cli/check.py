@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from isogloss.cli.count_review import count_in_pieces, count_in_text, show_counted
+from isogloss.cli.count_review import count_in_pieces, count_in_text, show_counted, show_text_counts
 from isogloss.cli.data_review import relation_sides, review_data
 from isogloss.cli.model_review import review_model
 from isogloss.cli.terminal import console, counted, errors, show_table
@@ -96,6 +96,9 @@ def _show_pairs(study: Study, model: str, sides: dict[str, Sides], noun: str) ->
 
 def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations: dict[str, Sides]) -> None:
     vocabulary, study = review_model(jobs, model), jobs.study
+    if study.is_atlas:
+        show_text_counts(jobs, model, vocabulary)
+        return
     tokenise = vocabulary.tokenise
     relations = {name: (tokenise(first), tokenise(second)) for name, (first, second) in relations.items()}
     if mode := study.counted(model):
@@ -117,9 +120,7 @@ def _check_model(jobs: Jobs, model: str, lexicons: dict[str, Lexicon], relations
     show_counted(study, heading, count_in_pieces(study, vocabulary, lexicons, lacking))
 
 
-def check_study() -> None:
-    jobs = Jobs.read(load_study())
-    review_data(jobs)
+def _read_data(jobs: Jobs) -> tuple[dict[str, Lexicon], dict[str, Sides]]:
     lexicons = {}
     for code in needed_languages(jobs.study):
         job = jobs.one("lexicon", language=code)
@@ -128,6 +129,13 @@ def check_study() -> None:
             job = jobs.one("contexts", language=code)
             load_sentences(job.settings, job.file_paths, job.options["mirror"])
     relations = {name: _relation_sides(jobs, name, lexicons[ENGLISH]) for name in jobs.study.named_relations}
+    return lexicons, relations
+
+
+def check_study() -> None:
+    jobs = Jobs.read(load_study())
+    review_data(jobs)
+    lexicons, relations = ({}, {}) if jobs.study.is_atlas else _read_data(jobs)
     failed = False
     for model in jobs.study.models:
         try:

@@ -43,9 +43,9 @@ def count_in_pieces(
     return found
 
 
-def count_in_text(jobs: Jobs, vocabulary: Vocabulary) -> list[Counted]:
+def _text_counts(jobs: Jobs, vocabulary: Vocabulary, codes: list[str]) -> dict[str, Counts]:
     study, counts = jobs.study, {}
-    for code in study.codes:
+    for code in codes:
         if origin(study, "contexts", code).source == WIKIPEDIA:
             console.print(
                 f"note: {code}: Wikipedia is downloaded by `run`, so its tokens are not counted here."
@@ -55,6 +55,21 @@ def count_in_text(jobs: Jobs, vocabulary: Vocabulary) -> list[Counted]:
             counts[code] = count_text(
                 vocabulary, training_sentences(job.settings, job.file_paths, job.options["mirror"])
             )
+    return counts
+
+
+def show_text_counts(jobs: Jobs, model: str, vocabulary: Vocabulary) -> None:
+    """What an atlas would place each language by."""
+    counts = _text_counts(jobs, vocabulary, jobs.study.codes)
+    console.print(f"{model}: tokens in the text of {counted(len(counts), 'language')}", style="bold")
+    show_table(
+        ["language", "tokens", "different tokens"],
+        ([code, f"{sum(each.values()):,}", f"{len(each):,}"] for code, each in counts.items()),
+    )
+
+
+def count_in_text(jobs: Jobs, vocabulary: Vocabulary) -> list[Counted]:
+    study, counts = jobs.study, _text_counts(jobs, vocabulary, jobs.study.paired_codes)
     known = (contrast for contrast in study.contrasts if counts.keys() >= set(ends(contrast)))
     return [_counted(study, contrast, None, *(counts[code] for code in ends(contrast))) for contrast in known]
 
@@ -66,8 +81,8 @@ def show_counted(study: Study, heading: str, found: Iterable[Counted]) -> None:
             "-" if each.meanings is None else str(each.meanings),
             str(each.tokens),
             str(each.pairs),
+            "" if each.pairs >= study.min_pairs else "too few",
         ]
-        + ["" if each.pairs >= study.min_pairs else "too few"]
         for each in found
     ]
     if rows:

@@ -12,7 +12,7 @@ from isogloss.data.relations import Sides, translate_relation
 from isogloss.data.words import Word
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
-from isogloss.study.origins import ROLES, origin, origin_warnings
+from isogloss.study.origins import origin, origin_warnings, used_roles
 
 # The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _review_similarities(job: Job, found: _Findings) -> None:
 def _review_study(jobs: Jobs, found: _Findings) -> None:
     study = jobs.study
     for code in study.codes:
-        for role in ROLES:
+        for role in used_roles(study):
             source = origin(study, role, code).source
             if source == FILE:
                 if found.is_new(job := jobs.one(role, language=code)):

@@ -1,8 +1,12 @@
 """`isogloss predict`: who else moves when one language is steered toward another."""
 
+import math
 from pathlib import Path
 
+from isogloss.analyses.measures import where
+from isogloss.cli.forecast import MEANING, Forecast, show_agreement, show_forecast
 from isogloss.cli.terminal import console, show_table, warn
+from isogloss.concepts import contrast_name
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
 from isogloss.provenance.audit.guard import vouch_for
@@ -11,6 +15,8 @@ from isogloss.provenance.records import read_record
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
+
+_STEPS = ("leakage_tables", "atlas_similarity_tables")
 
 
 def _code(study: Study, typed: str) -> str:
@@ -33,21 +39,33 @@ def _show_fit(fit: dict[str, str]) -> None:
     )
 
 
-def _show_model(
-    study: Study, model: str, tables: dict[str, Path], source: str, target: str, alpha: float | None
-) -> None:
-    names = {code: language.name or english_name(code) for code, language in study.languages.items()}
+def _names(study: Study) -> dict[str, str]:
+    return {code: language.name or english_name(code) for code, language in study.languages.items()}
+
+
+def _show_measured(
+    study: Study,
+    model: str,
+    tables: dict[str, Path],
+    forecasts: tuple[Forecast, Forecast] | None,
+    source: str,
+    target: str,
+    alpha: float | None,
+) -> bool:
+    """Returns whether the push was measured."""
+    names = _names(study)
     computed = (read_record(tables["leakage"]) or {})["settings"]["languages"]
     if added := [names[code] for code in study.codes if code not in computed]:
         console.print(f"{model}: not computed yet for {', '.join(added)}. Run the study.")
         if not {source, target} <= set(computed):
-            return
-    rows = read_table(tables["leakage"], source=source, target=target)
+            return False
+    leakage = read_table(tables["leakage"])
+    rows = where(leakage, source=source, target=target)
     if not rows:
         console.print(
             f"{model}: {names[source]} → {names[target]} has too few pairs or held-out words to steer.\n"
         )
-        return
+        return False
     strengths = {float(row["alpha"]): row["alpha"] for row in rows}
     if alpha is not None and alpha not in strengths:
         raise UserError(
@@ -61,18 +79,41 @@ def _show_model(
     console.print(
         f"{model}: {names[source]} → {names[target]} at α = {chosen}. Change in log probability mass:"
     )
+    moves = forecasts[0].moves(source, target) if forecasts else {}
+    atlas = {code: f"{float(chosen) * move:+z.2f}" for code, move in moves.items()}
     show_table(
-        ["held-out words of", "role", "measured", "predicted", "words"],
+        ["held-out words of", "role", "measured", "predicted", "words", *(["atlas"] if atlas else [])],
         (
             [names.get(row["language"], row["language"]), row["role"]]
             + [f"{float(row[column]):+.2f}" for column in ("log_mass_change", "predicted")]
-            + [row["n_words"]]
+            + [row["n_words"], *([atlas.get(row["language"], "-")] if atlas else [])]
             for row in rows
         ),
     )
     if lacking := sorted(set(names) & set(computed) - {row["language"] for row in rows}):
         console.print(f"Too few held-out words of their own: {', '.join(names[code] for code in lacking)}.")
     _show_fit(read_table(tables["leakage_fit"], source=source, target=target, alpha=chosen)[0])
+    if forecasts:
+        show_agreement(forecasts, rows, leakage)
+    return True
+
+
+def _finished_tables(jobs: Jobs, model: str) -> dict[str, Path]:
+    makers = (job for step in _STEPS for job in jobs.of(step, model=model))
+    paths = ({name: Path(path) for name, path in job.outputs.items()} for job in makers)
+    return {name: path for own in paths if any(map(Path.exists, own.values())) for name, path in own.items()}
+
+
+def _nothing_to_show(study: Study, contrast: str) -> UserError:
+    if contrast in study.contrasts and not study.is_atlas:
+        target = "" if "leakage" in study.analyses else " leakage"
+        return UserError(f"The study has no leakage table yet. Make it with `isogloss run{target}`.")
+    if "atlas" in study.analyses:
+        return UserError("The study has no atlas yet. Make it with `isogloss run`.")
+    return UserError(
+        f"The study does not measure {contrast}. Add it to `contrasts:` and run `leakage`, or predict every "
+        "push from `isogloss run atlas`."
+    )
 
 
 def show_prediction(typed_source: str, typed_target: str, model: str | None, alpha: float | None) -> None:
@@ -82,18 +123,24 @@ def show_prediction(typed_source: str, typed_target: str, model: str | None, alp
         raise UserError("Give two different languages.")
     if model and model not in study.models:
         raise UserError(f"The study has no model {model}. Give one of {', '.join(study.models)}.")
-    jobs = Jobs.read(study)
-    tables = {
-        name: {table: Path(path) for table, path in jobs.one("leakage_tables", model=name).outputs.items()}
-        for name in ([model] if model else study.models)
-    }
-    finished = {name: paths for name, paths in tables.items() if paths["leakage"].exists()}
-    if not finished:
-        raise UserError("The study has no leakage table yet. Make it with `isogloss run`.")
-    if stale := vouch_for([path for paths in finished.values() for path in paths.values()], jobs):
+    if alpha is not None and not 0 <= alpha < math.inf:
+        raise UserError("Give an α of 0 or more. To push the other way, swap the languages.")
+    jobs, contrast = Jobs.read(study), contrast_name(source, target)
+    tables = {name: _finished_tables(jobs, name) for name in ([model] if model else study.models)}
+    measured = {name for name, own in tables.items() if "leakage" in own and contrast in study.contrasts}
+    placed = {name for name, own in tables.items() if "atlas_products" in own}
+    if not measured | placed:
+        raise _nothing_to_show(study, contrast)
+    if stale := vouch_for([path for own in tables.values() for path in own.values()], jobs):
         warn(stale)
-    for name in tables:
-        if name in finished:
-            _show_model(study, name, finished[name], source, target, alpha)
-        else:
+    for name, own in tables.items():
+        forecasts = Forecast.read(own) if name in placed else None
+        if name in measured and _show_measured(study, name, own, forecasts, source, target, alpha):
+            continue
+        if forecasts:
+            strength = (max(study.steering.alphas) or 1) if alpha is None else alpha
+            show_forecast(name, forecasts[0], _names(study), source, target, strength)
+        elif name not in measured:
             warn(f"{name} has no results. Run the study.")
+    if placed:
+        console.print(MEANING)

@@ -35,6 +35,7 @@ from isogloss.provenance.plan import Plan, edit_notice
 from isogloss.study.loading import load_study, read_config
 from isogloss.study.needs import DEVICE_FLAG, asked_device
 from isogloss.study.origins import own_files
+from isogloss.study.size import refuse_too_many
 
 _ATTEMPTS = 3
 _RESUME = "Finished jobs are kept: the same command resumes."
@@ -73,6 +74,8 @@ class _Run:
         self.plan = Plan(self.jobs.maker)
         self.paths = wanted_files(self.jobs, self.plan, self.request.targets, self.model)
         self.needed = closure(self.jobs.maker, self.paths)
+        if self.request.targets != ["all"]:  # which may reach beyond the study's `analyses`
+            refuse_too_many(self.jobs.study, len(self.needed))
 
     def words(self, request: Request) -> list[str]:
         if self.model:

@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 
 from isogloss import layout
+from isogloss.analyses import PAIRWISE
 from isogloss.errors import UserError
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
+from isogloss.study.size import needs_contrasts
 
 
 def relative_target(target: str, study: Path) -> str:
@@ -25,9 +27,13 @@ def _files_of(jobs: Jobs, plan: Plan, target: str) -> list[str]:
         return jobs.targets[target] + plan.refetches(jobs.targets["all"])
     if target in jobs.targets or jobs.maker(target):
         return jobs.targets.get(target, [target])
+    if target in PAIRWISE:
+        raise UserError(needs_contrasts(jobs.study, target))
+    limited = jobs.study.limited_contrasts is not None
     raise UserError(
         f"This study makes no `{target}`. Give one of {', '.join(jobs.targets)}, or a file such as "
         f"{jobs.targets['figures'][0]}. A contrast's codes go in alphabetical order."
+        + (" What is measured on a pair of languages needs it under `contrasts:`." if limited else "")
     )
 
 

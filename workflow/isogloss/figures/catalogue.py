@@ -1,5 +1,6 @@
 """The names, order and colours of a study's languages and concepts."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from textwrap import wrap
@@ -9,6 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.colors import to_hex, to_rgb
 
+from isogloss.concepts import ends
 from isogloss.figures.lettering import isolated
 from isogloss.figures.style import INK
 
@@ -76,6 +78,16 @@ class Catalogue:
     @property
     def contrasts(self) -> list[str]:
         return list(self.concepts.index[self.concepts.kind == "contrast"])
+
+    @property
+    def paired_codes(self) -> list[str]:
+        """The languages that are in a contrast."""
+        paired = {code for contrast in self.contrasts for code in ends(contrast)}
+        return [code for code in self.languages.index if code in paired]
+
+    @property
+    def has_all_pairs(self) -> bool:
+        return len(self.contrasts) == math.comb(len(self.languages), 2)
 
     def name(self, language: str) -> str:
         return str(self.languages.at[language, "name"])

@@ -59,15 +59,23 @@ def heatmap(
 
 
 def language_heatmap(
-    axes: Axes, catalogue: Catalogue, values: pd.DataFrame, digits: str, **colouring: Any
+    axes: Axes,
+    catalogue: Catalogue,
+    values: pd.DataFrame,
+    digits: str,
+    rows: list[str] | None = None,
+    columns: list[str] | None = None,
+    **colouring: Any,
 ) -> None:
-    """`values` has language codes on both axes. Each cell shows its number."""
-    codes = catalogue.languages.index
-    names = list(map(catalogue.name, codes))
-    values = values.reindex(index=codes, columns=codes).astype(float)
+    """`values` has language codes on both axes, by default all the study's. Each cell shows its number."""
+    rows, columns = (each or list(catalogue.languages.index) for each in (rows, columns))
+    values = values.reindex(index=rows, columns=columns).astype(float)
     numbers = values.map(lambda value: f"{value:z{digits}}".replace("-", "−"))
     axes.set_facecolor(PALE)
-    ticks = {"xticklabels": names, "yticklabels": names}
+    ticks = {
+        "xticklabels": list(map(catalogue.name, columns)),
+        "yticklabels": list(map(catalogue.name, rows)),
+    }
     sns.heatmap(
         values,
         ax=axes,
@@ -80,6 +88,6 @@ def language_heatmap(
     )
     axes.tick_params(axis="x", length=0, labelrotation=90)
     axes.tick_params(axis="y", length=0, labelrotation=0)
-    for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
+    for codes, labels in ((columns, axes.get_xticklabels()), (rows, axes.get_yticklabels())):
         for code, label in zip(codes, labels, strict=True):
             label.set_color(catalogue.hue(code))

@@ -36,9 +36,11 @@ class Spread:
 def jackknife(statistic: Callable[[Mask], float | None], involves: Mask) -> Spread | None:
     """`involves` is (units, languages), and `statistic` takes the units that are kept.
 
-    A language that every unit has counts as fixed. None unless two others can be left out.
+    A language that every unit has counts as fixed, and languages that are in just the same units count as
+    one. None unless two can be left out.
     """
-    found = (statistic(~own) for own in involves.T if own.any() and not own.all())
+    distinct = {own.tobytes(): own for own in involves.T}.values()
+    found = (statistic(~own) for own in distinct if own.any() and not own.all())
     values = np.array([value for value in found if value is not None])
     if len(values) < 2:
         return None

@@ -131,7 +131,10 @@ class Rules:
     def targets(self) -> dict[str, list[str]]:
         """The files of each rule that only gathers files."""
         gathering = (
-            rule for rule in self._workflow.rules if not rule.output and VARIANT_MARK not in rule.name
+            rule
+            for rule in self._workflow.rules
+            if not (rule.output or VARIANT_MARK in rule.name)
+            and not any(hasattr(item, "refuses") for item in rule.input)
         )
         return {
             rule.name: [

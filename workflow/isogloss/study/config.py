@@ -1,5 +1,6 @@
 """The config: the one source of its defaults, its validation and its reference."""
 
+import math
 import re
 import unicodedata
 from functools import cached_property
@@ -17,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from isogloss.analyses import ANALYSES, PAIRWISE
+from isogloss.analyses import ANALYSES, BY_LANGUAGE, PAIRWISE
 from isogloss.concepts import (
     BUNDLED_REFERENCES,
     BUNDLED_RELATIONS,
@@ -34,7 +35,7 @@ from isogloss.names import slug
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 _DEFAULT_PUSHES = ("en_es", "en_fr")
-_EVERY_PUSH = "all"
+_EVERY_PUSH = _EVERY_PAIR = "all"
 MAIN = "main"  # the study itself, among its variants
 _MERGED = ("generation", "steering")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs", "words"}
@@ -63,6 +64,21 @@ def _push(text: str) -> str:
     return text
 
 
+def _choice_of_contrasts(value: Any) -> Any:
+    """`all`, `{from: code}`, or a list of contrasts."""
+    if value is None or value == _EVERY_PAIR:
+        return value
+    if isinstance(value, dict) and list(value) == ["from"] and isinstance(value["from"], str):
+        return {"from": _code(value["from"].strip())}
+    listed = _one_for_a_list(value)
+    if not (isinstance(listed, list) and listed and all(isinstance(each, str) for each in listed)):
+        raise ValueError("give `{from: en}`, a list such as `[de_en, es_pt]`, or `all`.")
+    contrasts = {contrast_name(*map(_code, ends(_contrast(each.strip())))) for each in listed}
+    if same := [each for each in contrasts if len(set(ends(each))) == 1]:
+        raise ValueError(f"{min(same)} has one language twice. Give two.")
+    return sorted(contrasts)
+
+
 def _encoding(label: str) -> str:
     found = webencodings.lookup(label)
     if found is None:
@@ -85,7 +101,7 @@ def _variant_name(name: str) -> str:
 def _changes(settings: dict[str, Any]) -> dict[str, Any]:
     if not settings:
         raise ValueError("give a setting to change, as in `{seed: 1}`.")
-    if fixed := {"variants", "slurm", "device"} & settings.keys():
+    if fixed := {"variants", "slurm", "device", "job_limit"} & settings.keys():
         raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
     return settings
 
@@ -275,6 +291,8 @@ class Slurm(Section):
 
 
 class Study(Section):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     models: dict[Annotated[str, AfterValidator(_model_name)], Annotated[Model, _short_for("source")]] = Field(
         min_length=1, description="A name for each model, and where it is."
     )
@@ -292,6 +310,14 @@ class Study(Section):
             description="What the targets `all`, `tables` and `figures` cover.",
         )
     )
+    asked_contrasts: Annotated[
+        str | dict[str, str] | list[str] | None, BeforeValidator(_choice_of_contrasts)
+    ] = Field(
+        None,
+        alias="contrasts",
+        description="The [pairs of languages](#fewer-pairs) to study: `{from: en}`, a list, or `all`.",
+    )
+    job_limit: Count = Field(15_000, ge=1, description="A study of [more jobs](#fewer-pairs) is refused.")
     lexicon: Literal["bundled", "wiktionary"] = Field("bundled", description="`bundled` or `wiktionary`.")
     contexts: Literal["bundled", "ntrex", "wikipedia"] = Field(
         "bundled", description="`bundled`, `ntrex` or `wikipedia`."
@@ -361,15 +387,22 @@ class Study(Section):
                 raise ValueError(
                     f"the bundled relation {relation.file} cannot be renamed. Remove its `name`."
                 )
-        if absent := set(self.probe_figures or ()) - set(self.contrasts):
+        return self
+
+    @model_validator(mode="after")
+    def _contrasts_are_the_studys(self) -> Self:
+        named = {code for contrast in self.contrasts for code in ends(contrast)}
+        if absent := named - set(self.languages):
             raise ValueError(
-                f"`probe_figures` lists {min(absent)}, which is no contrast of this study. Remove it."
+                f"`contrasts` names `{min(absent)}`, which the study lacks. Add it, or remove it there."
             )
-        listed = {_contrast(push) for push in self.generation.contrasts or () if push != _EVERY_PUSH}
-        if absent := listed - set(self.contrasts):
-            raise ValueError(
-                f"`generation` lists {min(absent)}, which is no contrast of this study. Remove it."
-            )
+        pushes = {_contrast(push) for push in self.generation.contrasts or () if push != _EVERY_PUSH}
+        for key, listed in (("probe_figures", set(self.probe_figures or ())), ("generation", pushes)):
+            if self.contrasts and (absent := listed - set(self.contrasts)):
+                remedy = ", or add it to `contrasts`" if self.limited_contrasts else ""
+                raise ValueError(
+                    f"`{key}` lists {min(absent)}, which is no contrast of this study. Remove it{remedy}."
+                )
         return self
 
     @model_validator(mode="after")
@@ -384,7 +417,7 @@ class Study(Section):
                     f"{relation.file} is in `{relation.language}`, which the study lacks. Add that language."
                 )
         for key in ("cognates", "homographs"):
-            if getattr(self, key) == "drop" and not self.needs_lexicons:
+            if getattr(self, key) == "drop" and self._counts_text:
                 raise ValueError(
                     f"`{key}: drop` removes words from a lexicon, and `words: text` uses none. "
                     f"Use `words: pieces`, or `{key}: keep`."
@@ -419,13 +452,41 @@ class Study(Section):
     def chosen_analyses(self) -> list[str]:
         return [name for name in ANALYSES if name in self.analyses]
 
+    @property
+    def is_atlas(self) -> bool:
+        """Whether `all` has no job for a pair of languages, and reads neither lexicons nor contexts."""
+        return set(self.analyses) <= set(BY_LANGUAGE)
+
     @cached_property
     def contrasts(self) -> list[str]:
+        """An atlas has none unless it asks."""
+        asked = self.asked_contrasts or ([] if self.is_atlas else _EVERY_PAIR)
+        if isinstance(asked, dict):
+            return [contrast_name(asked["from"], code) for code in self.codes if code != asked["from"]]
+        if isinstance(asked, list):
+            return sorted(asked, key=ends)
         return [contrast_name(*pair) for pair in combinations(self.codes, 2)]
 
     @cached_property
+    def limited_contrasts(self) -> list[str] | None:
+        """As a setting of a step, where None is every pair of the study's languages."""
+        return None if len(self.contrasts) == math.comb(len(self.codes), 2) else self.contrasts
+
+    @cached_property
+    def paired_codes(self) -> list[str]:
+        """The languages that are in a contrast. The others are bystanders."""
+        return sorted({code for contrast in self.contrasts for code in ends(contrast)})
+
+    @property
+    def lacks_pairs(self) -> bool | None:
+        """Whether two of `paired_codes` have no contrast. As a setting, where None leaves a key alone."""
+        return len(self.contrasts) < math.comb(len(self.paired_codes), 2) or None
+
+    @cached_property
     def named_relations(self) -> dict[str, Relation]:
-        return {_file_name(relation): relation for relation in sorted(self.relations, key=_file_name)}
+        """Only the pairwise analyses read them."""
+        relations = sorted(self.relations, key=_file_name) if self.contrasts else []
+        return {_file_name(relation): relation for relation in relations}
 
     @cached_property
     def concepts(self) -> list[str]:
@@ -478,9 +539,13 @@ class Study(Section):
         return None if language == ENGLISH else language
 
     @property
+    def _counts_text(self) -> bool:
+        return any(self.words_of(model) == "text" for model in self.models)
+
+    @property
     def needs_lexicons(self) -> bool:
         """Where some model is measured on running text, a language may do without."""
-        return all(self.words_of(model) != "text" for model in self.models)
+        return bool(self.contrasts) and not self._counts_text
 
     def is_derived(self, concept: str) -> bool:
         """Whether its pairs come from each language's own lexicon, as those of lower-upper do."""

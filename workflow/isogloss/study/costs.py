@@ -27,6 +27,7 @@ class Workload:
     generated: int = 0  # tokens of prompts and continuations, for one contrast
     shuffles: int = 0
     on_gpu: bool = False
+    contrasts: int | None = None  # by default, every pair of languages
 
     @property
     def unembedding_bytes(self) -> float:
@@ -34,7 +35,7 @@ class Workload:
 
     @property
     def concepts(self) -> int:
-        return math.comb(self.languages, 2) + 3
+        return (math.comb(self.languages, 2) if self.contrasts is None else self.contrasts) + 3
 
     @property
     def square_bytes(self) -> int:

@@ -13,6 +13,7 @@ from isogloss import layout
 from isogloss.errors import UserError, file_error
 from isogloss.study.config import Section, Study
 from isogloss.study.origins import origin_faults
+from isogloss.study.size import estimated_jobs, refuse_too_many
 
 Location = Sequence[str | int]
 
@@ -62,7 +63,10 @@ def _line(document: Any, location: Location) -> int | None:
 
 
 def _known_keys() -> dict[str, list[str]]:
-    return {section.__name__: list(section.model_fields) for section in Section.__subclasses__()}
+    return {
+        section.__name__: [field.alias or name for name, field in section.model_fields.items()]
+        for section in Section.__subclasses__()
+    }
 
 
 def _section_at(location: Location) -> str:
@@ -105,10 +109,12 @@ def _validated(document: Any, settings: Any, within: Location, with_files: bool)
 
 
 def validate(document: Any, with_files: bool = True) -> Study:
-    """The study, if its keys are sound and, `with_files`, every file and source that it names is there."""
+    """The study, if its keys are sound and, `with_files`, its files are there and its jobs not too many."""
     study = _validated(document, document, (), with_files)
     for name in study.variants:
         _validated(document, study.settings_of(name), ("variants", name), with_files)
+    if with_files:
+        refuse_too_many(study, estimated_jobs(study))
     return study
 
 

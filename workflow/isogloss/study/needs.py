@@ -89,6 +89,7 @@ class Needs:
             * (asked.new_tokens + _PROMPT_TOKENS),  # two folds, two ways
             shuffles=study.shuffles,
             on_gpu=self.site.use_gpus,
+            contrasts=len(study.contrasts),
         )
 
     def _is_large(self, wildcards: Any) -> bool:

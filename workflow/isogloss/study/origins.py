@@ -64,9 +64,11 @@ def _sources_tried(study: Study, role: Role, code: str) -> list[str]:
 def find_origin(study: Study, role: Role, code: str) -> Origin | None:
     """The language's own choice; else the study's source; else Wiktionary, or NTREX and then Wikipedia.
 
-    Where none has a lexicon, the language does without if the study can.
+    Where none has a lexicon, the language does without if the study can. Without contrasts, none is sought.
     """
     own: str | None = getattr(study.language(code), role)
+    if role == "lexicon" and own is None and not study.contrasts:
+        return Origin(NONE)
     if own and own not in _SOURCES[role]:
         return Origin(FILE, user_path(own)) if user_path(own).is_file() else None
     found = next(
@@ -84,8 +86,19 @@ def origin(study: Study, role: Role, code: str) -> Origin:
     return found
 
 
+def used_roles(study: Study) -> tuple[Role, ...]:
+    """By the target `all`."""
+    return ("contexts",) if study.is_atlas else ROLES
+
+
 def needed_languages(study: Study) -> list[str]:
     return sorted({*study.codes, ENGLISH})
+
+
+def steered_languages(study: Study) -> list[str]:
+    """Those whose contexts some concept is pushed in."""
+    written_in = {relation.language for relation in study.named_relations.values()}
+    return sorted({*study.paired_codes, *written_in, *([ENGLISH] if written_in else [])})
 
 
 def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
@@ -167,9 +180,10 @@ def origin_warnings(study: Study) -> list[str]:
     scripts = [
         _script_warning(origin(study, role, code).source, role, code)
         for code in study.codes
-        for role in ROLES
+        for role in used_roles(study)
     ]
-    shared = [_shared_words(study, *pair) for pair in combinations(study.codes, 2)]
+    pairs = () if study.is_atlas else combinations(study.codes, 2)
+    shared = [_shared_words(study, *pair) for pair in pairs]
     return [warning for warning in scripts + shared if warning]
 
 

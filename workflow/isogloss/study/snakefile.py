@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from isogloss.provenance.launch import Launch
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, load_study, read_config
 from isogloss.study.origins import wildcard_values
+from isogloss.study.size import needs_contrasts
 
 
 class Opened(NamedTuple):
@@ -44,6 +45,18 @@ def open_study(workflow: Any, config: dict[str, Any]) -> Opened:
         return Opened(load_study(text := read_config()), text)
     except UserError as error:
         sys.exit(str(error))
+
+
+def refusal(study: Study, target: str) -> Callable[[Any], list[str]]:
+    """For the `input:` of a pairwise target, in a study without contrasts."""
+
+    def refuse(_wildcards: Any) -> list[str]:
+        from snakemake.exceptions import WorkflowError  # slow, and not every command reads the rules
+
+        raise WorkflowError(needs_contrasts(study, target))
+
+    vars(refuse).update(refuses=True)
+    return refuse
 
 
 def rule_prefix(variant: str) -> str:

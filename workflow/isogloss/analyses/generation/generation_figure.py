@@ -52,7 +52,8 @@ def _outcomes(axes: Axes, settings: pd.DataFrame, title: str) -> None:
 
 
 def _many_pushes(catalogue: Catalogue, scored: pd.DataFrame, height: float) -> Figure:
-    side = max(2, 0.24 * len(catalogue.languages))
+    codes = catalogue.paired_codes
+    side = max(2, 0.24 * len(codes))
     figure = new_figure(2 * side + 2.6, side + height + 1.6)
     panels = figure.subplot_mosaic(
         [["all", "all"], ["final", "residual"]], height_ratios=[height - 0.4, side]
@@ -61,7 +62,9 @@ def _many_pushes(catalogue: Catalogue, scored: pd.DataFrame, height: float) -> F
     for method in ("final", "residual"):
         best = scored[(scored.method == method) & scored.best.astype(bool)]
         shares = best.pivot(index="source", columns="target", values="target_share")
-        language_heatmap(panels[method], catalogue, shares, ".2f", vmin=0, vmax=1, cmap="Greens")
+        language_heatmap(
+            panels[method], catalogue, shares, ".2f", codes, codes, vmin=0, vmax=1, cmap="Greens"
+        )
         panels[method].set(title=f"{_METHODS[method]}: share in the target", xlabel="Target", ylabel="Source")
     return figure
 

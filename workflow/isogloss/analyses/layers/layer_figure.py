@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.scatter import reference_name
+from isogloss.figures.scatter import reference_name, why_untested
 from isogloss.figures.style import GREY, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, notice
 
 _STYLES = ("-", "--", ":", "-.")
@@ -39,7 +39,9 @@ def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd
         ends = rows.iloc[[0, -1]]
         similarity.plot(ends.layer, ends.tokens_r, lw=1.2, ls="--", **look | {"color": _CONTROL})
     if tested.empty:
-        grey_out(similarity, "The similarity test needs four languages.")
+        grey_out(
+            similarity, why_untested(layer_similarity.status, "The similarity test needs four languages.")
+        )
     else:
         similarity.axhline(0, color=GREY, lw=1.2, zorder=0)
         similarity.legend()

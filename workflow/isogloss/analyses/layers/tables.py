@@ -5,13 +5,12 @@ contexts share them with training ones. So the control is each context's token c
 """
 
 from collections.abc import Mapping
-from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from isogloss.analyses.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
-from isogloss.concepts import contrast_name
+from isogloss.analyses.inference import AGREEMENT_COLUMNS, UNTESTED, agreement_cells, language_orders, with_q
+from isogloss.concepts import chosen_pairs, contrast_name
 from isogloss.data.contexts import read_contexts
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.auc import auc
@@ -65,6 +64,12 @@ def _agreement(step: Step, folds: Mapping[str, _Folds], reference: Reference) ->
     return similarity_test(cosines, ends, reference.similarity, language_orders(step, len(reference.codes)))
 
 
+def _test(step: Step, folds: Mapping[str, _Folds], reference: Reference) -> dict[str, Any]:
+    if step.settings.get("lacks_pairs"):
+        return UNTESTED
+    return agreement_cells(_agreement(step, folds, reference), len(reference.codes))
+
+
 def run(step: Step) -> None:
     paths = step.each("layers")
     trained = {
@@ -73,9 +78,12 @@ def run(step: Step) -> None:
     references = {
         name: each.among(trained) for name, each in read_references(step.inputs["references"]).items()
     }
-    control, contrasts = _token_shares(step, list(trained)), list(combinations(sorted(trained), 2))
+    control, contrasts = (
+        _token_shares(step, list(trained)),
+        chosen_pairs(trained, step.settings.get("contrasts")),
+    )
     control_auc = {(a, b): _auc(control[a], control[b]) for a, b in contrasts}
-    control_r = {name: _agreement(step, control, reference).r for name, reference in references.items()}
+    control_r = {name: _test(step, control, reference)["r"] for name, reference in references.items()}
     scores: list[Row] = []
     tests: list[Row] = []
     for layer in range(min(map(len, trained.values()), default=0)):
@@ -86,8 +94,7 @@ def run(step: Step) -> None:
             for a, b in contrasts
         ]
         tests += [
-            {"reference": name, "layer": layer, "tokens_r": control_r[name]}
-            | agreement_cells(_agreement(step, folds, reference), len(reference.codes))
+            {"reference": name, "layer": layer, "tokens_r": control_r[name]} | _test(step, folds, reference)
             for name, reference in references.items()
         ]
     write_table(step.outputs["layers"], ["contrast", "layer", "auc", "tokens_auc", "n_heldout"], scores)

@@ -41,7 +41,17 @@ def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame) -> None:
 def _toward(figure: Figure, axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
     means = pushes.groupby(["target", "language"]).log_mass_change.mean().unstack()
     reach = max(np.nanmax(means.abs().to_numpy()), 1e-6)
-    language_heatmap(axes, catalogue, means, ".1f", vmin=-reach, vmax=reach, cmap="PRGn")
+    language_heatmap(
+        axes,
+        catalogue,
+        means,
+        ".1f",
+        catalogue.paired_codes,
+        list(catalogue.languages.index),
+        vmin=-reach,
+        vmax=reach,
+        cmap="PRGn",
+    )
     figure.colorbar(axes.collections[0], ax=axes, shrink=0.7, aspect=25, label="Change in log mass")
     axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
 
@@ -57,13 +67,14 @@ def draw_leakage(catalogue: Catalogue, leakage: pd.DataFrame, leakage_fit: pd.Da
     side = max(2.4, 0.24 * len(catalogue.languages))
     figure = new_figure(side + 4.6, side + 1.1)
     left, right = figure.subplots(1, 2, width_ratios=[side + 0.4, 2.5])
+    sources = "the other languages" if catalogue.has_all_pairs else "its contrasts' other languages"
     # A language that is pushed away from falls for that reason alone.
     _toward(
         figure,
         left,
         catalogue,
         pushes[pushes.role != "source"],
-        f"α = {alpha:g}, mean over the other languages as source",
+        f"α = {alpha:g}, mean over {sources} as source",
     )
     _scatter(right, pushes, fits)
     return figure

@@ -1,8 +1,6 @@
-"""Projects every language's contexts on every concept: γ̄ᵀλ(x)."""
+"""Projects the contexts of each contrast's languages on every concept: γ̄ᵀλ(x)."""
 
-from itertools import combinations
-
-from isogloss.concepts import contrast_name
+from isogloss.concepts import chosen_pairs, contrast_name
 from isogloss.geometry.auc import auc
 from isogloss.step import Step
 from isogloss.storage.estimates import read_estimates
@@ -29,7 +27,7 @@ def run(step: Step) -> None:
                 "concept": concept,
                 "auc": auc(projected[a, concept], projected[b, concept]),
             }
-            for a, b in combinations(sorted(states), 2)
+            for a, b in chosen_pairs(states, step.settings.get("contrasts"))
             for concept in directions
         ),
     )

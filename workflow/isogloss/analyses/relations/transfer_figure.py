@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.heatmaps import language_heatmap
-from isogloss.figures.scatter import reference_name, scatter_with_fit
+from isogloss.figures.scatter import reference_name, scatter_with_fit, why_untested
 from isogloss.figures.style import grey_out, new_figure, notice
 
 
@@ -14,7 +14,8 @@ def draw_transfer(catalogue: Catalogue, transfer: pd.DataFrame, transfer_similar
     if transfer.empty:
         return notice("The study has no relation.")
     relations, references = transfer.relation.unique(), transfer.reference.unique()
-    side = max(2, 0.24 * len(catalogue.languages))
+    codes = catalogue.paired_codes
+    side = max(2, 0.24 * len(codes))
     widths = [side + 0.2, *[1.7] * len(references)]
     figure = new_figure(sum(widths) + 0.5 * len(widths) + 0.6, (side + 0.9) * len(relations))
     rows = figure.subplots(len(relations), len(widths), width_ratios=widths, squeeze=False)
@@ -24,16 +25,14 @@ def draw_transfer(catalogue: Catalogue, transfer: pd.DataFrame, transfer_similar
         cells = own[own.reference == references[0]]
         counts = cells.groupby("source").n_source_pairs.first()
         scores = cells.pivot(index="source", columns="target", values="auc")
-        language_heatmap(first, catalogue, scores, ".2f", vmin=0, vmax=1, cmap="PRGn")
-        first.set_yticklabels(
-            [f"{catalogue.name(code)} ({counts[code]})" for code in catalogue.languages.index]
-        )
+        language_heatmap(first, catalogue, scores, ".2f", codes, codes, vmin=0, vmax=1, cmap="PRGn")
+        first.set_yticklabels([f"{catalogue.name(code)} ({counts[code]})" for code in codes])
         first.set(xlabel="Tested on unseen pairs of", ylabel="Direction from (pairs)")
         first.set_title(f"{catalogue.label(relation)}: AUC, where 0.5 is chance", weight="bold")
         for axes, reference in zip(others, references, strict=True):
             points = own[own.reference == reference].dropna(subset=["auc", "similarity"])
             if pd.isna((test := tests.loc[relation, reference]).r):
-                grey_out(axes, "too few languages")
+                grey_out(axes, why_untested([str(test.status)], "too few languages"))
             else:
                 scatter_with_fit(axes, points.similarity, points.auc, test)
                 axes.set_ylabel("Transfer AUC")

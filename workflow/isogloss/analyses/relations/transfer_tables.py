@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from isogloss.analyses.inference import AGREEMENT_COLUMNS, agreement_cells, language_orders, with_q
+from isogloss.analyses.inference import AGREEMENT_COLUMNS, UNTESTED, agreement_cells, language_orders, with_q
 from isogloss.concepts import ends
 from isogloss.geometry.similarity import mantel_test
 from isogloss.step import Step
@@ -36,6 +36,9 @@ def run(step: Step) -> None:
     for relation in dict.fromkeys(row["relation"] for row in transfer):
         own = [row for row in transfer if row["relation"] == relation]
         for name, reference in references.items():
+            if step.settings.get("lacks_pairs"):
+                tests.append({"relation": relation, "reference": name, **UNTESTED})
+                continue
             scores = to_matrix(own, reference.codes, "source", "target", "auc")
             scored = np.unique(np.nonzero(~np.isnan(scores)))
             among = np.ix_(scored, scored)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from isogloss.concepts import NEEDS_ALL_PAIRS
 from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import UNMEASURED, UNTESTABLE, Answer, Section, by_share
@@ -9,6 +10,10 @@ from isogloss.report.sections import UNMEASURED, UNTESTABLE, Answer, Section, by
 
 def similar(similarity: pd.DataFrame) -> Answer:
     measured, tested = similarity.dropna(subset="r"), similarity.dropna(subset="q")
+    if (similarity.status == NEEDS_ALL_PAIRS).any():
+        return Answer(
+            UNMEASURED, "It takes all pairs of languages, and the setting contrasts leaves some out."
+        )
     if measured.empty:
         return Answer(UNMEASURED, "It takes four languages with a similarity and enough pairs.")
     found = " and ".join(

@@ -4,6 +4,7 @@ import numpy as np
 
 from isogloss.analyses.inference import (
     AGREEMENT_COLUMNS,
+    UNTESTED,
     agreement_cells,
     also_beyond_shuffles,
     language_orders,
@@ -23,6 +24,9 @@ def run(step: Step) -> None:
     tests: list[Row] = []
     points: list[Row] = []
     for name, reference in read_references(step.inputs["references"]).items():
+        if step.settings.get("lacks_pairs"):
+            tests.append({"reference": name, **UNTESTED})
+            continue
         contrasts = reference.contrasts
         cosines, ends = cosines_of(crossfit, contrasts), contrast_ends(contrasts, reference.codes)
         result = similarity_test(

@@ -1,29 +1,40 @@
 """Lists what a model was studied on: languages, concepts, words and contexts."""
 
 import shutil
-from itertools import combinations
 
-from isogloss.concepts import contrast_name, ends
+from isogloss.concepts import chosen_pairs, contrast_name, ends
 from isogloss.data.contexts import read_contexts
-from isogloss.data.words import homograph_share, read_words
+from isogloss.data.words import Word, homograph_share, read_words
 from isogloss.step import Step
 from isogloss.storage.tables import Row, write_table
 
+_CONCEPT_COLUMNS = ("concept", "kind", "source", "target", "label", "group")
 
-def _concepts(languages: dict[str, dict[str, str]], relations: list[str]) -> list[Row]:
+
+def _concepts(
+    languages: dict[str, dict[str, str]], relations: list[str], chosen: list[str] | None
+) -> list[Row]:
     """Relations, then contrasts within each family, then those across families: the order of every figure."""
 
     def families(contrast: str) -> list[str]:
         return sorted({languages[code]["family"] for code in ends(contrast)})
 
-    contrasts = [contrast_name(*pair) for pair in combinations(languages, 2)]
+    contrasts = [contrast_name(*pair) for pair in chosen_pairs(languages, chosen)]
     rows = [(name, "relation", *ends(name), name, "relations") for name in relations]
     for name in sorted(contrasts, key=lambda name: (len(families(name)), families(name), name)):
         label = " → ".join(languages[code]["name"] for code in ends(name))
         rows.append((name, "contrast", *ends(name), label, " / ".join(families(name))))
-    return [
-        dict(zip(("concept", "kind", "source", "target", "label", "group"), row, strict=True)) for row in rows
-    ]
+    return [dict(zip(_CONCEPT_COLUMNS, row, strict=True)) for row in rows]
+
+
+def _sizes(words: list[Word], contexts: int) -> dict[str, float | None]:
+    return {
+        "n_meanings": len({word.meaning for word in words}),
+        "n_words": len({word.text for word in words}),
+        "n_single_token": len({word.text for word in words if not word.loss}),
+        "homograph_share": homograph_share(words),
+        "n_contexts": contexts,
+    }
 
 
 def run(step: Step) -> None:
@@ -35,17 +46,14 @@ def run(step: Step) -> None:
             "language": code,
             **{key: languages[code][key] for key in ("name", "family")},
             **dict(zip(("lexicon", "contexts"), step.settings["sources"][code], strict=True)),
-            "n_meanings": len({word.meaning for word in words[code]}),
-            "n_words": len({word.text for word in words[code]}),
-            "n_single_token": len({word.text for word in words[code] if not word.loss}),
-            "homograph_share": homograph_share(words[code]),
-            "n_contexts": len(contexts[code]),
+            # An atlas reads neither words nor contexts.
+            **(_sizes(words[code], len(contexts[code])) if words else dict.fromkeys(_sizes([], 0))),
         }
         for code in sorted(languages, key=lambda code: (languages[code]["family"], code))
     ]
     write_table(step.outputs["languages"], list(described[0]), described)
-    concepts = _concepts(languages, step.settings["relations"])
-    write_table(step.outputs["concepts"], list(concepts[0]), concepts)
+    concepts = _concepts(languages, step.settings["relations"], step.settings.get("contrasts"))
+    write_table(step.outputs["concepts"], _CONCEPT_COLUMNS, concepts)
     write_table(
         step.outputs["words"],
         ["language", "meaning", "word", "place", "token_id", "homograph", "loss"],

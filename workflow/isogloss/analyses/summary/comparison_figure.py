@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.scatter import why_untested
 from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
 
 # Title: the measure, its control, and the control's name.
@@ -41,7 +42,10 @@ def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
     axes.set_title("Agreement of cross-fitted overlap, over contrasts with no language in common")
     tested = agreement.dropna(subset="r")
     if tested.empty:
-        grey_out(axes, "needs two models, and four languages with enough pairs in both")
+        grey_out(
+            axes,
+            why_untested(agreement.status, "needs two models, and four languages with enough pairs in both"),
+        )
         return
     tested = tested.assign(
         note=[f"r = {row.r:.2f}, {stated('q', row.q)}\nn = {row.n}" for row in tested.itertuples()]

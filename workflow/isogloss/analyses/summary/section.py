@@ -15,7 +15,7 @@ def _warnings(languages: pd.DataFrame, whitening: pd.DataFrame) -> Iterator[str]
             f"Most single tokens may really be English words: {listed(flagged)}. Compare with "
             "the setting homographs: drop."
         )
-    if len(unknown := languages["name"][languages.homograph_share.isna()]):
+    if len(unknown := languages["name"][languages.homograph_share.isna() & languages.n_words.notna()]):
         yield f"Homographs could not be flagged: {listed(unknown)}."
     if dropped := whitening.n_dropped[0]:
         yield f"Eigenvalues of the covariance at rounding level, and dropped: {dropped}."

@@ -7,6 +7,7 @@ import numpy as np
 
 from isogloss.analyses.inference import (
     AGREEMENT_COLUMNS,
+    UNTESTED,
     agreement_cells,
     also_beyond_shuffles,
     language_orders,
@@ -22,12 +23,14 @@ from isogloss.storage.tables import Row, read_table, write_table
 
 def _agreements(step: Step) -> Iterator[Row]:
     """Cross-fitted, and with no language in common: plain cosines agree through shared words alone."""
-    contrasts = step.settings["contrasts"]
+    contrasts, tables = step.settings["contrasts"], step.each("inner_products")
+    if len(tables) < 2 or step.settings.get("lacks_pairs"):
+        yield from ({"model_a": a, "model_b": b, **UNTESTED} for a, b in combinations(tables, 2))
+        return
     codes = sorted({code for contrast in contrasts for code in ends(contrast)})
     places, orders = contrast_ends(contrasts, codes), language_orders(step, len(codes))
     cosines = {
-        model: cosines_of(read_table(path, metric="crossfit"), contrasts)
-        for model, path in step.each("inner_products").items()
+        model: cosines_of(read_table(path, metric="crossfit"), contrasts) for model, path in tables.items()
     }
     for a, b in combinations(cosines, 2):
         one, other = disjoint_pairs(cosines[a] + cosines[b], places)

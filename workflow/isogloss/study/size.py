@@ -1,0 +1,54 @@
+"""How many jobs a study is, by arithmetic: expanding the rules of one that is too large takes minutes."""
+
+from isogloss import layout
+from isogloss.errors import UserError
+from isogloss.study.config import Study
+
+_TABLES_AND_FIGURES = 4  # of one analysis and model, roughly
+
+
+def _jobs_of_a_model(study: Study) -> int:
+    languages, chosen = len(study.codes), set(study.analyses)
+    count = _TABLES_AND_FIGURES * len(chosen) + languages * (
+        2 * ("atlas" in chosen) + ("alignment" in chosen)
+    )
+    if study.is_atlas:
+        return count + len(study.concepts)
+    paired, relations = len(study.paired_codes), len(study.named_relations)
+    count += languages + paired + len(study.concepts) * (2 if chosen & {"steering", "leakage"} else 1)
+    count += (len(study.contrasts) + paired) * relations if "relations" in chosen else 0
+    count += 2 * len(study.families) if "hierarchy" in chosen else 0
+    return count + (len(study.generated) if "generation" in chosen else 0)
+
+
+def estimated_jobs(study: Study) -> int:
+    """For the target `all`, with the variants."""
+    return sum(
+        len(each.codes) * (1 if each.is_atlas else 2) + len(each.models) * _jobs_of_a_model(each)
+        for each in (study, *study.varied.values())
+    )
+
+
+def _example(study: Study) -> str:
+    return f"`contrasts: {{from: {'en' if 'en' in study.codes else study.codes[0]}}}`"
+
+
+def refuse_too_many(study: Study, jobs: int) -> None:
+    if jobs > study.job_limit:
+        contrasts = max(len(each.contrasts) for each in (study, *study.varied.values()))
+        raise UserError(
+            f"This would be about {jobs:,} jobs, and the limit is {study.job_limit:,}. Most are for one "
+            f"model and one contrast, of which the study has {contrasts:,}"
+            f"{', and each variant has its own jobs' if study.variants else ''}. In {layout.CONFIG}, either\n"
+            f"  keep to some pairs of languages: {_example(study)}, or a list of them;\n"
+            "  keep to fewer analyses: `analyses: [atlas]` has no job for a pair;\n"
+            "  or raise `job_limit`."
+        )
+
+
+def needs_contrasts(study: Study, target: str) -> str:
+    """Why an atlas does not make this."""
+    return (
+        f"`{target}` is measured on pairs of languages, and this study's `analyses:` have none. "
+        f"In {layout.CONFIG}, name the pairs that you want: {_example(study)}, or a list of them."
+    )
