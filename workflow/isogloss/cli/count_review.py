@@ -77,10 +77,7 @@ def count_in_text(jobs: Jobs, vocabulary: Vocabulary) -> list[Counted]:
 def show_counted(study: Study, heading: str, found: Iterable[Counted]) -> None:
     rows = [
         [
-            each.contrast,
-            "-" if each.meanings is None else str(each.meanings),
-            str(each.tokens),
-            str(each.pairs),
+            *("-" if cell is None else str(cell) for cell in each),
             "" if each.pairs >= study.min_pairs else "too few",
         ]
         for each in found
