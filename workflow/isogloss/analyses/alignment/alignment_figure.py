@@ -1,6 +1,7 @@
 """At which layers, and in which languages, sentences find their English versions."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,13 @@ from isogloss.figures.style import GREY, INK, PAGE_WIDTH, legend_above, new_figu
 
 _MEASURE = "Sentences that find their English"
 _LANGUAGE = "#0072B2"
-_MEANS = {
+_MEANS: dict[str, tuple[str, dict[str, Any]]] = {
     "accuracy": ("mean", {"color": INK, "lw": 1.6}),
     "centred_accuracy": ("mean, languages centred", {"color": INK, "lw": 1.0, "ls": ":"}),
     "tokens_accuracy": ("control: token counts", {"color": "#5e3c99", "lw": 1.2, "ls": "--"}),
     "chance": ("chance", {"color": GREY, "lw": 1.2}),
 }
+_CELLS: dict[str, Any] = {"cmap": "viridis", "vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "none"}
 _ROWS, _MOST_COLUMNS = 24, 3  # languages in a column before another is begun
 _ROW, _CURVES = 0.115, 2.3  # inches
 
@@ -36,12 +38,11 @@ def _curves(axes: Axes, alignment: pd.DataFrame, accuracy: pd.DataFrame) -> None
 
 def _cells(axes: Axes, accuracy: pd.DataFrame, tokens: pd.Series, names: list[str], rows: int) -> AxesImage:
     """The control has a column of its own, left of layer 0."""
-    look = {"cmap": "viridis", "vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "nearest"}
     layers, bottom = accuracy.shape[1], len(accuracy) - 0.5
     width = max(1, layers / 12)
     control = tokens[accuracy.index].to_numpy()[:, None]
-    axes.imshow(control, extent=(-0.5 - 2.5 * width, -0.5 - width, bottom, -0.5), **look)  # type: ignore[arg-type]
-    image = axes.imshow(accuracy, extent=(-0.5, layers - 0.5, bottom, -0.5), **look)  # type: ignore[arg-type]
+    axes.imshow(control, extent=(-0.5 - 2.5 * width, -0.5 - width, bottom, -0.5), **_CELLS)
+    image = axes.imshow(accuracy, extent=(-0.5, layers - 0.5, bottom, -0.5), **_CELLS)
     marked = range(0, layers, math.ceil(layers / 7))
     axes.set_xticks([-0.5 - 1.75 * width, *marked], ["T", *map(str, marked)])
     axes.set_yticks(range(len(names)), names)
@@ -72,7 +73,7 @@ def draw_alignment(catalogue: Catalogue, alignment: pd.DataFrame) -> Figure:
         image = _cells(axes, part, tokens, list(map(catalogue.name, part.index)), rows)
     bar = {"location": "bottom", "shrink": 0.4, "aspect": 30, "fraction": 0.5, "pad": 0.02}
     below.colorbar(image, ax=panels, label=_MEASURE, **bar)
-    key = {name: Line2D([], [], **look) for name, look in _MEANS.values()}  # type: ignore[arg-type]
+    key = {name: Line2D([], [], **look) for name, look in _MEANS.values()}
     legend_above(figure, {"a language": Line2D([], [], color=_LANGUAGE, lw=0.5)} | key, 5)
     return figure
 

@@ -24,13 +24,15 @@ class Found(NamedTuple):
 def _unit(vectors: NDArray[Any]) -> Floats:
     exact = vectors.astype(np.float64)
     lengths = np.linalg.norm(exact, axis=1, keepdims=True)
-    return np.divide(exact, lengths, out=np.zeros_like(exact), where=lengths > _TIE)
+    units: Floats = np.divide(exact, lengths, out=np.zeros_like(exact), where=lengths > _TIE)
+    return units
 
 
 def _nearest(cosines: Floats, axis: int) -> Mask:
     """Nothing is nearest where two tie."""
-    top: Mask = cosines >= cosines.max(axis=axis, keepdims=True) - _TIE
-    return top & (top.sum(axis=axis, keepdims=True) == 1)
+    top = cosines >= cosines.max(axis=axis, keepdims=True) - _TIE
+    alone: Mask = top & (top.sum(axis=axis, keepdims=True) == 1)
+    return alone
 
 
 def retrieve(own: NDArray[Any], english: NDArray[Any]) -> Found:

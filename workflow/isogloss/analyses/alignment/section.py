@@ -17,7 +17,7 @@ def shared(alignment: pd.DataFrame, alignment_languages: pd.DataFrame, catalogue
     measured = alignment_languages[alignment_languages.status == OK]
     if measured.empty:
         return Answer(UNMEASURED, "No language has sentences that translate English ones.")
-    means = alignment.groupby("layer")[["accuracy", "tokens_accuracy", "chance"]].mean()
+    means = alignment.groupby("layer")[["accuracy", "centred_accuracy", "tokens_accuracy", "chance"]].mean()
     best, passed = means.accuracy.round(9).idxmax(), measured.q < LEVEL
     sentence = (
         f"At layer {best} of {means.index.max()}, a sentence and its English version are each other's "
@@ -28,7 +28,10 @@ def shared(alignment: pd.DataFrame, alignment_languages: pd.DataFrame, catalogue
     if passed.any() and not passed.all():
         rest = measured[~passed].sort_values("accuracy", kind="stable")
         sentence += f"; that is not shown for {listed(rest.language.map(catalogue.name))}"
-    sentence += f". Once each language's mean is removed, one does in {(measured.centred_q < LEVEL).sum()}."
+    sentence += (
+        f". Once each language's mean is removed, the share is {means.centred_accuracy[best]:.0%} at layer "
+        f"{best} and {means.centred_accuracy[0]:.0%} at layer 0."
+    )
     return Answer(by_share(int(passed.sum()), len(measured)), sentence)
 
 
