@@ -27,6 +27,15 @@ def compared(study: Study) -> list[str]:
     return [code for code in study.codes if status(study, code) == OK]
 
 
+def sentence_files(study: Study) -> list[str]:
+    """For the target `fetch`."""
+    codes = compared(study)
+    return [f"results/cache/languages/{code}/parallel_sentences.tsv" for code in codes] + [
+        f"results/cache/alignment/{source}/english_sentences.tsv"
+        for source in sorted({corpus(study, code) for code in codes})
+    ]
+
+
 def english_pin(source: str) -> Pin | None:
     return find_pin(NTREX, ENGLISH) if source == NTREX else None
 
