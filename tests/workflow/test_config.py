@@ -93,7 +93,9 @@ def test_the_reference_is_that_of_the_code():
         for name, field in section.model_fields.items():
             default = f"`{str(field.default).lower()}`" if isinstance(field.default, int | str) else ".*"
             assert re.search(
-                rf"^\| `{name}` \| {default} \| {re.escape(field.description)} \|$", documented, re.M
+                rf"^\| `{field.alias or name}` \| {default} \| {re.escape(field.description)} \|$",
+                documented,
+                re.M,
             ), name
 
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import ANALYSES, PAIRWISE
 from isogloss.provenance.job import closure
 from support.inprocess import jobs_of
 from support.studies import BIN, ROOT, StudyFolder, execute
@@ -69,7 +69,7 @@ def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
 
 
 def test_each_analysis_is_a_target_and_together_they_are_all(study):
-    own = {name: steps_behind(study, name) for name in ANALYSES}
+    own = {name: steps_behind(study, name) for name in PAIRWISE}
     gathering = {
         "headline_table",
         "summary",
