@@ -22,7 +22,7 @@ def reference_name(reference: str) -> str:
 def why_untested(statuses: Iterable[str], otherwise: str) -> str:
     """For a panel that has no test to show."""
     if NEEDS_ALL_PAIRS in set(statuses):
-        return "needs all pairs of languages,\nand `contrasts` leaves some out"
+        return "needs all pairs of languages,\nand the study keeps to some"
     return otherwise
 
 
