@@ -185,6 +185,18 @@ def test_the_report_answers_for_each_language_and_names_those_left_out(study):
     assert answer("fr").verdict == "Not measured"
     (warning,) = section.warnings(languages, catalogue)
     assert "leaves out French" in warning
+    mixed = languages.assign(contexts=["bundled", "ntrex", "file", "ntrex"], n_split=[0, 0, None, 3])
+    _, sources, pieces = section.warnings(mixed, catalogue)
+    assert "bundled sentences in German and NTREX's" in sources
+    assert "sentences of Russian are too long" in pieces
+
+
+def test_a_variant_reads_its_own_sentences(study, tmp_path):
+    varied = study.copy(tmp_path / "copy", results=False).configure(variants={"seed-1": {"seed": 1}})
+    jobs = jobs_of(varied).within("seed-1")
+    behind = list(closure(jobs.maker, jobs.one("matches", language="de").outputs.values()))
+    assert {job.variant for job in behind} == {"seed-1"}
+    assert [job.settings["seed"] for job in behind if job.step == "parallel_sentences"] == [1, 1]
 
 
 def test_only_parallel_text_costs_a_forward_pass(study):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from isogloss.analyses.alignment.statuses import NOT_PARALLEL
 from isogloss.concepts import OK
+from isogloss.data.public.sources import BUNDLED
 from isogloss.figures.catalogue import Catalogue
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import UNMEASURED, Answer, Section, by_share, listed
@@ -37,11 +38,18 @@ def shared(alignment: pd.DataFrame, alignment_languages: pd.DataFrame, catalogue
 
 def warnings(alignment_languages: pd.DataFrame, catalogue: Catalogue) -> Iterator[str]:
     table = alignment_languages
+    measured = table.status == OK
+    is_mixed = table.contexts[measured].nunique() > 1
     for affected, warning in (
         (
             table.status == NOT_PARALLEL,
             "Alignment leaves out {}, whose sentences do not translate English ones. "
             "It takes `contexts: ntrex` or `contexts: bundled`.",
+        ),
+        (
+            measured & is_mixed & (table.contexts == BUNDLED),
+            "Alignment reads the bundled sentences in {} and NTREX's in the rest, so their accuracies cannot "
+            "be compared. Set `contexts: ntrex` for all.",
         ),
         (
             table.unknown_share > _MUCH,
