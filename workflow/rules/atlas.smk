@@ -3,6 +3,8 @@
 No job here is for a pair of languages, and none runs the model.
 """
 
+from isogloss.analyses.atlas import settings as atlas_settings
+
 ATLAS_VECTORS = expand("results/cache/models/{{model}}/languages/{language}/vector.safetensors", language=study.codes)
 
 
@@ -48,12 +50,191 @@ rule atlas_similarity_tables:
     benchmark: "results/benchmarks/atlas_similarity_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
-    resources: **needs.cpu()
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_language_tables:
+    """Each language's stability, cost and neighbour, and the languages that have a twin."""
+    input:
+        vectors=ATLAS_VECTORS,
+        english=lambda w: (  # whether or not the study has it
+            f"results/cache/models/{w.model}/languages/{ENGLISH}/vector.safetensors"
+            if atlas_settings.parallel_languages(study)
+            else []
+        ),
+        due=keys.due(),
+    output:
+        atlas_languages="results/models/{model}/tables/atlas_languages.tsv",
+        atlas_twins="results/models/{model}/tables/atlas_twins.tsv",
+    params:
+        step="atlas_language_tables",
+        version=1,
+        code="isogloss.analyses.atlas.language_tables",
+        languages=lambda _: atlas_settings.described_languages(study),
+        parallel=lambda _: atlas_settings.parallel_languages(study),
+        seed=study.seed,
+        shuffles=study.shuffles,
+        job=keys.job,
+    log: "results/logs/atlas_language_tables/{model}.log"
+    benchmark: "results/benchmarks/atlas_language_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_tree_fit_table:
+    """The quartet distance to Glottolog."""
+    input:
+        vectors=ATLAS_VECTORS,
+        due=keys.due(),
+    output:
+        atlas_tree_fit="results/models/{model}/tables/atlas_tree_fit.tsv",
+    params:
+        step="atlas_tree_fit_table",
+        version=1,
+        code="isogloss.analyses.atlas.tree_fit_table",
+        lineages=lambda _: atlas_settings.lineages(study),
+        scripts=lambda _: {code: atlas_settings.written_script(study, code) for code in study.codes},
+        seed=study.seed,
+        resamples=study.resamples,
+        shuffles=study.shuffles,
+        job=keys.job,
+    log: "results/logs/atlas_tree_fit_table/{model}.log"
+    benchmark: "results/benchmarks/atlas_tree_fit_table/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_factor_table:
+    """Family against script against shared tokens."""
+    input:
+        vectors=ATLAS_VECTORS,
+        due=keys.due(),
+    output:
+        atlas_factors="results/models/{model}/tables/atlas_factors.tsv",
+    params:
+        step="atlas_factor_table",
+        version=1,
+        code="isogloss.analyses.atlas.factor_table",
+        lineages=lambda _: atlas_settings.lineages(study),
+        scripts=lambda _: {code: atlas_settings.written_script(study, code) for code in study.codes},
+        seed=study.seed,
+        resamples=study.resamples,
+        shuffles=study.shuffles,
+        job=keys.job,
+    log: "results/logs/atlas_factor_table/{model}.log"
+    benchmark: "results/benchmarks/atlas_factor_table/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_layout_tables:
+    """The two trees and the map."""
+    input:
+        vectors=ATLAS_VECTORS,
+        due=keys.due(),
+    output:
+        atlas_tree="results/models/{model}/tables/atlas_tree.tsv",
+        atlas_map="results/models/{model}/tables/atlas_map.tsv",
+    params:
+        step="atlas_layout_tables",
+        version=1,
+        code="isogloss.analyses.atlas.layout_tables",
+        lineages=lambda _: atlas_settings.lineages(study),
+        job=keys.job,
+    log: "results/logs/atlas_layout_tables/{model}.log"
+    benchmark: "results/benchmarks/atlas_layout_tables/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_map_figure:
+    """The languages by family and script."""
+    input:
+        languages="results/models/{model}/tables/atlas_languages.tsv",
+        atlas_map="results/models/{model}/tables/atlas_map.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/atlas_map.pdf",
+        png=report("results/models/{model}/figures/atlas_map.png", **described("atlas", "atlas_map_figure")),
+    params:
+        step="atlas_map_figure",
+        version=1,
+        code="isogloss.analyses.atlas.atlas_map_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/atlas_map_figure/{model}.log"
+    benchmark: "results/benchmarks/atlas_map_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_tree_figure:
+    """The model's tree beside Glottolog's."""
+    input:
+        languages="results/models/{model}/tables/atlas_languages.tsv",
+        atlas_map="results/models/{model}/tables/atlas_map.tsv",
+        atlas_tree="results/models/{model}/tables/atlas_tree.tsv",
+        atlas_tree_fit="results/models/{model}/tables/atlas_tree_fit.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/atlas_tree.pdf",
+        png=report("results/models/{model}/figures/atlas_tree.png", **described("atlas", "atlas_tree_figure")),
+    params:
+        step="atlas_tree_figure",
+        version=1,
+        code="isogloss.analyses.atlas.atlas_tree_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/atlas_tree_figure/{model}.log"
+    benchmark: "results/benchmarks/atlas_tree_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
+    shell: keys.RUN
+
+
+rule atlas_matrix_figure:
+    """The cosines in the order of the tree."""
+    input:
+        languages="results/models/{model}/tables/atlas_languages.tsv",
+        atlas_similarity="results/models/{model}/tables/atlas_similarity.tsv",
+        atlas_tree="results/models/{model}/tables/atlas_tree.tsv",
+        due=keys.due(),
+    output:
+        pdf="results/models/{model}/figures/atlas_matrix.pdf",
+        png=report("results/models/{model}/figures/atlas_matrix.png", **described("atlas", "atlas_matrix_figure")),
+    params:
+        step="atlas_matrix_figure",
+        version=1,
+        code="isogloss.analyses.atlas.atlas_matrix_figure",
+        model="{model}",
+        job=keys.job,
+    log: "results/logs/atlas_matrix_figure/{model}.log"
+    benchmark: "results/benchmarks/atlas_matrix_figure/{model}.tsv"
+    conda: "../../envs/figures.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(atlas_settings.cost)
     shell: keys.RUN
 
 
 rule atlas:
     """Where does the model place each language among all the others?"""
     input:
-        tables=model_tables(study, "atlas_similarity", "atlas_products"),
-        figures=[],
+        tables=model_tables(
+            study,
+            *("atlas_languages", "atlas_similarity", "atlas_products", "atlas_twins"),
+            *("atlas_tree_fit", "atlas_factors", "atlas_tree", "atlas_map"),
+        ),
+        figures=model_figures(study, "atlas_map", "atlas_tree", "atlas_matrix"),
+        headlines=model_tables(study, "atlas_languages", "atlas_tree_fit", "atlas_factors"),

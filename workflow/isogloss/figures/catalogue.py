@@ -31,8 +31,9 @@ class Catalogue:
     concepts: pd.DataFrame  # indexed by name, in the order to draw
 
     @classmethod
-    def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame) -> "Catalogue":
-        """From the tables of those names."""
+    def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame | None) -> "Catalogue":
+        """From the tables of those names. An atlas has no concepts."""
+        concepts = pd.DataFrame(columns=["concept", "kind", "label"]) if concepts is None else concepts
         return cls(languages.set_index("language"), concepts.set_index("concept"))
 
     def for_a_page(self) -> "Catalogue":

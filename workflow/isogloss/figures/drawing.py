@@ -23,7 +23,7 @@ def figure_step(draw: Callable[..., Figure]) -> Callable[[Step], None]:
     def run(step: Step) -> None:
         arguments: dict[str, Any] = {name: read_frame(path) for name, path in step.inputs.items()}
         if "languages" in arguments:
-            arguments["catalogue"] = Catalogue.of(arguments.pop("languages"), arguments.pop("concepts"))
+            arguments["catalogue"] = Catalogue.of(arguments.pop("languages"), arguments.pop("concepts", None))
         arguments |= {name: value for name, value in step.settings.items() if name != "model"}
         apply_style()
         # The key leads a copy of the figure back to its record.

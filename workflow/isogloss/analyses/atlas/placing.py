@@ -1,6 +1,6 @@
 """The languages' vectors, brought together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +40,11 @@ class Atlas:
 
     def each(self, name: str) -> list[Any]:
         return [self.vectors[code][name] for code in self.codes]
+
+    def among(self, codes: Sequence[str], matrices: Floats) -> Floats:
+        """(..., languages, languages), for these languages alone."""
+        places = [self.codes.index(code) for code in codes]
+        return matrices[..., places, :][..., places]
 
     @cached_property
     def _root_products(self) -> Floats:

@@ -35,7 +35,7 @@ def _lengths(vocabulary: Vocabulary, sentences: Iterator[str]) -> dict[str, int]
 
 
 def _means(unembedding: Path, whitening: Whitening, ids: Ints, counts: Ints, in_second: Mask) -> Floats:
-    """m = Σ w(y) g(y) over all tokens, the first half and the second: (3, rank). Zero where there are none."""
+    """m = Σ w(y) g(y) over all tokens and over each half: (3, rank). Zero where there are none."""
     roots = np.sqrt(counts) * np.stack([np.ones_like(in_second), ~in_second, in_second])
     totals = roots.sum(axis=1, keepdims=True)
     sums = np.zeros((3, len(whitening.mean)))

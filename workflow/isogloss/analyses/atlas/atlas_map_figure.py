@@ -1,0 +1,58 @@
+"""The languages on a flat map, coloured by family and marked by script."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from isogloss.analyses.atlas.look import UNPLACED, colours, commonest, family_key
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.labels import label_points, spread_out
+from isogloss.figures.style import INK, new_figure, notice
+from isogloss.languages import script_name
+
+_MARKERS, _OTHER_MARKER = "os^DvP", "X"
+_MARGIN = 45  # points, for the outermost names
+
+
+def draw_atlas_map(catalogue: Catalogue, atlas_map: pd.DataFrame) -> Figure:
+    if atlas_map.empty:
+        return notice(UNPLACED)
+    codes, points = list(atlas_map.language), atlas_map[["x", "y"]].to_numpy()
+    points = points - points.min(axis=0)
+    points = _MARGIN + points * (50 * len(codes) ** 0.5 + 40) / (points.max() or 1)
+    points = spread_out(points, 6)
+    width, height = np.maximum(points.max(axis=0) + _MARGIN, 200)
+    figure = new_figure(width / 72, height / 72)
+    figure.set_layout_engine(None)  # labels are placed in points, so the axes must keep their size
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    axes.set_axis_off()
+    scripts = catalogue.languages.script[codes]
+    markers = dict(zip(commonest(scripts, len(_MARKERS)), _MARKERS, strict=False))
+    for code, point, colour in zip(codes, points, colours(catalogue, codes), strict=True):
+        fill = colour if catalogue.languages.known_apart[code] == 1 else "white"
+        axes.plot(
+            *point, marker=markers.get(scripts[code], _OTHER_MARKER), ms=4.5, mew=0.8, mec=colour, mfc=fill
+        )
+    label_points(axes, points, list(map(catalogue.name, codes)), 6)
+
+    named = {script_name(script): marker for script, marker in markers.items()}
+    named |= {"other scripts": _OTHER_MARKER} if scripts.nunique() > len(markers) else {}
+    marks = {name: Line2D([], [], marker=marker, ms=4.5, lw=0, color=INK) for name, marker in named.items()}
+    marks["not known apart"] = Line2D([], [], marker="o", ms=4.5, lw=0, mew=0.8, mec=INK, mfc="white")
+    entries = [*family_key(catalogue).items(), *marks.items()]
+    legend = figure.legend(
+        [mark for _, mark in entries],
+        ["."] * len(entries),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=max(3, round(width / 100)),
+        handlelength=1,
+    )
+    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)  # matplotlib would hide one that starts with an underscore
+    return figure
+
+
+run = figure_step(draw_atlas_map)

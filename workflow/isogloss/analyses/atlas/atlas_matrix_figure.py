@@ -1,0 +1,43 @@
+"""Each two languages' cosine in the order of the model's tree, beside the two controls."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS
+from isogloss.analyses.atlas.look import UNPLACED, colours, family_key, tree_order
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import legend_above, new_figure, notice
+
+_TITLES = {CROSSFIT: "The model, cross-fitted", TOKEN_COUNTS: "Token counts alone", SHUFFLED: "Shuffled rows"}
+_CELL = 0.08  # inches: a line of 5.5-point type
+
+
+def draw_atlas_matrix(
+    catalogue: Catalogue, atlas_similarity: pd.DataFrame, atlas_tree: pd.DataFrame
+) -> Figure:
+    if atlas_similarity.empty:
+        return notice(UNPLACED)
+    order = tree_order(catalogue, atlas_tree, sorted(set(atlas_similarity.language_a)))
+    side = max(2.6, _CELL * len(order))
+    figure = new_figure(1.4 * side + 2, side + 1.8)
+    panels = figure.subplot_mosaic([[CROSSFIT, TOKEN_COUNTS], [CROSSFIT, SHUFFLED]], width_ratios=[1, 0.4])
+    for estimator, title in _TITLES.items():
+        rows = atlas_similarity[atlas_similarity.estimator == estimator]
+        values = rows.pivot(index="language_a", columns="language_b", values="cosine").loc[order, order]
+        image = panels[estimator].imshow(values, cmap="PRGn", vmin=-1, vmax=1, interpolation="none")
+        panels[estimator].set(title=title, xticks=[], yticks=[])
+        panels[estimator].spines[:].set(visible=True, color="#bbbbbb")
+    axes, names = panels[CROSSFIT], list(map(catalogue.name, order))
+    axes.set_xticks(range(len(order)), names, rotation=90)
+    axes.set_yticks(range(len(order)), names)
+    axes.tick_params(length=0, labelsize=5.5 if len(order) > 25 else 6.5)
+    for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
+        for label, colour in zip(labels, colours(catalogue, order), strict=True):
+            label.set_color(colour)
+    figure.colorbar(image, ax=[panels[TOKEN_COUNTS], panels[SHUFFLED]], label="Cosine", shrink=0.5, aspect=35)
+    legend_above(figure, family_key(catalogue), columns=max(5, round(side)))
+    return figure
+
+
+run = figure_step(draw_atlas_matrix)

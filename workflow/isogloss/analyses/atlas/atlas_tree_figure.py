@@ -1,0 +1,97 @@
+"""The model's tree beside Glottolog's. Each is a circle, so that neither seems to have a root."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from isogloss.analyses.atlas import ALL, CROSSFIT, GLOTTOLOG, SHUFFLED, TOKEN_COUNTS
+from isogloss.analyses.atlas.look import OTHER, branches, colours, family_key, tree_order
+from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.drawing import figure_step
+from isogloss.figures.style import INK, grey_out, legend_above, new_figure, notice
+from isogloss.geometry.quartets import without_first
+from isogloss.geometry.tree import Leaves
+from isogloss.geometry.tree_fit import LEAST_LANGUAGES
+from isogloss.geometry.tree_layout import branch_ends, leaf_order
+
+_THIN, _THICK, _UNRELATED = 0.6, 2.0, "#d9d9d9"
+_NAMES = 1.15  # inches round the circle
+
+
+def _draw_tree(
+    axes: Axes,
+    catalogue: Catalogue,
+    codes: Sequence[str],
+    sides: Mapping[Leaves, bool],
+    ranks: Sequence[int],
+    is_forest: bool,
+) -> None:
+    """In a forest, what joins the top-level families is no claim of kinship, and is drawn pale."""
+    count, hues = len(codes), colours(catalogue, codes)
+    angles = np.pi / 2 - 2 * np.pi * (np.argsort(leaf_order(sides, ranks)) + 0.5) / count
+    leaves = np.column_stack([np.cos(angles), np.sin(angles)])
+    shared = without_first([side for side in sides if sides[side]], count)
+    ends, inks = branch_ends(sides, leaves), []
+    for side in ends:
+        parts = sorted((side, frozenset(range(count)) - side), key=len)
+        within = {hues[leaf] for leaf in parts[0]}
+        is_kin = not is_forest or any(part < group for part in parts for group in sides)
+        inks.append(_UNRELATED if not is_kin else within.pop() if len(within) == 1 else OTHER)
+    widths = [_THICK if side in shared else _THIN for side in ends]
+    axes.add_collection(LineCollection(list(ends.values()), colors=inks, linewidths=widths, capstyle="round"))
+    for code, point, angle, hue in zip(codes, leaves, np.degrees(angles), hues, strict=True):
+        turn, align = (angle, "left") if point[0] >= 0 else (angle + 180, "right")
+        style = {"rotation": turn, "rotation_mode": "anchor", "ha": align, "va": "center"}
+        axes.text(*1.02 * point, catalogue.name(code), size=6, color=hue, in_layout=False, **style)  # type: ignore[arg-type]
+
+
+def _fit(atlas_tree_fit: pd.DataFrame) -> str:
+    found = atlas_tree_fit[atlas_tree_fit.subset == ALL].set_index("estimator").quartet_distance
+    if found.isna().any():
+        return "Glottolog resolves no four of these languages"
+    return (
+        f"Quartet distance {found[CROSSFIT]:.2f}; token counts alone {found[TOKEN_COUNTS]:.2f}; "
+        f"shuffled rows {found[SHUFFLED]:.2f}"
+    )
+
+
+def draw_atlas_tree(
+    catalogue: Catalogue, atlas_map: pd.DataFrame, atlas_tree: pd.DataFrame, atlas_tree_fit: pd.DataFrame
+) -> Figure:
+    codes = list(atlas_map.language)
+    if len(codes) < LEAST_LANGUAGES:
+        return notice("a tree needs four languages")
+    order = tree_order(catalogue, atlas_tree, codes)
+    radius = max(0.6, len(codes) * 7.2 / 72 / (2 * np.pi))
+    names = max(_NAMES, 0.05 * max(len(catalogue.name(code)) for code in codes))
+    side, reach = 2 * (radius + names), 1 + names / radius
+    figure = new_figure(2 * side, side + 1)
+    known = [code for code in order if code in set(atlas_map.language[atlas_map.in_glottolog == 1])]
+    panels = (
+        (CROSSFIT, order, "The model: neighbour joining, without a root"),
+        (GLOTTOLOG, known, "Glottolog"),
+    )
+    for axes, (tree, own, title) in zip(figure.subplots(1, 2), panels, strict=True):
+        axes.set(title=title, xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)
+        if len(own) < LEAST_LANGUAGES:
+            grey_out(axes, "has fewer than four of them")
+        else:
+            axes.set_axis_off()
+            _draw_tree(
+                axes, catalogue, own, branches(atlas_tree, tree, own), range(len(own)), tree == GLOTTOLOG
+            )
+    lines = {
+        "a branch of both trees": Line2D([], [], color=INK, lw=_THICK),
+        "no known kinship": Line2D([], [], color=_UNRELATED, lw=1),
+    }
+    legend_above(figure, {**family_key(catalogue), **lines}, columns=round(side))
+    figure.supxlabel(_fit(atlas_tree_fit))
+    return figure
+
+
+run = figure_step(draw_atlas_tree)

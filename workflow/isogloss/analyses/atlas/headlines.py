@@ -1,0 +1,41 @@
+"""The headline numbers of the atlas."""
+
+from collections.abc import Iterator
+
+from isogloss.analyses.atlas import ALL, CROSSFIT
+from isogloss.analyses.measures import COSINE, POSITIVE, Measure, Rows, count_of, median_of, single, where
+from isogloss.concepts import OK
+
+PRINTED = {
+    "atlas_known_languages": "languages known apart",
+    "atlas_split_cosine": "cosine of a language's halves",
+    "atlas_split_cosine_shuffled": "  shuffled rows",
+    "atlas_quartets_crossfit": "quartet distance to Glottolog",
+    "atlas_quartets_shuffled": "  shuffled rows",
+    "atlas_quartets_token_counts": "  token counts alone",
+    "atlas_family": "coefficient of family",
+    "atlas_script": "  of script",
+    "atlas_shared_tokens": "  of shared tokens",
+}
+
+
+def _with_interval(name: str, row: dict[str, str], column: str) -> Measure:
+    measure = single(name, [row], column, "n_languages")
+    if measure.value is None:
+        return measure
+    return measure._replace(interval=(float(row["low"]), float(row["high"])) if row["low"] else (None, None))
+
+
+def measures(atlas_languages: Rows, atlas_tree_fit: Rows, atlas_factors: Rows) -> Iterator[Measure]:
+    placed = where(atlas_languages, status=OK)
+    yield count_of("atlas_known_languages", placed, lambda row: row["known_apart"] == "1")
+    for column in ("split_cosine", "split_cosine_shuffled"):
+        yield median_of(f"atlas_{column}", placed, column, COSINE)
+    yield median_of("atlas_token_cost", atlas_languages, "token_cost", POSITIVE)
+    for row in where(atlas_tree_fit, subset=ALL):
+        yield _with_interval(f"atlas_quartets_{row['estimator']}", row, "quartet_distance")
+    yield single(
+        "atlas_quartets_p", where(atlas_tree_fit, subset=ALL, estimator=CROSSFIT), "p", "n_languages"
+    )
+    for row in where(atlas_factors, estimator=CROSSFIT):
+        yield _with_interval(f"atlas_{row['factor']}", row, "coefficient")

@@ -1,0 +1,49 @@
+"""What the atlas's figures share: a colour for each large family, and the order of the tree."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+from matplotlib.patches import Patch
+
+from isogloss.analyses.atlas import CROSSFIT
+from isogloss.figures.catalogue import Catalogue, hues
+from isogloss.geometry.tree import Leaves
+from isogloss.geometry.tree_layout import leaf_order
+
+OTHER = "#767676"
+_MOST_HUES = 9  # that colour-blind readers can tell apart
+UNPLACED = "needs two languages with tokens in both halves of the vocabulary"
+
+
+def commonest(values: Iterable[str], most: int) -> list[str]:
+    return [value for value, _ in Counter(sorted(values)).most_common(most)]
+
+
+def _family_hues(catalogue: Catalogue) -> dict[str, str]:
+    large = sorted(commonest(catalogue.languages.family, _MOST_HUES))
+    return dict(zip(large, hues(len(large)), strict=True))
+
+
+def colours(catalogue: Catalogue, codes: Sequence[str]) -> list[str]:
+    known = _family_hues(catalogue)
+    return [known.get(catalogue.languages.family[code], OTHER) for code in codes]
+
+
+def family_key(catalogue: Catalogue) -> dict[str, Patch]:
+    others = {"other families": OTHER} if catalogue.languages.family.nunique() > _MOST_HUES else {}
+    return {name: Patch(color=hue) for name, hue in (_family_hues(catalogue) | others).items()}
+
+
+def branches(atlas_tree: pd.DataFrame, tree: str, codes: Sequence[str]) -> dict[Leaves, bool]:
+    """By the places of a side's languages in `codes`, whether the other tree has the branch too."""
+    rows = atlas_tree[atlas_tree.tree == tree]
+    sides = (frozenset(map(codes.index, clade.split())) for clade in rows.clade)
+    return dict(zip(sides, rows.in_both == 1, strict=True))
+
+
+def tree_order(catalogue: Catalogue, atlas_tree: pd.DataFrame, codes: Sequence[str]) -> list[str]:
+    """Arms are turned by size of script, and never by family, which would flatter the tree."""
+    scripts = commonest(catalogue.languages.script, len(catalogue.languages))
+    ranks = [scripts.index(catalogue.languages.script[code]) for code in codes]
+    return [codes[leaf] for leaf in leaf_order(branches(atlas_tree, CROSSFIT, codes), ranks)]

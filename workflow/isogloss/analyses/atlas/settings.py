@@ -1,0 +1,48 @@
+"""What the atlas's rules need to know of the study's languages, and what their jobs cost."""
+
+from isogloss.concepts import ENGLISH
+from isogloss.data.public.sources import BUNDLED, NTREX, WIKIPEDIA, find_entry
+from isogloss.glottolog import lineage
+from isogloss.languages import script_of
+from isogloss.study.config import Study
+from isogloss.study.costs import Cost, Workload
+from isogloss.study.origins import origin
+from isogloss.study.sources import named_languages
+
+_SPELLINGS = {"Qaag": "Mymr"}  # Zawgyi is an encoding of the Myanmar script
+
+
+def _source(study: Study, code: str) -> str:
+    return origin(study, "contexts", code).source
+
+
+def written_script(study: Study, code: str) -> str:
+    """That of the text, where its source says so: NTREX has Tachelhit in Arabic letters, not in Tifinagh."""
+    source = _source(study, code)
+    entry = find_entry(source, code) if source in (NTREX, WIKIPEDIA) else None
+    held = entry["scripts"].split() if entry else []
+    return _SPELLINGS.get(held[0], held[0]) if held and script_of(code) not in held else script_of(code)
+
+
+def described_languages(study: Study) -> dict[str, dict[str, str]]:
+    return {
+        code: named | {"script": written_script(study, code)}
+        for code, named in named_languages(study).items()
+    }
+
+
+def lineages(study: Study) -> dict[str, list[str]]:
+    """Of the languages that Glottolog has."""
+    return {code: list(line) for code in study.codes if (line := lineage(code))}
+
+
+def parallel_languages(study: Study) -> list[str]:
+    """Those whose text is known to be a translation of the English one."""
+    english = _source(study, ENGLISH)
+    return [code for code in study.codes if english in (BUNDLED, NTREX) and _source(study, code) == english]
+
+
+def cost(load: Workload) -> Cost:
+    """A table or figure over all languages: their token counts, and a matrix for each random unembedding."""
+    draws = (load.shuffles + load.languages) * load.languages**2
+    return Cost(2e6 * load.languages + 40 * draws, 180 + draws / 1e4)

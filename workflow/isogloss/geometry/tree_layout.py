@@ -1,0 +1,38 @@
+"""A tree without a root, laid out in a circle."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats
+from isogloss.geometry.quartets import nodes_of
+from isogloss.geometry.tree import Leaves
+
+
+def leaf_order(sides: Iterable[Leaves], ranks: Sequence[float]) -> list[int]:
+    """An order in which no branches cross. Each node's arms follow the mean `ranks` of their leaves."""
+    orders = {frozenset([leaf]): [leaf] for leaf in range(len(ranks))}
+    for *arms, _ in nodes_of(sides, len(ranks)):
+        ranked = sorted(arms, key=lambda arm: sum(ranks[leaf] for leaf in arm) / len(arm))
+        orders[frozenset().union(*arms)] = [leaf for arm in ranked for leaf in orders[arm]]
+    return [0, *orders[frozenset(range(1, len(ranks)))]]
+
+
+def branch_ends(sides: Iterable[Leaves], leaves: Floats) -> dict[Leaves, Floats]:
+    """(2, 2) for each branch, by its side without leaf 0, where `leaves` lie on a circle in `leaf_order`.
+
+    Each node is at a weighted mean of its neighbours, so no branches cross (Tutte 1963). A branch weighs
+    as much as the leaves beyond it, which keeps large groups off the rim.
+    """
+    count = len(leaves)
+    nodes = nodes_of(sides, count)
+    names = [*(frozenset([leaf]) for leaf in range(count)), *(frozenset().union(*n[:-1]) for n in nodes)]
+    places = {name: place for place, name in enumerate(names)}
+    branches = {arm: (places[arm], count + n) for n, node in enumerate(nodes) for arm in node[:-1]}
+    branches[names[-1]] = (0, len(names) - 1)
+    pulls = np.zeros((len(names), len(names)))
+    for side, (one, other) in branches.items():
+        pulls[one, other] = pulls[other, one] = min(len(side), count - len(side))
+    balance = np.diag(pulls.sum(axis=1)) - pulls
+    points = np.vstack([leaves, np.linalg.solve(balance[count:, count:], pulls[count:, :count] @ leaves)])
+    return {side: points[list(ends)] for side, ends in branches.items()}
