@@ -10,7 +10,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from isogloss import layout
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import PAIRWISE
 from isogloss.report.contents import figures_of
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -73,7 +73,7 @@ def test_it_opens_with_answers_from_the_tables_and_every_link_leads_to_a_file(pa
     assert f"{median:.2f}" in stable
     assert len(find(page, "figure")) == len(finished.public_files("*.png"))
     assert {each.text.partition(":")[0] for each in find(page, "figure h4")} == {
-        e.title for e in figures_of([*ANALYSES, "summary"]).values() if e.title != "Robustness"
+        e.title for e in figures_of([*PAIRWISE, "summary"]).values() if e.title != "Robustness"
     }
     links = page.execute_script("return [...document.links].map((link) => link.getAttribute('href'))")
     files = {finished.path / "results" / unquote(link) for link in links if not link.startswith("#")}
