@@ -15,14 +15,13 @@ _DOT = 3.5  # points from a marker's centre to the nearest label
 def spread_out(points: Floats, least: float) -> Floats:
     """Points that would hide each other are pushed about `least` apart."""
     turns = np.arange(len(points))
-    points = points + least / 100 * np.column_stack(
-        [np.cos(turns), np.sin(turns)]
-    )  # parts those that coincide
+    nudges = least / 100 * np.column_stack([np.cos(turns), np.sin(turns)])  # for those that coincide
+    moved: Floats = points + nudges
     for _ in range(50):
-        between = points[:, None] - points
+        between = moved[:, None] - moved
         lacking = (least - np.linalg.norm(between, axis=-1, keepdims=True)).clip(min=0)
-        points = points + (unit(between) * lacking).sum(axis=1) / 4
-    return points
+        moved = moved + (unit(between) * lacking).sum(axis=1) / 4
+    return moved
 
 
 def _overlaps(centres: Floats, half: Floats, taken: Floats, halves: Floats) -> Floats:

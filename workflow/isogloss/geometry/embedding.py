@@ -30,7 +30,7 @@ def flat_map(distances: Floats) -> Floats:
     count = len(distances)
     centring = np.eye(count) - 1 / count
     axes = np.linalg.eigh(centring @ distances @ centring)[1][:, :2]
-    points = 0.01 * axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+    points: Floats = 0.01 * axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
     wanted, speed = _affinities(distances), np.zeros((count, 2))
     for step in range(_STEPS):
         nearness = (1 - np.eye(count)) / (1 + ((points[:, None] - points) ** 2).sum(axis=-1))

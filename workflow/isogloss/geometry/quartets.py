@@ -66,7 +66,8 @@ class Tree:
     def _of_other_arms(self, values: Floats) -> Floats:
         """For each arm, along the last axis, the sum over the other arms of its node."""
         totals = np.add.reduceat(values, self.degrees.cumsum() - self.degrees, axis=-1)
-        return np.repeat(totals, self.degrees, axis=-1) - values
+        others: Floats = np.repeat(totals, self.degrees, axis=-1) - values
+        return others
 
     @cached_property
     def n_resolved(self) -> int:

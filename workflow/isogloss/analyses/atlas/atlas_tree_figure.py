@@ -1,6 +1,7 @@
 """The model's tree beside Glottolog's. Each is a circle, so that neither seems to have a root."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,10 +45,10 @@ def _draw_tree(
         inks.append(_UNRELATED if not is_kin else within.pop() if len(within) == 1 else OTHER)
     widths = [_THICK if side in shared else _THIN for side in ends]
     axes.add_collection(LineCollection(list(ends.values()), colors=inks, linewidths=widths, capstyle="round"))
-    for code, point, angle, hue in zip(codes, leaves, np.degrees(angles), hues, strict=True):
-        turn, align = (angle, "left") if point[0] >= 0 else (angle + 180, "right")
-        style = {"rotation": turn, "rotation_mode": "anchor", "ha": align, "va": "center"}
-        axes.text(*1.02 * point, catalogue.name(code), size=6, color=hue, in_layout=False, **style)  # type: ignore[arg-type]
+    for code, (x, y), angle, hue in zip(codes, 1.02 * leaves, np.degrees(angles), hues, strict=True):
+        turn, align = (angle, "left") if x >= 0 else (angle + 180, "right")
+        style: dict[str, Any] = {"rotation": turn, "rotation_mode": "anchor", "ha": align, "va": "center"}
+        axes.text(x, y, catalogue.name(code), size=6, color=hue, in_layout=False, **style)
 
 
 def _fit(atlas_tree_fit: pd.DataFrame) -> str:

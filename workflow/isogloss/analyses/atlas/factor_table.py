@@ -40,7 +40,7 @@ class _Regression:
         return Factor.beside(matrices.pop(name), list(matrices.values()))
 
     def cells(self, estimator: str, name: str) -> Row:
-        factor, cosines = self.factor(name, self.each.any(axis=0)), self.cosines[estimator]
+        factor, cosines = self.factor(name, np.ones(len(self.each), dtype=bool)), self.cosines[estimator]
         alone = {"r_alone": correlation(of_pairs(self.factors[name]), of_pairs(cosines))}
         if not factor.is_distinct:
             return {"status": "confounded" if varies(self.factors[name]) else "constant", **alone}

@@ -1,15 +1,16 @@
 """The headline numbers of the atlas."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from isogloss.analyses.atlas import ALL, CROSSFIT
-from isogloss.analyses.measures import COSINE, POSITIVE, Measure, Rows, count_of, median_of, single, where
+from isogloss.analyses.measures import COSINE, POSITIVE, Measure, Rows, count_of, mean_of, single, where
 from isogloss.concepts import OK
 
 PRINTED = {
     "atlas_known_languages": "languages known apart",
-    "atlas_split_cosine": "cosine of a language's halves",
-    "atlas_split_cosine_shuffled": "  shuffled rows",
+    "atlas_mean_split_cosine": "halves of a language, mean cosine",
+    "atlas_mean_split_cosine_shuffled": "  shuffled rows",
     "atlas_quartets_crossfit": "quartet distance to Glottolog",
     "atlas_quartets_shuffled": "  shuffled rows",
     "atlas_quartets_token_counts": "  token counts alone",
@@ -23,15 +24,18 @@ def _with_interval(name: str, row: dict[str, str], column: str) -> Measure:
     measure = single(name, [row], column, "n_languages")
     if measure.value is None:
         return measure
-    return measure._replace(interval=(float(row["low"]), float(row["high"])) if row["low"] else (None, None))
+    # With no interval at all, the number would pass for one that estimates nothing.
+    bounds: Any = (float(row["low"]), float(row["high"])) if row["low"] else (None, None)
+    return measure._replace(interval=bounds)
 
 
 def measures(atlas_languages: Rows, atlas_tree_fit: Rows, atlas_factors: Rows) -> Iterator[Measure]:
     placed = where(atlas_languages, status=OK)
     yield count_of("atlas_known_languages", placed, lambda row: row["known_apart"] == "1")
+    # Leaving out one of many languages hardly moves a median, so its interval would be too narrow.
     for column in ("split_cosine", "split_cosine_shuffled"):
-        yield median_of(f"atlas_{column}", placed, column, COSINE)
-    yield median_of("atlas_token_cost", atlas_languages, "token_cost", POSITIVE)
+        yield mean_of(f"atlas_mean_{column}", placed, column, COSINE)
+    yield mean_of("atlas_mean_token_cost", atlas_languages, "token_cost", POSITIVE)
     for row in where(atlas_tree_fit, subset=ALL):
         yield _with_interval(f"atlas_quartets_{row['estimator']}", row, "quartet_distance")
     yield single(

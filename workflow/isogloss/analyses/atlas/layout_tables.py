@@ -21,8 +21,8 @@ def _branches(atlas: Atlas, lineages: Mapping[str, Sequence[str]]) -> Iterator[R
         frozenset(known[leaf] for leaf in each) for each in lineage_clades([lineages[c] for c in known])
     }
     lengths = {}
-    for side, length in neighbour_joining(distances(atlas.cosines[CROSSFIT])).items():
-        named = frozenset(atlas.codes[leaf] for leaf in side)
+    for leaves, length in neighbour_joining(distances(atlas.cosines[CROSSFIT])).items():
+        named = frozenset(atlas.codes[leaf] for leaf in leaves)
         lengths[min(named, everything - named, key=len)] = length
 
     def split(side: frozenset[str]) -> frozenset[frozenset[str]]:

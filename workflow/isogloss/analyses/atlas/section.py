@@ -103,8 +103,8 @@ def family_or_script(atlas_factors: pd.DataFrame, atlas_twins: pd.DataFrame) -> 
     twins = atlas_twins[atlas_twins.estimator == CROSSFIT].groupby(["differs_in", "language"])["rank"].min()
     for kind, ranks in twins.groupby("differs_in"):
         sentence += (
-            f" Of {len(ranks)} languages with a twin in another {kind}, {(ranks == 1).sum()} have one as "
-            "their nearest neighbour."
+            f" A twin is the nearest neighbour for {(ranks == 1).sum()} of the {len(ranks)} languages that "
+            f"have one in another {kind}."
         )
     family = own.loc[FAMILY]
     if family.status != OK or family.n_languages < _FEWEST_FOR_A_TEST:
@@ -179,7 +179,7 @@ SECTION = Section(
     {
         "Which languages does the model know apart?": known_apart,
         "Does the geometry recover the family tree, and better than token counts do?": family_tree,
-        "Family or script: does family count beside script and shared tokens?": family_or_script,
+        "Family or script: does family bring languages together, beyond script and tokens?": family_or_script,
     },
     _warnings,
     [Widget("finder", "Atlas", "Find a language", _finder)],
