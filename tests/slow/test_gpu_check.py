@@ -21,7 +21,7 @@ def test_it_passes_on_the_cpu_with_only_the_libraries_of_a_gpu_machine(tmp_path)
     output = execute("make", "test-gpu", "DEVICE=cpu", "READY=absent", bare, cwd=ROOT)
     for shape in SHAPES:
         assert f"{shape} generation, bfloat16 |" in output
-    assert output.count("ran out of memory") == 4
+    assert output.count("ran out of memory") == 6
 
 
 def test_without_a_gpu_it_fails(monkeypatch):
@@ -41,7 +41,9 @@ def test_a_wrong_result_fails_its_own_rows_and_the_rest_go_on(monkeypatch, capsy
 
     monkeypatch.setattr(forward, "load_model", load_wrongly)
     (check := gpu_check.Check("cpu")).against_cpu("m", SHAPES["Llama-3-8B"] | SMALL, exhaust=False)
-    assert check.failures == ["m states, bfloat16", "m generation, bfloat16"]
+    assert check.failures == [
+        f"m {rule}, bfloat16" for rule in ("states", "generation", "english_states", "matches")
+    ]
     assert "Traceback" not in capsys.readouterr().err
 
 

@@ -1,42 +1,23 @@
 """The page, in headless Chromium. The study's German is called `=1+1`, and its French `<script>$x$`."""
 
 import json
-import shutil
 from urllib.parse import unquote
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from isogloss import layout
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import PAIRWISE
 from isogloss.report.contents import figures_of
+from support.browser import browser, find  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("browser")
 ODD_NAMES = {"=1+1", "<script>$x$"}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "headless=new",
-        "no-sandbox",
-        "window-size=1200,1000",
-        "host-resolver-rules=MAP * ~NOTFOUND",
-    ):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
 @pytest.fixture
-def page(browser, finished):
+def page(browser, finished):  # noqa: F811
     """Whatever a test does there causes no console message and no request."""
     address = (finished.path / layout.REPORT).as_uri()
     browser.get("data:,")
@@ -49,10 +30,6 @@ def page(browser, finished):
         each["params"]["request"]["url"] for each in events if each["method"] == "Network.requestWillBeSent"
     }
     assert {url for url in asked if not url.startswith("data:")} == {address}
-
-
-def find(page, selector):
-    return page.find_elements(By.CSS_SELECTOR, selector)
 
 
 def tips(page, canvas, step):
@@ -73,7 +50,7 @@ def test_it_opens_with_answers_from_the_tables_and_every_link_leads_to_a_file(pa
     assert f"{median:.2f}" in stable
     assert len(find(page, "figure")) == len(finished.public_files("*.png"))
     assert {each.text.partition(":")[0] for each in find(page, "figure h4")} == {
-        e.title for e in figures_of([*ANALYSES, "summary"]).values() if e.title != "Robustness"
+        e.title for e in figures_of([*PAIRWISE, "summary"]).values() if e.title != "Robustness"
     }
     links = page.execute_script("return [...document.links].map((link) => link.getAttribute('href'))")
     files = {finished.path / "results" / unquote(link) for link in links if not link.startswith("#")}

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from isogloss.analyses import ANALYSES
+from isogloss.analyses import ANALYSES, PAIRWISE
 from isogloss.provenance.job import closure
 from support.inprocess import jobs_of
 from support.studies import BIN, ROOT, StudyFolder, execute
@@ -51,7 +51,10 @@ def run_own_rule(study, inputs):
 
 def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
     jobs = jobs_of(study).every
-    assert {job.step for job in jobs if job.gpu} == {"unembedding", "covariance", "sweep", *FORWARD}
+    assert {job.step for job in jobs if job.gpu} == {"unembedding", "covariance", "sweep", *FORWARD} | {
+        "english_states",
+        "matches",
+    }
     assert len({job.log for job in jobs}) == len({job.benchmark for job in jobs}) == len(jobs)
 
 
@@ -69,7 +72,7 @@ def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
 
 
 def test_each_analysis_is_a_target_and_together_they_are_all(study):
-    own = {name: steps_behind(study, name) for name in ANALYSES}
+    own = {name: steps_behind(study, name) for name in PAIRWISE}
     gathering = {
         "headline_table",
         "summary",

@@ -8,13 +8,15 @@ from isogloss.provenance.plan import Plan
 from isogloss.report.contents import parts
 from isogloss.storage.tables import read_table
 
+_WHOLE = ("median_pairs", "alignment_layer")
+
 
 def _cell(row: dict[str, str]) -> str:
     if not row["value"]:
         return "-"
-    if row["measure"].endswith("_contrasts"):
+    if row["measure"].endswith(("_contrasts", "_languages")):
         return f"{row['value']} of {row['n']}"
-    return f"{float(row['value']):{'g' if row['measure'] == 'median_pairs' else '.3f'}}"
+    return f"{float(row['value']):{'g' if row['measure'] in _WHOLE else '.3f'}}"
 
 
 def show_headlines(jobs: Jobs, plan: Plan) -> None:

@@ -32,7 +32,10 @@ def _is_always_kept(record: Record, path: str) -> bool:
 
 def _is_undecided(jobs: Jobs, plan: Plan) -> bool:
     """Whether a GPU job may yet come to a stored key, once a user's file or a moved model has been read."""
-    unknown = (job for job in jobs.every if job.gpu and not (plan.status(job).key or plan.placed(job)))
+    stored = {record["step"] for record in store.every_record()}
+    asked = closure(jobs.maker, (path for paths in jobs.targets.values() for path in paths))
+    heavy = (job for job in asked if job.gpu and job.step in stored)
+    unknown = (job for job in heavy if not (plan.status(job).key or plan.placed(job)))
     before = closure(jobs.maker, (path for job in unknown for path in job.inputs.values()))
     return any(job.files and plan.computes(job) for job in before)
 

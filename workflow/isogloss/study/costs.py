@@ -1,7 +1,7 @@
 """What a job needs, from the sizes of its model and study. docs/paper-study.md has measured peaks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 LARGE_MODEL = 10**9  # parameters
@@ -27,6 +27,8 @@ class Workload:
     generated: int = 0  # tokens of prompts and continuations, for one contrast
     shuffles: int = 0
     on_gpu: bool = False
+    contrasts: int | None = None  # by default, every pair of languages
+    sentences: int = 0  # that `alignment` reads
 
     @property
     def unembedding_bytes(self) -> float:
@@ -34,7 +36,7 @@ class Workload:
 
     @property
     def concepts(self) -> int:
-        return math.comb(self.languages, 2) + 3
+        return (math.comb(self.languages, 2) if self.contrasts is None else self.contrasts) + 3
 
     @property
     def square_bytes(self) -> int:
@@ -104,7 +106,13 @@ def generation(load: Workload) -> Cost:
     return _forward_passes(load, 300, 4 * load.generated * load.parameters)
 
 
-LOADING_WEIGHTS = (states, generation)
+def alignment(load: Workload) -> Cost:
+    """Enough time for a script that the tokenizer spells in bytes, at 400 tokens a sentence."""
+    cost = _forward_passes(replace(load, contexts=0, steered=0), 120, 800 * load.sentences * load.parameters)
+    return cost._replace(array_bytes=cost.array_bytes + 3 * 4 * load.sentences * load.width * _MOST_LAYERS)
+
+
+LOADING_WEIGHTS = (states, generation, alignment)
 
 
 def sweep(load: Workload) -> Cost:

@@ -14,6 +14,7 @@ from isogloss.study.costs import LARGE_MODEL, LOADING_WEIGHTS, Cost, Workload, s
 DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 _MANY_THREADS = 8
 _PROMPT_TOKENS = 40
+_PARALLEL_SENTENCES = 1997  # in NTREX
 
 Estimate = Callable[[Workload], Cost]
 
@@ -89,6 +90,8 @@ class Needs:
             * (asked.new_tokens + _PROMPT_TOKENS),  # two folds, two ways
             shuffles=study.shuffles,
             on_gpu=self.site.use_gpus,
+            contrasts=len(study.contrasts),
+            sentences=min(study.alignment_sentences, _PARALLEL_SENTENCES),
         )
 
     def _is_large(self, wildcards: Any) -> bool:
