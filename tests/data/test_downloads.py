@@ -16,6 +16,7 @@ from isogloss.data.public.downloads import obtain
 from isogloss.data.public.sources import WIKIPEDIA_REVISION, find_pin
 from isogloss.data.public.wikipedia import sample_sentences
 from isogloss.errors import UserError
+from support.inprocess import run_steps
 from support.server import serve
 from support.studies import PUBLIC_DATA, StudyFolder, execute, needs_public_data
 
@@ -153,6 +154,15 @@ def test_a_study_keeps_its_wikipedia_sample_until_the_mirror_changes(dump, tmp_p
     assert study.run(target) == set()
     next((tmp_path / "wikipedia").rglob("*.parquet")).unlink()
     assert study.run(target) == {"fetch_wikipedia/ca", "contexts/ca"}
+
+
+def test_wikipedia_gives_as_much_text_to_count_as_ntrex_whatever_the_contexts(dump, tmp_path):
+    languages = {"en": "G", "ca": {"family": "R", "contexts": "wikipedia"}}
+    study = StudyFolder(tmp_path / "study").configure(
+        models={"m": "org/model"}, languages=languages, mirror=mirror_of(dump, tmp_path), words="text"
+    )
+    run_steps(study, None, "text")
+    assert 1300 < (study.path / "results/cache/languages/ca/text.txt").read_text().count("\n") < 1500
 
 
 def test_wikipedia_is_read_from_the_hub_by_ranges_at_the_pinned_revision(dump, tmp_path):

@@ -8,7 +8,7 @@ from isogloss.geometry.arrays import cosine, unit
 from isogloss.geometry.significance import beyond_shuffles
 from isogloss.geometry.stability import flipped_cosines
 from isogloss.geometry.weighted_folds import WeightedFolds
-from isogloss.geometry.weighting import Weighting, leaning, leave_pair_out
+from isogloss.geometry.weighting import Weighting, leaning, leave_pair_out, owned
 
 TOKENS, WIDTH = 90, 7
 
@@ -62,6 +62,12 @@ def test_a_fold_that_one_language_lacks_has_no_direction(rng):
 def test_a_token_leans_by_its_share_and_not_by_its_count():
     counts = np.array([[50, 45, 5, 0], [1, 5, 3, 1], [0, 0, 0, 0]])
     assert leaning(counts).tolist() == [[True, False, False, False], [False, False, True, True], [False] * 4]
+
+
+def test_a_short_list_does_not_own_the_tokens_that_it_shares_with_a_long_one():
+    counts = np.array([[1, 1, 0, 10], [1, 0, 500, 2]])
+    assert leaning(counts)[0, 0]
+    assert owned(counts).tolist() == [[False, True, False, True], [False, False, True, False]]
 
 
 def test_token_pairs_take_the_commonest_first_and_no_token_twice():

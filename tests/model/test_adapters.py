@@ -23,6 +23,8 @@ ENDS = ["embed_tokens", "lm_head"]
 SETTINGS = {
     "layers": {},
     "dora": {"use_dora": True, "use_rslora": True},
+    "pissa": {"init_lora_weights": "pissa"},
+    "olora": {"init_lora_weights": "olora", "modules_to_save": ["lm_head"]},
     "head": {"target_modules": ["lm_head"]},
     "embeddings": {"target_modules": ["embed_tokens", "q_proj"]},
     "saved": {"modules_to_save": ["lm_head", "norm"]},
@@ -61,6 +63,8 @@ def edit(folder, **changes):
     [
         ({"target_modules": ["q_proj", "v_proj", "k_proj"]}, "also needs.*k_proj"),
         ({"target_modules": ["v_proj"]}, "no place for.*q_proj"),
+        ({"layer_replication": [[0, 2], [1, 2]]}, "repeats layers"),
+        ({"init_lora_weights": "pissa_niter_4"}, "cannot be repeated"),
         ({"r": 3}, "size mismatch"),
         ({"use_later_method": True}, "does not know `use_later_method`"),
         ({"base_model_name_or_path": "/elsewhere/base"}, "no folder here"),

@@ -96,7 +96,7 @@ def measure(study):
         files = {
             role: sha256(study.path / path)
             for role, path in job.files.items()
-            if job.step != "fetch_wikipedia"
+            if not job.step.startswith("fetch_wikipedia")
         }
         found[_label(job)] = {
             "version": job.version,

@@ -1,11 +1,13 @@
 """`words: pieces` and `words: text` recover planted languages, and every analysis runs on them."""
 
 from collections import Counter
+from contextlib import chdir
 
 import numpy as np
 import pytest
 from safetensors.torch import load_file, save_file
 
+from isogloss.cli.data_review import review_data
 from isogloss.data.counts import read_counts
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import cosine, unit
@@ -149,3 +151,18 @@ def test_a_language_with_text_and_no_lexicon_is_measured(planted, tmp_path):
 def test_dropping_words_from_running_text_is_refused_and_not_ignored(planted, tmp_path, key):
     with pytest.raises(UserError, match=f"`{key}: drop` removes words from a lexicon"):
         jobs_of(planted.copy(tmp_path / "study", results=False).configure(**{key: "drop"}))
+
+
+def test_texts_of_unequal_size_are_warned_of_and_the_remedy_makes_them_equal(planted, tmp_path, capsys):
+    languages = {"en": "Germanic", "es": {"family": "Romance", "contexts": "short.txt"}}
+    study = planted.copy(tmp_path / "study", results=False).configure(languages=languages, generation={})
+    (study.path / "short.txt").write_text("\n".join(bundled_sentences("es")[:30]))
+    least = sum(fold(0, number) == TRAINING for number in range(1, 31))
+    with chdir(study.path):
+        review_data(jobs_of(study))
+        assert f"`text_sentences: {least}`" in " ".join("".join(capsys.readouterr()).split())
+        review_data(jobs_of(study.configure(text_sentences=least)))
+    assert "text_sentences" not in "".join(capsys.readouterr())
+    run_steps(study, None, "text")
+    for code in languages:
+        assert (study.path / f"results/cache/languages/{code}/text.txt").read_text().count("\n") == least

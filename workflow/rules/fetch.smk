@@ -5,6 +5,7 @@ not under `input:`, where Snakemake would trip on a brace in a name or on a date
 """
 
 from isogloss.data.files.progress import WITH_PROGRESS
+from isogloss.data.public.sources import NTREX_SENTENCES
 
 
 rule fetch_wikipedia:
@@ -26,6 +27,31 @@ rule fetch_wikipedia:
         job=keys.job,
     log: "results/logs/fetch_wikipedia/{language}.log"
     benchmark: "results/benchmarks/fetch_wikipedia/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule fetch_wikipedia_text:
+    """A sample as large as NTREX, to count tokens in. Apart, so that `words` changes no context."""
+    input:
+        due=keys.due(),
+    output:
+        wikipedia="results/cache/languages/{language}/wikipedia_text.txt",
+    params:
+        step="fetch_wikipedia_text",
+        version=1,
+        code="isogloss.data.steps.fetch_wikipedia",
+        language="{language}",
+        edition=lambda w: wikipedia_edition(w.language),
+        sample_size=NTREX_SENTENCES,
+        seed=study.seed,
+        files=lambda w: sources.wikipedia_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/fetch_wikipedia_text/{language}.log"
+    benchmark: "results/benchmarks/fetch_wikipedia_text/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -65,7 +91,7 @@ rule lexicon:
 rule contexts:
     """One language's sentences, sampled and cut."""
     input:
-        file=wikipedia_sample,
+        file=lambda w: from_wikipedia(w, "wikipedia.txt"),
         due=keys.due(),
     output:
         contexts="results/cache/languages/{language}/contexts.tsv",
@@ -94,7 +120,7 @@ rule contexts:
 rule text:
     """The training-fold sentences of one language's whole text source."""
     input:
-        file=wikipedia_sample,
+        file=lambda w: from_wikipedia(w, "wikipedia_text.txt"),
         due=keys.due(),
     output:
         text="results/cache/languages/{language}/text.txt",
@@ -102,7 +128,7 @@ rule text:
         step="text",
         version=1,
         code="isogloss.data.steps.text",
-        language="{language}",
+        most=study.text_sentences,
         source=lambda w: origin(study, "contexts", w.language).source,
         pin=lambda w: origin(study, "contexts", w.language).pin,
         encoding=lambda w: sources.encoding(study, "contexts", w.language),

@@ -36,6 +36,6 @@ def own_translations(w):
     return f"results/cache/languages/{language}/translations.tsv" if language else []
 
 
-def wikipedia_sample(w):
+def from_wikipedia(w, name):
     is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
-    return f"results/cache/languages/{w.language}/wikipedia.txt" if is_used else []
+    return f"results/cache/languages/{w.language}/{name}" if is_used else []

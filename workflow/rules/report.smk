@@ -60,11 +60,8 @@ rule report:
         png=[path for path in FIGURES if path.endswith(".png")],
         pdf=[path for path in FIGURES if path.endswith(".pdf")],
         lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=DESCRIBED),
-        contexts=expand(
-            "results/cache/languages/{language}/{name}",
-            language=study.codes,
-            name="text.txt" if study.is_atlas else "contexts.tsv",
-        ),
+        contexts=expand("results/cache/languages/{language}/contexts.tsv", language=DESCRIBED),
+        **{f"text/{code}": f"results/cache/languages/{code}/text.txt" for code in study.text_codes},
         due=keys.due(),
     output:
         report="results/report.html",

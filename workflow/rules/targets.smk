@@ -12,7 +12,7 @@ rule fetch:
             language=[] if study.is_atlas else needed_languages(study),
             name=["lexicon", "contexts"],
         ),
-        expand("results/cache/languages/{language}/text.txt", language=study.codes if study.is_atlas else []),
+        expand("results/cache/languages/{language}/text.txt", language=study.text_codes),
         [
             f"results/cache/relations/{name}/relation.tsv"
             for name, entry in study.named_relations.items()

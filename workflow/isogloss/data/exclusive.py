@@ -7,7 +7,7 @@ from typing import NamedTuple
 from isogloss.data.cognates import look_alike
 from isogloss.data.counts import MOST_TOKENS, BestWord, Counts, count_table
 from isogloss.data.words import Word, apply_homograph_policy, by_meaning, token_ids
-from isogloss.geometry.weighting import commonest, leaning
+from isogloss.geometry.weighting import commonest, owned
 from isogloss.seeds import HELD_OUT, fold, token_fold
 
 
@@ -70,5 +70,5 @@ def leaning_tokens(
             OwnToken(token, spellings[token], token_fold(seed, token) == HELD_OUT)
             for token in sorted(ids[commonest(own, leans)[:MOST_TOKENS]].tolist())
         ]
-        for code, own, leans in zip(counts, table, leaning(table), strict=True)
+        for code, own, leans in zip(counts, table, owned(table), strict=True)
     }

@@ -47,6 +47,12 @@ def leaning(counts: Ints) -> Mask:
     return leans
 
 
+def owned(counts: Ints) -> Mask:
+    """Leaning, and by its count too: by shares alone, a short list would own all that it has in common."""
+    own: Mask = leaning(counts) & (counts >= LEANING * np.sort(counts, axis=0)[-2])
+    return own
+
+
 def commonest(counts: Ints, among: Mask) -> Ints:
     places = np.flatnonzero(among)
     return places[np.argsort(-counts[places], kind="stable")]

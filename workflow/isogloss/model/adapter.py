@@ -17,8 +17,10 @@ from isogloss.model.tensors import COMPUTED_TYPES, Stored, stored_tensors
 
 # peft stores these beside a module that it saves whole, and reads neither.
 _DUPLICATE = re.compile(r"\.(modules_to_save|original_module)\.")
+# These starts move part of the base's weights into the adapter. Loading does so again, or cannot.
+_REPEATED_STARTS, _LOST_STARTS = ("pissa", "olora"), ("pissa_niter", "corda", "loftq", "lora_ga")
 _MERGE = "Merge it yourself with peft's `merge_and_unload`, save the model, and give that folder."
-_MISFIT = "Check that `base_model_name_or_path` names the language model that it was trained on."
+_MISFIT = "Check that `base_model_name_or_path` names the language model that it was trained on. " + _MERGE
 
 
 def _read_config(folder: Path) -> Any:
@@ -34,6 +36,16 @@ def _read_config(folder: Path) -> Any:
     given = json.loads((folder / ADAPTER_CONFIG).read_bytes())
     if unknown := sorted(name for name, value in given.items() if value and name not in known):
         raise UserError(f"This peft does not know `{unknown[0]}` in {folder / ADAPTER_CONFIG}. {_MERGE}")
+    if given.get("layer_replication"):
+        raise UserError(
+            f"{folder} repeats layers of its base, which merging would get wrong. "
+            "Give the whole model, with each of its layers saved."
+        )
+    if str(given.get("init_lora_weights")).lower().startswith(_LOST_STARTS):
+        raise UserError(
+            f"{folder} was trained on a base that `{given['init_lora_weights']}` had changed, in a way that "
+            "cannot be repeated. Save it with peft's `path_initial_model_for_weight_conversion`, or merged."
+        )
     config.inference_mode = True
     return config
 
@@ -80,6 +92,11 @@ def merge_adapter(model: Any, folder: Path) -> Any:
     must_untie = touches_vocabulary(model, folder)
     with warnings.catch_warnings(action="ignore"):  # of meta tensors and tied weights, both dealt with here
         config = _read_config(folder)
+        if str(getattr(config, "init_lora_weights", "")).lower() in _REPEATED_STARTS:
+            if any("lora_" in key for key in _tensors_of(model.get_output_embeddings(), model, stored)):
+                raise UserError(f"{folder} starts from `{config.init_lora_weights}` in the head. {_MERGE}")
+            if any(each.is_meta for each in model.parameters()):  # which have no values to decompose
+                config.init_lora_weights = True
         _resize(model, stored, folder)
         head = model.get_output_embeddings()
         with explained(folder, "adapter", "peft", _MISFIT):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from isogloss import bundle, layout
+from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.errors import UserError
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job
@@ -39,10 +40,10 @@ def _own_sources(
         if entry["origin"] == "bundle" and (bundle.ROOT / entry["path"]).is_relative_to(bundle.RESOURCES):
             yield "cognates" if bundle.ROOT / entry["path"] == bundle.COGNATES else "bundled", files
         elif entry["origin"] == "user" and step != "fetch_model":
-            yield "wikipedia" if step == "fetch_wikipedia" else "user", files
+            yield "wikipedia" if step in WIKIPEDIA_STEPS else "user", files
     for path, checksum in downloads(settings).items():
         yield Path(path).parent.name, {path: checksum}
-    if step == "fetch_wikipedia":
+    if step in WIKIPEDIA_STEPS:
         yield "wikipedia", {}
     if step == "lexicon":
         yield "wordfreq", {}

@@ -11,6 +11,7 @@ import jinja2
 from PIL import Image
 
 from isogloss import layout
+from isogloss.data.text_sizes import unequal_texts
 from isogloss.figures.catalogue import Catalogue
 from isogloss.provenance.records import Record, read_record
 from isogloss.report.comparisons import Answers, compare_variant, shown_differences
@@ -87,6 +88,13 @@ def _records(step: Step, *names: str) -> list[Record]:
     return [record for name in names for path in step.each(name).values() if (record := read_record(path))]
 
 
+def _data_warnings(step: Step, figures: list[Record]) -> list[str]:
+    records = _records(step, "lexicon", "contexts", "text") + figures
+    sentences = {code: path.read_bytes().count(b"\n") for code, path in step.each("text").items()}
+    recorded = dict.fromkeys(each for record in records for each in record.get("warnings", []))
+    return [*recorded, *unequal_texts(sentences)]
+
+
 def run(step: Step) -> None:
     analyses, files = step.settings["analyses"], step.each("part")
     models = [_model(step, name) for name in step.settings["models"]]
@@ -115,11 +123,7 @@ def run(step: Step) -> None:
         },
         variants=variants,
         differences=None if differences is None or differences.empty else shown_differences(differences),
-        warnings=dict.fromkeys(
-            each
-            for record in _records(step, "lexicon", "contexts") + records
-            for each in record.get("warnings", [])
-        ),
+        warnings=_data_warnings(step, records),
         model_warnings=[
             [each for section in sections for each in call_with(model.tables, section.warnings) or ()]
             for model in models

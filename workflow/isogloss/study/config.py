@@ -38,7 +38,15 @@ _DEFAULT_PUSHES = ("en_es", "en_fr")
 _EVERY_PUSH = _EVERY_PAIR = "all"
 MAIN = "main"  # the study itself, among its variants
 _MERGED = ("generation", "steering")  # a variant changes these key by key
-_CHANGING_DIRECTIONS = {"cognates", "covariance_rows", "homographs", "lexicon", "min_pairs", "words"}
+_CHANGING_DIRECTIONS = {
+    "cognates",
+    "covariance_rows",
+    "homographs",
+    "lexicon",
+    "min_pairs",
+    "words",
+    "text_sentences",
+}
 _LOADING_WEIGHTS = {"contexts", "contexts_per_language", "generation", "models", "seed"}
 
 
@@ -331,6 +339,9 @@ class Study(Section):
     words: Words = Field(
         "single", description="What [stands for a language](words.md): `single`, `pieces` or `text`."
     )
+    text_sentences: Count = Field(
+        100_000, ge=1, le=100_000, description="The most sentences whose tokens `text` and the atlas count."
+    )
     min_pairs: Count = Field(10, ge=2, description="With fewer, a concept has the status `too_few_pairs`.")
     homographs: Literal["keep", "drop"] = Field(
         "keep", description="`keep` or `drop` words whose token may be an English word."
@@ -543,6 +554,11 @@ class Study(Section):
     @property
     def _counts_text(self) -> bool:
         return any(self.words_of(model) == "text" for model in self.models)
+
+    @property
+    def text_codes(self) -> list[str]:
+        """The languages whose running text is counted."""
+        return self.codes if self._counts_text or "atlas" in self.analyses else []
 
     @property
     def needs_lexicons(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from isogloss import layout
+from isogloss.data.public.sources import NTREX_SENTENCES
 from isogloss.errors import UserError
 from isogloss.names import slug
 from isogloss.provenance.records import read_record
@@ -14,7 +15,6 @@ from isogloss.study.costs import LARGE_MODEL, LOADING_WEIGHTS, Cost, Workload, s
 DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 _MANY_THREADS = 8
 _PROMPT_TOKENS = 40
-_PARALLEL_SENTENCES = 1997  # in NTREX
 
 Estimate = Callable[[Workload], Cost]
 
@@ -91,7 +91,7 @@ class Needs:
             shuffles=study.shuffles,
             on_gpu=self.site.use_gpus,
             contrasts=len(study.contrasts),
-            sentences=min(study.alignment_sentences, _PARALLEL_SENTENCES),
+            sentences=min(study.alignment_sentences, NTREX_SENTENCES),
         )
 
     def _is_large(self, wildcards: Any) -> bool:

@@ -20,7 +20,8 @@ _FOREIGN_SHARE_WITHOUT_LIST = 0.7
 _LEAST_MATCHED = 0.25
 _SOME_FOREIGN, _PLAINLY_FOREIGN = 0.15, 0.5
 _ENGLISH_MARGIN = 0.7  # Zipf: five times as frequent
-_MOST_RARE = 0.7
+_ENOUGH_TO_NAME = 0.35
+_SOME_RARE, _MOST_RARE, _FEW_COMMON = 0.4, 0.7, 0.2
 _RARE_ENGLISH = 2.0  # Zipf: once in ten million words
 _MOST_PHRASES = 0.7
 _LEAST_NOUNS = 5
@@ -143,8 +144,10 @@ def instead_of_english(first: Sequence[str], second: Sequence[str]) -> str | Non
         other, share = found
         leads = [zipf(word, ENGLISH, "small") - max(3, zipf(word, other, "small")) for word in sample]
         if sum(lead > _ENGLISH_MARGIN for lead in leads) / len(sample) <= share / 3:
-            return {"sh": "hr"}.get(other, other)
-    is_unknown = len(sample) >= _LEAST_WORDS and _rare_share(sample, ENGLISH, _RARE_ENGLISH) > _MOST_RARE
+            return {"sh": "hr"}.get(other, other) if share >= _ENOUGH_TO_NAME else ""
+    # Short words of any language turn up in English text, so not all of them are rare there.
+    most_rare = _SOME_RARE if _english_share(sample) < _FEW_COMMON else _MOST_RARE
+    is_unknown = len(sample) >= _LEAST_WORDS and _rare_share(sample, ENGLISH, _RARE_ENGLISH) > most_rare
     return "" if is_unknown or _latin_share(sample) == 0 else None
 
 

@@ -18,6 +18,8 @@ _URLS = {
     WIKTIONARY: f"{_GITHUB}/omwn/omw-data/f75be19ec590da12a7a5665e361690b5badb7a25/wns/wikt",
     NTREX: f"{_GITHUB}/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128",
 }
+NTREX_SENTENCES = 1997
+WIKIPEDIA_STEPS = ("fetch_wikipedia", "fetch_wikipedia_text")
 WIKIPEDIA_DATASET = "wikimedia/wikipedia"
 WIKIPEDIA_REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
 WIKIPEDIA_DUMP = "20231101"

@@ -9,18 +9,13 @@ from isogloss.data.sentences import numbered_sentences
 from isogloss.seeds import TRAINING, fold
 from isogloss.step import Step
 
-MOST_SENTENCES = 100_000  # the first in the order in which contexts are sampled
-
 
 def training_sentences(
     settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> list[str]:
-    seed, language, sentences = (
-        settings["seed"],
-        settings["language"],
-        numbered_sentences(settings, inputs, mirror),
-    )
-    kept = first_drawn(sentences, language, MOST_SENTENCES, seed, lambda n, _: fold(seed, n) == TRAINING)
+    """Where there are too many, the draw is the same in every language, so translations stay parallel."""
+    seed, sentences = settings["seed"], numbered_sentences(settings, inputs, mirror)
+    kept = first_drawn(sentences, "text", settings["most"], seed, lambda n, _: fold(seed, n) == TRAINING)
     return [text for _, text in sorted(kept)]
 
 

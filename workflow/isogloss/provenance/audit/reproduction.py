@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isogloss import layout
+from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.errors import UserError
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, USER, File, behind
@@ -119,7 +120,7 @@ def make_twin(snapshot: str | None, scratch: Path, files: list[File]) -> Path:
     for path in (layout.CONFIG, *layout.COMMITS.glob("*"), *layout.DOWNLOADS.glob("*/*")):
         _copy(path, twin / path)
     for file in files:
-        if file.maker and file.maker.step == "fetch_wikipedia":
+        if file.maker and file.maker.step in WIKIPEDIA_STEPS:
             _copy(file.path, twin / file.name)
             write_record(twin / file.name, file.maker.record)
     if recorded := snapshots.read(snapshot):
