@@ -81,6 +81,7 @@ def golden_study(folder):
             "analyses": ["separability", "similarity", "hierarchy"],
             "relations": ["male-female"],
         },
+        "atlas": {"analyses": ["atlas", "alignment"], "alignment_sentences": 8},
     }
     return study.configure(
         languages=languages, mirror="mirror", variants=variants, relations=["male-female", "lower-upper"]

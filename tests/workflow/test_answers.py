@@ -14,7 +14,9 @@ def test_little_overlap_between_unstable_directions_is_not_separability(q, verdi
         {"metric": ["causal", "euclidean", "causal_gain", "crossfit"], "kinship": "disjoint"}
     )
     overlap = overlap.assign(value=0.02, low=0.01, shuffled=0.01, q=0.01)
-    linearity = pd.DataFrame([{"concept": "de_en", "q": q, "heldout_cosine": 0.5, "flipped_cosine": 0.1}])
+    linearity = pd.DataFrame(
+        [{"concept": "de_en", "words": "single", "q": q, "heldout_cosine": 0.5, "flipped_cosine": 0.1}]
+    )
     assert separable(overlap, pd.DataFrame({"rank": [500]}), linearity).verdict == verdict
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from isogloss import layout
 from isogloss.geometry.arrays import cosine
+from isogloss.provenance.job import closure
 from isogloss.seeds import fold
 from isogloss.storage.estimates import read_estimate
 from support.inprocess import jobs_of, run_recorded
@@ -39,11 +40,9 @@ def reference(finished):
 
 
 def test_each_level_of_the_dag_is_real_jobs(finished):
-    assert steps(finished.jobs) == {job.step for job in jobs_of(finished).every} - {
-        "refetch_model",
-        "fetch_wikipedia",
-        "robustness_figure",
-    }
+    jobs = jobs_of(finished)
+    assert steps(finished.jobs) == {job.step for job in closure(jobs.maker, jobs.targets["all"])}
+    assert {"unembedding", "covariance", "states", "direction", "sweep", "report"} <= steps(finished.jobs)
     assert {f"cell/planted/{contrast}/male-female" for contrast in CONTRASTS} <= finished.jobs
     assert f"Finished {len(finished.jobs)} jobs" in finished.first_output
     assert "3 of 3" in finished.first_output
