@@ -26,7 +26,9 @@ from support.inprocess import run_recorded
 from support.studies import ROOT, released_study
 
 GOLDEN = ROOT / "tests/fixtures/golden.json"
-_TOLERANCE, _PIXEL_TOLERANCE = 2e-5, 1e-3
+_TOLERANCE = 2e-5
+# Pixels and ranks are whole numbers, which a last digit can tip on another processor.
+_LOOSER = {"png": 1e-3, "steering": 5e-4}
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
 # Other jobs' images and hashes, and the commit.
 _BORROWED = re.compile(r'base64,[^"]*|<details>.*?</details>', re.S)
@@ -115,9 +117,7 @@ def measure(study):
 def _same(old, new):
     return old.keys() == new.keys() and all(
         old[name][0] == new[name][0]
-        and np.allclose(
-            old[name][1:], new[name][1:], rtol=0, atol=_PIXEL_TOLERANCE if name == "png" else _TOLERANCE
-        )
+        and np.allclose(old[name][1:], new[name][1:], rtol=0, atol=_LOOSER.get(name, _TOLERANCE))
         for name in old
     )
 
