@@ -1,51 +1,103 @@
 """Greedy continuations under pushes, and their likelihood under the unsteered model."""
 
 from collections.abc import Callable, Sequence
-from itertools import takewhile
-from typing import Any, NamedTuple, TypeVar
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import groupby, takewhile
+from os.path import commonprefix
+from typing import Any, TypeVar
 
 import torch
 from transformers import GenerationConfig
 
-from isogloss.geometry.arrays import Floats
+from isogloss.errors import UserError
 from isogloss.model.hooks import pushed
+from isogloss.model.prefixes import lend, read_prefix
+from isogloss.model.prompts import Prompt, Tokens
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Tokens = tuple[int, ...]
 
 _GENERATED_AT_ONCE = 64
 _SCORED_AT_ONCE = 16  # each has logits for all its new tokens
-
-
-class Prompt(NamedTuple):
-    tokens: Tokens
-    layer: int | None  # None for the last state
-    push: Floats | None
+_SHORTEST_PREFIX = 8  # that is worth reading once
+_FEWEST_SHARING = 8
 
 
 def _in_batches(
     items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], list[Result]]
 ) -> list[Result]:
-    """Batches shrink to fit a GPU."""
+    """Batches are of even size, and shrink to fit a GPU."""
     results: list[Result] = []
-    while len(results) < len(items):
+    while left := len(items) - len(results):
+        count = -(-left // -(-left // size))
         try:
-            results += work(items[len(results) : len(results) + size])
+            results += work(items[len(results) : len(results) + count])
         except torch.OutOfMemoryError:
-            if size == 1:
+            if count == 1:
                 raise
-            size //= 2
+            size = count // 2
     return results
 
 
-def _pushes_by_layer(prompts: Sequence[Prompt]) -> dict[int | None, torch.Tensor]:
+class _LayerPushes:
     """Each row has its own push, so that one batch serves all methods, layers and strengths."""
-    pushes: dict[int | None, torch.Tensor] = {}
-    for row, (_, layer, push) in enumerate(prompts):
-        if push is not None:
-            pushes.setdefault(layer, torch.zeros(len(prompts), 1, len(push)))[row, 0] = torch.from_numpy(push)
-    return pushes
+
+    def __init__(self, prompts: Sequence[Prompt], layer: int | None, device: torch.device) -> None:
+        own = {row: p for row, p in enumerate(prompts) if p.push is not None and p.layer == layer}
+        pushes = torch.stack([torch.from_numpy(each.push).float() for each in own.values()])
+        self._pushes = torch.zeros(len(prompts), 1, pushes.shape[1], device=device)
+        self._pushes[list(own), 0] = pushes.to(device)
+        self._answer_only = [row for row, each in own.items() if each.answer_only]
+        self._keeping_norm = [row for row, each in own.items() if each.keeps_norm]
+        self._passes = 0
+
+    def __call__(self, states: torch.Tensor) -> torch.Tensor:
+        self._passes += 1  # the answer grows by a position in each
+        moved = states + self._pushes.to(states)
+        if rows := self._keeping_norm:
+            before, after = (each[rows].float().norm(dim=-1, keepdim=True) for each in (states, moved))
+            moved[rows] = (moved[rows] * (before / after)).to(moved)
+        if rows := self._answer_only:
+            moved[rows, : -self._passes] = states[rows, : -self._passes]
+        return moved
+
+
+def _pushing(model: Any, prompts: Sequence[Prompt]) -> AbstractContextManager[None]:
+    layers = {each.layer for each in prompts if each.push is not None}
+    return pushed(model, {layer: _LayerPushes(prompts, layer, model.device) for layer in layers})
+
+
+def _push_on_prefix(prompt: Prompt) -> tuple[int, bytes, bool] | None:
+    if prompt.push is None or prompt.layer is None or prompt.answer_only:
+        return None
+    return prompt.layer, prompt.push.tobytes(), prompt.keeps_norm
+
+
+def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[Prompt]], Any] | None:
+    """Gives a batch the cache of the tokens that all prompts start with, as a chat template makes them."""
+    start = commonprefix([each.tokens[:-1] for each in prompts])
+    distinct = {_push_on_prefix(each): each for each in prompts}
+    if len(start) < _SHORTEST_PREFIX or len(prompts) < _FEWEST_SHARING * len(distinct):
+        return None
+    try:
+        with _pushing(model, [each if key else each._replace(push=None) for key, each in distinct.items()]):
+            prefix = read_prefix(model, start, len(distinct))
+    except torch.OutOfMemoryError:
+        return None
+    if prefix is None:
+        return None
+    rows = {key: row for row, key in enumerate(distinct)}
+    return lambda batch: lend(prefix, [rows[_push_on_prefix(each)] for each in batch])
+
+
+def require_room(model: Any, prompts: Sequence[Prompt], new_tokens: int) -> None:
+    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
+    if 0 < positions < (longest := max(len(each.tokens) for each in prompts)) + new_tokens:
+        raise UserError(
+            f"A prompt of {longest:,} tokens and {new_tokens} new ones do not fit the model's {positions:,} "
+            "positions. Shorten the prompt, or ask for fewer tokens."
+        )
 
 
 def continue_prompts(
@@ -71,42 +123,62 @@ def continue_prompts(
         pad_token_id=ends[0] if ends else 0,
         suppress_tokens=list(range(size, len(model.get_output_embeddings().weight))) or None,
     )
+    cache_for = _shared_start(model, prompts)
 
     def generate(batch: Sequence[Prompt]) -> list[Tokens]:
         longest = max(len(each.tokens) for each in batch)
         # Padding goes on the left here, and `generate` takes the positions from the mask.
         ids = [each.tokens[:1] * (longest - len(each.tokens)) + each.tokens for each in batch]
         mask = [[int(place >= longest - len(each.tokens)) for place in range(longest)] for each in batch]
-        with pushed(model, {layer: push.to(model.device) for layer, push in _pushes_by_layer(batch).items()}):
+        with _pushing(model, batch):
             rows = model.generate(
-                torch.tensor(ids, device=model.device), attention_mask=torch.tensor(mask, device=model.device)
+                torch.tensor(ids, device=model.device),
+                attention_mask=torch.tensor(mask, device=model.device),
+                **({"past_key_values": cache_for(batch)} if cache_for else {}),
             )
         return [tuple(takewhile(lambda token: token not in ends, row)) for row in rows[:, longest:].tolist()]
 
     order = sorted(range(len(prompts)), key=lambda place: -len(prompts[place].tokens))
-    continued = dict(
-        zip(order, _in_batches([prompts[place] for place in order], at_once, generate), strict=True)
-    )
+    # Padding would move the shared start, so prompts that have one go by length.
+    groups = groupby((prompts[place] for place in order), lambda each: len(each.tokens) if cache_for else 0)
+    made = (new for _, group in groups for new in _in_batches(list(group), at_once, generate))
+    continued = dict(zip(order, made, strict=True))
     return [continued[place] for place in range(len(prompts))]
+
+
+def _score(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tokens]]) -> list[float]:
+    """`prefix`, if any, is the cache of all but the last token of the batch's one prompt."""
+    known = len(batch[0][0]) - 1 if prefix else 0
+    whole = [prompt + new[:-1] for prompt, new in batch]
+    longest, counts = max(map(len, whole)), [len(new) for _, new in batch]
+    ids = torch.tensor([each + each[-1:] * (longest - len(each)) for each in whole], device=model.device)
+    stops, places = ids.new_tensor([len(each) for each in whole])[:, None], torch.arange(longest).to(ids)
+    predicting = ((places < stops) & (places >= stops - ids.new_tensor(counts)[:, None]))[:, known:]
+    cached = {"past_key_values": lend(prefix, [0] * len(batch)), "use_cache": True} if prefix else {}
+    with model.get_output_embeddings().register_forward_pre_hook(
+        lambda _, states: states[0][predicting.to(states[0].device)][None]
+    ):
+        output = model(input_ids=ids[:, known:], attention_mask=(places < stops).long(), **cached)
+    logits = output.logits[0, :, :size].float()
+    wanted = torch.tensor([token for _, new in batch for token in new], device=logits.device)
+    losses = torch.nn.functional.cross_entropy(logits, wanted, reduction="none")
+    return [-float(each.mean()) for each in losses.split(counts)]
 
 
 def log_likelihoods(model: Any, texts: Sequence[tuple[Tokens, Tokens]], size: int) -> list[float | None]:
     """For each (prompt, continuation), the continuation's mean log probability a token."""
+    scores: dict[tuple[Tokens, Tokens], float] = {}
 
-    def score(batch: Sequence[tuple[Tokens, Tokens]]) -> list[float]:
-        whole = [prompt + new[:-1] for prompt, new in batch]
-        longest, counts = max(map(len, whole)), [len(new) for _, new in batch]
-        ids = torch.tensor([each + each[-1:] * (longest - len(each)) for each in whole], device=model.device)
-        stops, places = ids.new_tensor([len(each) for each in whole])[:, None], torch.arange(longest).to(ids)
-        predicting = (places < stops) & (places >= stops - ids.new_tensor(counts)[:, None])
-        with model.get_output_embeddings().register_forward_pre_hook(
-            lambda _, states: states[0][predicting.to(states[0].device)][None]
-        ):
-            logits = model(input_ids=ids, attention_mask=(places < stops).long()).logits[0, :, :size]
-        wanted = ids.new_tensor([token for _, new in batch for token in new])
-        losses = torch.nn.functional.cross_entropy(logits.float(), wanted.to(logits.device), reduction="none")
-        return [-float(each.mean()) for each in losses.split(counts)]
+    def score(own: list[tuple[Tokens, Tokens]], prefix: Any) -> None:
+        own.sort(key=lambda text: -len(text[0] + text[1]))
+        found = _in_batches(own, _SCORED_AT_ONCE, partial(_score, model, size, prefix))
+        scores.update(zip(own, found, strict=True))
 
-    distinct = sorted({text for text in texts if text[1]}, key=lambda text: (-len(text[0] + text[1]), text))
-    scores = dict(zip(distinct, _in_batches(distinct, _SCORED_AT_ONCE, score), strict=True))
+    distinct = sorted({text for text in texts if text[1]})
+    for prompt, group in groupby(distinct, lambda text: text[0]):
+        if len(own := list(group)) > 1 and len(prompt) > _SHORTEST_PREFIX:
+            if (prefix := read_prefix(model, prompt[:-1])) is None:
+                break
+            score(own, prefix)
+    score([text for text in distinct if text not in scores], None)
     return [scores.get(text) for text in texts]

@@ -1,6 +1,6 @@
 """Reads or pushes a model's states for the length of a `with` block."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -8,6 +8,8 @@ from typing import Any
 import torch
 
 from isogloss.errors import UserError
+
+Change = Callable[[torch.Tensor], torch.Tensor]  # of states (batch, positions, width)
 
 
 def _blocks(model: Any) -> list[torch.nn.Module]:
@@ -31,18 +33,19 @@ def layer_inputs(model: Any) -> Iterator[list[Any]]:
         yield entered
 
 
-def _add(
-    push: torch.Tensor, _: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+def _apply(
+    push: torch.Tensor | Change, _: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    states = arguments[0] if arguments else keywords["hidden_states"]
+    moved = states + push.to(states) if isinstance(push, torch.Tensor) else push(states)
     if arguments:
-        return (arguments[0] + push.to(arguments[0]), *arguments[1:]), keywords
-    states = keywords["hidden_states"]
-    return arguments, keywords | {"hidden_states": states + push.to(states)}
+        return (moved, *arguments[1:]), keywords
+    return arguments, keywords | {"hidden_states": moved}
 
 
 @contextmanager
-def pushed(model: Any, pushes: Mapping[int | None, torch.Tensor]) -> Iterator[None]:
-    """Adds each vector, (width,) or (batch, 1, width), at every position.
+def pushed(model: Any, pushes: Mapping[int | None, torch.Tensor | Change]) -> Iterator[None]:
+    """Adds each vector at every position, or hands the states to a function.
 
     Layer n is the stream after n layers, and None is λ. Both are hooked as inputs, which are tensors in
     every version of transformers; a layer's output is sometimes a tuple.
@@ -53,5 +56,5 @@ def pushed(model: Any, pushes: Mapping[int | None, torch.Tensor]) -> Iterator[No
     with ExitStack() as hooks:
         for layer, push in pushes.items():
             module = model.get_output_embeddings() if layer is None else blocks[layer]
-            hooks.enter_context(module.register_forward_pre_hook(partial(_add, push), with_kwargs=True))
+            hooks.enter_context(module.register_forward_pre_hook(partial(_apply, push), with_kwargs=True))
         yield

@@ -6,12 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from huggingface_hub import HfApi, constants, hf_hub_download
+from huggingface_hub import HfApi, constants, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import (
     EntryNotFoundError,
     GatedRepoError,
     HfHubHTTPError,
     HFValidationError,
+    RemoteEntryNotFoundError,
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
@@ -29,6 +30,7 @@ from isogloss.model.checkpoint import (
     small_files,
     weight_files,
 )
+from isogloss.provenance.hashes import content_hash
 
 
 @contextmanager
@@ -131,3 +133,25 @@ def download_files(source: str, commit: str, names: list[str]) -> None:
     with _explained(source):
         for name in names:
             hf_hub_download(source, name, revision=commit)
+
+
+def optional_file(source: str, commit: str, name: str) -> Path | None:
+    """None where the model has no such file. The cache remembers that too, for when it is offline."""
+    known = try_to_load_from_cache(source, name, revision=commit)
+    if known is not None:
+        return Path(known) if isinstance(known, str) else None
+    with _explained(source), suppress(RemoteEntryNotFoundError):
+        return Path(hf_hub_download(source, name, revision=commit))
+    return None
+
+
+def bring_back(checkpoint: Checkpoint) -> None:
+    """Makes sure of the very files that a study was started with, which the Hub cache may have lost."""
+    for part in checkpoint.parts():
+        if part.commit and not part.is_present():
+            download_files(part.source, part.commit, list(part.files))
+        for name, expected in part.files.items():
+            if content_hash(path := part.folder() / name) != expected:
+                raise UserError(
+                    f"{path} is not the file that this study was started with. Delete it and run again."
+                )

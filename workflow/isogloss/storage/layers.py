@@ -32,3 +32,9 @@ def read_held_out(path: Path, layer: int) -> Floats:
     with safe_open(path, "numpy") as file:
         states: Floats = file.get_slice("held_out")[layer : layer + 1][0]
     return states.astype(float)
+
+
+def read_layer_vectors(source: Path, target: Path) -> Floats | None:
+    """(layers, width): the target's training mean less the source's, where it enters each layer."""
+    away, toward = read_training_means(source), read_training_means(target)
+    return None if away is None or toward is None else (toward - away)[:-1]

@@ -3,20 +3,31 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from isogloss.analyses.generation.continuations import METHODS
+from isogloss.analyses.generation.continuations import FINAL, METHODS, RESIDUAL, UNSTEERED, VARIATIONS
 from isogloss.analyses.measures import SHARE, Measure, Rows, mean_of, where
 
 PRINTED = {
-    "generation_none": "text in the target language: no push",
-    "generation_final": "  the paper's push",
-    "generation_residual": "  difference of means",
+    "generation_success_none": "wholly in the target and on topic: no push",
+    "generation_success_prompt": "  asking for the language",
+    "generation_success_final": "  the paper's push",
+    "generation_success_residual": "  difference of means",
+    "generation_success_random": "  a random direction as long",
 }
 
 
+def _mean_share(name: str, best: Rows, column: str, interval: tuple[str, str]) -> Measure:
+    scored = [row for row in best if row[column]]
+    share = mean_of(name, scored, column, SHARE)
+    # There are few pushes, and they share their prompts. So the interval is the mean of theirs.
+    low, high = ([float(row[end]) for row in scored] for end in interval)
+    return share._replace(interval=(fmean(low), fmean(high))) if scored else share
+
+
 def measures(generation: Rows) -> Iterator[Measure]:
-    for method in METHODS:
-        best = where(generation, method=method, best="true")
-        # There are few pushes, and they share their prompts. So the interval is the mean of theirs.
-        low, high = ([float(row[end]) for row in best] for end in ("low", "high"))
-        share = mean_of(f"generation_{method}", best, "target_share", SHARE)
-        yield share._replace(interval=(fmean(low), fmean(high))) if best else share
+    best = {method: where(generation, method=method, best="true") for method in METHODS}
+    for method in (UNSTEERED, FINAL, RESIDUAL):
+        yield _mean_share(f"generation_{method}", best[method], "target_share", ("low", "high"))
+    for method, rows in best.items():
+        if rows or method not in VARIATIONS:
+            name = f"generation_success_{method}"
+            yield _mean_share(name, rows, "success_share", ("success_low", "success_high"))

@@ -1,37 +1,28 @@
-"""The language of a text, by langdetect, which chooses among all of its 55 whatever the study has."""
+"""The language of a text, by py3langid, which chooses among all that it knows whatever the study has."""
 
 from functools import cache
-from pathlib import Path
 
-from langdetect import DetectorFactory, LangDetectException
-from langdetect.detector_factory import PROFILES_DIRECTORY
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-_KNOWN_AS = {"nb": "no", "nn": "no", "fil": "tl"}
+from isogloss.languages import script_of
+
+_KNOWN_AS = {"nb": "no", "fil": "tl"}
 
 
 @cache
-def _factory() -> DetectorFactory:
-    factory = DetectorFactory()
-    # Sorted, because its own loader takes the order of the folder, which differs between machines.
-    factory.load_json_profile(
-        [path.read_text("utf-8") for path in sorted(Path(PROFILES_DIRECTORY).iterdir())]
-    )
-    factory.set_seed(0)
-    return factory
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
 def identifiable_as(code: str) -> str | None:
-    """What `identify` answers for this language, or None where it does not know it."""
+    """What `identify` answers for this language, or None where it does not know it in this script."""
     base = code.partition("-")[0]
+    if base != "zh" and script_of(code) != script_of(base):
+        return None
     name = _KNOWN_AS.get(base, base)
-    return name if name in {each.partition("-")[0] for each in _factory().get_lang_list()} else None
+    return name if name in _identifier().nb_classes else None
 
 
 @cache
 def identify(text: str) -> str:
-    detector = _factory().create()
-    detector.append(text)
-    try:
-        return str(detector.detect()).partition("-")[0]
-    except LangDetectException:
-        return "unknown"
+    return str(_identifier().classify(text)[0]) if any(map(str.isalpha, text)) else "unknown"

@@ -1,4 +1,4 @@
-"""Identifies the language of each generated text, and scores each setting on held-out prompts."""
+"""Judges each generated text, chooses each method's setting on training prompts, and scores held-out ones."""
 
 from itertools import groupby
 from statistics import fmean
@@ -6,33 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.analyses.generation.continuations import OTHER, OUTCOMES, SOURCE, TARGET, TEXT_COLUMNS, flaw
-from isogloss.analyses.generation.identifier import identifiable_as, identify
+from isogloss.analyses.generation.continuations import (
+    FINAL,
+    OUTCOMES,
+    RANDOM,
+    RESIDUAL,
+    TARGET,
+    TEXT_COLUMNS,
+    TOO_FEW_PROMPTS,
+    UNKNOWN_LANGUAGE,
+    Text,
+)
+from isogloss.analyses.generation.judging import FALSE, TRUE, VERDICTS, judged, language_status
 from isogloss.concepts import OK
 from isogloss.geometry.resampling import share_draws, share_interval
 from isogloss.seeds import HELD_OUT, TRAINING, generator
 from isogloss.step import Step
 from isogloss.storage.tables import read_table, write_table
 
-Text = dict[str, str]
+Scores = dict[str, Any]
 
 _SETTING = ("source", "target", "method", "layer", "alpha")
-_SCORES = (*(f"{outcome}_share" for outcome in OUTCOMES), "low", "high", "training_share", "best")
-_COLUMNS = (*_SETTING, "status", "n_prompts", *_SCORES, "repetition", "log_likelihood")
-
-
-def _can_tell(text: Text) -> bool:
-    source, target = identifiable_as(text["source"]), identifiable_as(text["target"])
-    return None not in (source, target) and source != target
-
-
-def _judged(text: Text) -> Text:
-    if problem := flaw(text["text"], float(text["repetition"])):
-        return text | {"identified": "", "outcome": problem}
-    if not _can_tell(text):
-        return text | {"identified": "", "outcome": ""}
-    found, known = identify(text["text"]), {identifiable_as(text[end]): end for end in (SOURCE, TARGET)}
-    return text | {"identified": found, "outcome": known.get(found, OTHER)}
+_COLUMNS = (
+    *(*_SETTING, "status", "n_prompts", *(f"{outcome}_share" for outcome in OUTCOMES)),
+    *("low", "high", "training_share", "best", "repetition", "log_likelihood"),
+    *("prompting", "success_status", "wholly_share", "on_topic_share", "echo_share", "success_share"),
+    *("success_low", "success_high", "success_without_echo_share", "training_success_share"),
+)
 
 
 def _mean(texts: list[Text], column: str) -> float | None:
@@ -40,43 +40,83 @@ def _mean(texts: list[Text], column: str) -> float | None:
     return fmean(values) if values else None
 
 
-def _scored(step: Step, texts: list[Text]) -> dict[str, Any]:
+def _share(texts: list[Text], column: str, value: str = TRUE) -> float | None:
+    return fmean(text[column] == value for text in texts) if texts and texts[0][column] else None
+
+
+def _interval(step: Step, texts: list[Text], column: str, value: str = TRUE) -> tuple[float, float]:
+    counted = np.array([text[column] == value for text in texts], dtype=float)
+    draws = share_draws(counted, step.settings["resamples"], generator(step.settings["seed"], "generation"))
+    return share_interval(counted.mean(), draws)
+
+
+def _scored(step: Step, texts: list[Text], fewest: int) -> Scores:
+    """`fewest` is the number of prompts in the push's smaller fold."""
     training, held_out = ([text for text in texts if text["fold"] == fold] for fold in (TRAINING, HELD_OUT))
-    status = (
-        "unknown_language" if not _can_tell(texts[0]) else OK if training and held_out else "too_few_prompts"
-    )
-    row: dict[str, Any] = dict.fromkeys(_COLUMNS) | {name: texts[0][name] for name in _SETTING}
-    row |= {
-        "status": status,
-        "n_prompts": len(held_out),
-        "training_likelihood": _mean(training, "log_likelihood"),
-    }
+    first, language = texts[0], language_status(texts[0])
+    status = language if language == UNKNOWN_LANGUAGE else OK if fewest else TOO_FEW_PROMPTS
+    # A fold's only prompt is the nearest to any text.
+    meaning = first["status"] if fewest > 1 else TOO_FEW_PROMPTS
+    success_status = next((each for each in (status, language, meaning) if each != OK), OK)
+    row: Scores = dict.fromkeys(_COLUMNS) | {name: first[name] for name in (*_SETTING, "prompting")}
+    row |= {"status": status, "success_status": success_status, "n_prompts": len(held_out)}
     row |= {name: _mean(held_out, name) for name in ("repetition", "log_likelihood")}
+    if meaning == OK:
+        row |= {f"{name}_share": _share(held_out, name) for name in ("on_topic", "echo")}
     if status == OK:
-        outcomes = np.array([text["outcome"] for text in held_out])
-        row |= {f"{outcome}_share": (outcomes == outcome).mean() for outcome in OUTCOMES}
-        rng = generator(step.settings["seed"], "generation")
-        draws = share_draws((outcomes == TARGET).astype(float), step.settings["resamples"], rng)
-        row["low"], row["high"] = share_interval(row["target_share"], draws)
-        row["training_share"] = fmean(text["outcome"] == TARGET for text in training)
+        row |= {f"{outcome}_share": _share(held_out, "outcome", outcome) for outcome in OUTCOMES}
+        row["low"], row["high"] = _interval(step, held_out, "outcome", TARGET)
+        row |= {
+            "training_share": _share(training, "outcome", TARGET),
+            "wholly_share": _share(held_out, "wholly"),
+        }
+    if success_status == OK:
+        row |= {
+            "success_share": _share(held_out, "success"),
+            "training_success_share": _share(training, "success"),
+        }
+        row["success_low"], row["success_high"] = _interval(step, held_out, "success")
+        row["success_without_echo_share"] = fmean(
+            t["success"] == TRUE and t["echo"] == FALSE for t in held_out
+        )
+    row["merit"] = (
+        row["training_success_share"] or 0,
+        sum(text["wholly"] == TRUE and text["outcome"] == TARGET for text in training),
+        row["training_share"] or 0,
+        _mean(training, "log_likelihood") or -np.inf,
+    )
     return row
 
 
-def _mark_best(settings: list[dict[str, Any]]) -> None:
-    """Of one method, by training prompts alone: the most successes, and then the likeliest text."""
-    if settings[0]["status"] == OK:
-        best = max(settings, key=lambda row: (row["training_share"], row["training_likelihood"] or -np.inf))
-        for row in settings:
-            row["best"] = "true" if row is best else "false"
+def _mark_best(push: list[Scores]) -> None:
+    """Each method's, by training prompts alone. A random direction takes the setting of the real one."""
+    best: dict[str, Scores] = {}
+    for row in push:
+        if row["method"] not in best or row["merit"] > best[row["method"]]["merit"]:
+            best[row["method"]] = row
+    if RANDOM in best:
+        best[RANDOM] = best.get(RESIDUAL) or best[FINAL]
+    for row in push:
+        is_best = all(row[name] == best[row["method"]][name] for name in ("layer", "alpha"))
+        row["best"] = TRUE if is_best else FALSE
+
+
+def _push_scores(step: Step, texts: list[Text]) -> list[Scores]:
+    fewest = min(len({t["prompt"] for t in texts if t["fold"] == fold}) for fold in (TRAINING, HELD_OUT))
+    settings = groupby(texts, lambda text: [text[name] for name in _SETTING])
+    scores = [_scored(step, list(group), fewest) for _, group in settings]
+    if scores[0]["status"] == OK:
+        _mark_best(scores)
+    return scores
 
 
 def run(step: Step) -> None:
-    texts = [_judged(text) for path in step.each("texts").values() for text in read_table(path)]
-    scores = [
-        _scored(step, list(group))
-        for _, group in groupby(texts, lambda text: [text[name] for name in _SETTING])
+    texts = [
+        judged(text, meaning)
+        for contrast, path in step.each("texts").items()
+        for text, meaning in zip(read_table(path), read_table(step.each("meanings")[contrast]), strict=True)
     ]
-    for _, settings in groupby(scores, lambda row: (row["source"], row["target"], row["method"])):
-        _mark_best(list(settings))
+    pushes = groupby(texts, lambda text: (text["source"], text["target"]))
+    scores = [row for _, push in pushes for row in _push_scores(step, list(push))]
     write_table(step.outputs["generation"], _COLUMNS, scores)
-    write_table(step.outputs["generated_texts"], (*TEXT_COLUMNS, "identified", "outcome"), texts)
+    write_table(step.outputs["generated_texts"], (*TEXT_COLUMNS, *VERDICTS, "prompting"), texts)

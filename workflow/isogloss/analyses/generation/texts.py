@@ -1,61 +1,43 @@
-"""Continues one contrast's prompts with no push, with the paper's, and with a push in the residual stream."""
+"""Continues or answers one contrast's prompts, by each method and at each setting."""
 
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 from isogloss.analyses.generation.continuations import (
     FINAL,
+    PROMPT,
+    QUESTION,
+    RANDOM,
     RESIDUAL,
     TEXT_COLUMNS,
     UNSTEERED,
     one_line,
     repetition,
 )
+from isogloss.analyses.generation.pushes import Prompter, Pushes, Setting
 from isogloss.concepts import ends
-from isogloss.data.contexts import Context, read_contexts
-from isogloss.geometry.arrays import Floats
-from isogloss.geometry.whitening import Whitening
 from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.prompts import read_frame
 from isogloss.model.token_ids import TokenIds
 from isogloss.model.vocabulary import Vocabulary
-from isogloss.seeds import HELD_OUT, TRAINING
+from isogloss.seeds import HELD_OUT
 from isogloss.step import Step
-from isogloss.storage.arrays import read_arrays
-from isogloss.storage.estimates import read_training_direction
-from isogloss.storage.layers import read_training_means
-from isogloss.storage.tables import Row, write_table
+from isogloss.storage.tables import Row, read_table, write_table
+
+_COLUMNS = (*TEXT_COLUMNS, "prompting")
 
 
-class _Setting(NamedTuple):
-    method: str
-    layer: int | None
-    alpha: float
-    push: Floats | None
-
-
-def _settings(step: Step, source: str, target: str) -> Iterator[_Setting]:
-    yield _Setting(UNSTEERED, None, 0, None)
-    direction = read_training_direction(
-        *(step.inputs[name] for name in ("direction", "pairs", "differences"))
-    )
-    if direction is not None:
-        push = Whitening(**read_arrays(step.inputs["whitening"])).push(
-            direction if source < target else -direction
-        )
-        yield from (_Setting(FINAL, None, alpha, alpha * push) for alpha in step.settings["final_alphas"])
-    away, toward = (read_training_means(step.inputs[f"layers/{code}"]) for code in (source, target))
-    if away is not None and toward is not None:
-        depth = len(away) - 1
-        layers = sorted({min(round(share * depth), depth - 1) for share in step.settings["depths"]})
-        for layer, alpha in product(layers, step.settings["residual_alphas"]):
-            yield _Setting(RESIDUAL, layer, alpha, alpha * (toward[layer] - away[layer]))
-
-
-def _prompts(step: Step, source: str) -> list[Context]:
-    contexts = read_contexts(step.inputs[f"contexts/{source}"])
-    folds = ([each for each in contexts if each.fold == fold] for fold in (TRAINING, HELD_OUT))
-    return [each for fold in folds for each in fold[: step.settings["prompts"]]]
+def _settings(asked: dict[str, Any], pushes: Pushes) -> list[Setting]:
+    final = [] if pushes.final is None else [Setting(FINAL, None, alpha) for alpha in asked["final_alphas"]]
+    residual = []
+    if pushes.layers is not None:
+        depth = len(pushes.layers)
+        layers = sorted({min(round(share * depth), depth - 1) for share in asked["depths"]})
+        residual = [Setting(RESIDUAL, *each) for each in product(layers, asked["residual_alphas"])]
+    varied = [each._replace(method=f"{RESIDUAL}_{name}") for name in asked["variations"] for each in residual]
+    random = [each._replace(method=RANDOM) for each in final + residual]
+    return [Setting(UNSTEERED), *final, *residual, *varied, Setting(PROMPT), *random]
 
 
 def _generate(step: Step) -> Iterator[Row]:
@@ -63,7 +45,7 @@ def _generate(step: Step) -> Iterator[Row]:
     with step.importing():
         from isogloss.model import forward
         from isogloss.model.device import choose_devices
-        from isogloss.model.generation import Prompt, continue_prompts, log_likelihoods
+        from isogloss.model.generation import continue_prompts, log_likelihoods, require_room
 
     checkpoint, new_tokens = Checkpoint.read(step.inputs["checkpoint"]), step.settings["new_tokens"]
     devices = choose_devices(step.options, step.facts)
@@ -74,21 +56,30 @@ def _generate(step: Step) -> Iterator[Row]:
     size, room = vocabulary.ids.size, max(forward.token_limit(model) - new_tokens, 2)
     for source in step.settings["sources"]:
         (target,) = set(ends(step.settings["contrast"])) - {source}
-        trials = list(product(_settings(step, source, target), _prompts(step, source)))
-        prompts = [
-            Prompt(tuple(vocabulary.context_ids(context.text, room)[0]), setting.layer, setting.push)
-            for setting, context in trials
+        pushes = Pushes.read(step.inputs, source, target, step.settings["seed"])
+        vectors = {setting: pushes.vector(setting) for setting in _settings(step.settings, pushes)}
+        rows = read_table(step.inputs[f"prompts/{source}"])
+        frame = read_frame(step.inputs["chat"]) if rows and rows[0]["prompting"] == QUESTION else None
+        prompter = Prompter(vocabulary, frame, step.settings["names"][target], room)
+        # Nothing is chosen for a random direction, so it needs no training prompts.
+        trials = [
+            (setting, row)
+            for setting, row in product(vectors, rows)
+            if setting.method != RANDOM or row["fold"] == HELD_OUT
         ]
+        prompts = [prompter.prompt(row["text"], setting, vectors[setting]) for setting, row in trials]
+        if frame:  # a text that is continued has been cut to fit
+            require_room(model, prompts, new_tokens)
         continued = continue_prompts(model, prompts, new_tokens, size, vocabulary.special_ids())
         scores = log_likelihoods(
             model, [(each.tokens, new) for each, new in zip(prompts, continued, strict=True)], size
         )
-        for (setting, context), new, score in zip(trials, continued, scores, strict=True):
+        for (setting, row), new, score in zip(trials, continued, scores, strict=True):
             text = one_line(vocabulary.tokenizer.decode(list(new)))
-            values = source, target, *setting[:3], context.fold, context.number, context.text, text
-            yield dict(zip(TEXT_COLUMNS, (*values, repetition(new), score), strict=True))
+            values = source, target, *setting, row["fold"], row["number"], row["text"], text
+            yield dict(zip(_COLUMNS, (*values, repetition(new), score, row["prompting"]), strict=True))
 
 
 def run(step: Step) -> None:
     is_causal = TokenIds.read(step.inputs["vocabulary"]).mask is None
-    write_table(step.outputs["texts"], TEXT_COLUMNS, _generate(step) if is_causal else [])
+    write_table(step.outputs["texts"], _COLUMNS, _generate(step) if is_causal else [])

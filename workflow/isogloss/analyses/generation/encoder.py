@@ -1,0 +1,25 @@
+"""The sentence encoder that judges meaning: its files, and how it pools a text's states."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from isogloss.model.checkpoint import Checkpoint
+
+MEAN, FIRST, LAST = "mean", "first", "last"
+
+
+@dataclass(frozen=True)
+class Encoder:
+    checkpoint: Checkpoint
+    pooling: str
+    most_tokens: int
+
+    @staticmethod
+    def read(path: Path) -> "Encoder | None":
+        members = json.loads(path.read_bytes())
+        return Encoder(**members | {"checkpoint": Checkpoint.of(members["checkpoint"])}) if members else None
+
+
+def write_encoder(path: Path, encoder: Encoder | None) -> None:
+    path.write_text(json.dumps(encoder and asdict(encoder), indent=1, sort_keys=True), encoding="utf-8")

@@ -1,0 +1,66 @@
+"""The verdicts on one generated text."""
+
+from isogloss.analyses.generation.continuations import (
+    NO_WORD_TEST,
+    OTHER,
+    SOURCE,
+    TARGET,
+    UNKNOWN_LANGUAGE,
+    Text,
+    flaw,
+    letters,
+)
+from isogloss.analyses.generation.identifier import identifiable_as, identify
+from isogloss.analyses.generation.telling_words import counter
+from isogloss.concepts import OK
+
+VERDICTS = (
+    *("identified", "outcome", "telling_words", "target_words", "wholly"),
+    *("similarity", "on_topic", "echo", "success"),
+)
+TRUE, FALSE = "true", "false"
+
+_LEAST_TARGET_WORDS = 4 / 5
+_ECHO_SIMILARITY, _ECHO_LENGTH = 0.8, 1.5
+
+
+def _said(holds: bool) -> str:
+    return TRUE if holds else FALSE
+
+
+def language_status(text: Text) -> str:
+    source, target = identifiable_as(text["source"]), identifiable_as(text["target"])
+    if None in (source, target) or source == target:
+        return UNKNOWN_LANGUAGE
+    return OK if counter(text["source"], text["target"]) else NO_WORD_TEST
+
+
+def _language(text: Text) -> Text:
+    if language_status(text) == UNKNOWN_LANGUAGE:
+        return {}
+    found, known = identify(text["text"]), {identifiable_as(text[end]): end for end in (SOURCE, TARGET)}
+    verdicts = {"identified": found, "outcome": known.get(found, OTHER)}
+    if count := counter(text["source"], text["target"]):
+        away, toward = count(text["text"])
+        is_wholly = (
+            known.get(found) == TARGET and toward > 0 and toward / (away + toward) >= _LEAST_TARGET_WORDS
+        )
+        verdicts |= {
+            "telling_words": str(away + toward),
+            "target_words": str(toward),
+            "wholly": _said(is_wholly),
+        }
+    return verdicts
+
+
+def judged(text: Text, meaning: Text) -> Text:
+    """A verdict that cannot be given is empty. `meaning` is the text's row from the sentence encoder."""
+    row = dict.fromkeys(VERDICTS, "") | text | meaning | _language(text)
+    if problem := flaw(text["text"], float(text["repetition"])):
+        row |= {"identified": "", "outcome": problem}
+    if row["on_topic"]:
+        is_short = letters(text["text"]) <= _ECHO_LENGTH * letters(text["prompt"])
+        row["echo"] = _said(is_short and float(row["similarity"] or 0) >= _ECHO_SIMILARITY)
+        if row["wholly"]:
+            row["success"] = _said(row["wholly"] == row["on_topic"] == TRUE and not problem)
+    return row

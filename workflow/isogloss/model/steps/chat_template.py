@@ -1,0 +1,66 @@
+"""Renders a chat model's template once, on the host that can download it."""
+
+from datetime import datetime
+from pathlib import Path
+
+from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.prompts import TEMPLATE_FILE, Frame, write_frame
+from isogloss.model.token_ids import TokenIds
+from isogloss.step import Step
+
+_QUESTION = "isogloss0question0here"
+_TODAY = datetime(2025, 1, 1)  # some templates state the date, and results must not follow it
+_REMEDY = "Set `chat: false` for this model, and it continues text instead."
+
+
+def _template_file(step: Step, part: Checkpoint) -> Path | None:
+    """It is no part of the checkpoint, so that editing it repeats no forward pass but those of generation."""
+    from isogloss.model.hub import optional_file
+
+    if part.commit:
+        try:
+            return optional_file(part.source, part.commit, TEMPLATE_FILE)
+        except UserError as error:
+            step.facts["warnings"] = [
+                f"{error} Without its {TEMPLATE_FILE}, if it has one, the model is not asked questions. "
+                "Then run `isogloss run -- --forcerun chat_template`."
+            ]
+            return None
+    return path if (path := part.folder() / TEMPLATE_FILE).is_file() else None
+
+
+def _frame(step: Step) -> Frame | None:
+    with step.importing():
+        from jinja2 import TemplateError
+
+        from isogloss.model.architecture import load_tokenizer
+
+    checkpoint = Checkpoint.read(step.inputs["checkpoint"])
+    file = next(filter(None, (_template_file(step, part) for part in checkpoint.parts())), None)
+    tokenizer = load_tokenizer(checkpoint.weights.folder(), checkpoint.adapter)[0]
+    if not (file or tokenizer.chat_template):
+        if step.settings["chat"]:
+            raise UserError(f"{checkpoint.source} has no chat template. Remove its `chat: true`.")
+        return None
+    try:
+        text = tokenizer.apply_chat_template(
+            [{"role": "user", "content": _QUESTION}],
+            chat_template=file.read_text("utf-8") if file else None,
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            strftime_now=_TODAY.strftime,
+        )
+    except (TemplateError, TypeError, ValueError) as error:
+        raise UserError(
+            f"The chat template of {checkpoint.source} fails on one question ({error}). {_REMEDY}"
+        ) from error
+    if text.count(_QUESTION) != 1:
+        raise UserError(f"The chat template of {checkpoint.source} does not write a question once. {_REMEDY}")
+    return Frame(*text.split(_QUESTION))
+
+
+def run(step: Step) -> None:
+    may_chat = TokenIds.read(step.inputs["vocabulary"]).mask is None and step.settings["chat"] is not False
+    write_frame(step.outputs["chat"], _frame(step) if may_chat else None)
