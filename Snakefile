@@ -11,15 +11,16 @@ from isogloss.bundle import REPORT, SNAKEFILE
 from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
-from isogloss.languages import column_names
+from isogloss.languages import column_names, english_name
 from isogloss.layout import variant_folders
 from isogloss.provenance.conda import prepare_conda
 from isogloss.provenance.keys import Keys
 from isogloss.report import contents
 from isogloss.study import costs, model_sources, sources
-from isogloss.study.config import MAIN
+from isogloss.study.fields import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
 from isogloss.study.origins import ROLES, local_folder, needed_languages, origin, steered_languages
+from isogloss.study.sections import Generation
 from isogloss.study.snakefile import (
     Opened,
     constraints,

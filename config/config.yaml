@@ -22,3 +22,5 @@ contexts_per_language: 100
 min_pairs: 10
 homographs: keep  # or drop
 seed: 0
+
+generation: {residual_alphas: [1]}  # a small search; docs/steering.md has a full one

@@ -25,3 +25,13 @@ lexicon: wiktionary
 contexts: ntrex
 contexts_per_language: 100
 seed: 0
+
+generation:  # the full search of docs/steering.md: over half of this study's time on a CPU
+  contrasts: [en_de, en_es, en_fr]
+  training_prompts: 16
+  prompts: 48
+  new_tokens: 24
+  final_alphas: [1, 4]
+  depths: [0.1, 0.5, 0.75]
+  residual_alphas: [1, 1.5]
+  variations: [answer, norm, prompt]

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from isogloss.study import costs
-from isogloss.study.config import Slurm, Study
+from isogloss.study.config import Study
 from isogloss.study.needs import DEVICE_FLAG, Needs, placement
+from isogloss.study.sections import Slurm
 from support.studies import BIN, ROOT, StudyFolder, execute
 
 

@@ -5,8 +5,9 @@ import pytest
 from isogloss import bundle, layout
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
-from isogloss.study.config import Generation, Language, Model, Relation, Similarity, Slurm, Steering, Study
+from isogloss.study.config import Study
 from isogloss.study.loading import load_study
+from isogloss.study.sections import Generation, Language, Model, Relation, Similarity, Slurm, Steering
 from support.studies import BIN, ROOT, execute
 
 LEAST = "models:\n  m: {source: org/model}\nlanguages:\n  en: {family: Germanic}\n  no: {family: Germanic}\n"

@@ -45,3 +45,7 @@ def contexts(language: str) -> Path:
 
 def relation(name: str) -> Path:
     return RESOURCES / "relations" / f"{name}.tsv"
+
+
+def questions(language: str) -> Path:
+    return RESOURCES / "questions" / f"{language}.txt"

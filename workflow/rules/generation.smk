@@ -1,5 +1,82 @@
 """Needs the model, directions and states by layer. Makes text under each push, and its scores."""
 
+ENCODER = study.generation.encoder
+
+
+rule chat_template:
+    """What a chat model's template writes round a question."""
+    input:
+        checkpoint="results/cache/models/{model}/checkpoint.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
+    output:
+        chat="results/cache/models/{model}/generation/chat.json",
+    params:
+        step="chat_template",
+        version=1,
+        code="isogloss.model.steps.chat_template",
+        chat=lambda w: study.models[w.model].chat,
+        files=lambda w: model_sources.template_files(study, w.model),
+        job=keys.job,
+    log: "results/logs/chat_template/{model}.log"
+    benchmark: "results/benchmarks/chat_template/{model}.tsv"
+    conda: "../../envs/torch.yaml"
+    localrule: True
+    resources: **needs.local(costs.vocabulary)
+    shell: keys.RUN
+
+
+rule fetch_encoder:
+    """The sentence encoder's files, for a model that generates text."""
+    input:
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        due=keys.due(),
+    output:
+        encoder="results/cache/models/{model}/generation/encoder.json",
+    params:
+        step="fetch_encoder",
+        version=1,
+        code="isogloss.analyses.generation.fetch_encoder",
+        source=ENCODER and str(local_folder(ENCODER) or ENCODER.source),
+        revision=ENCODER and ENCODER.revision,
+        local=ENCODER and local_folder(ENCODER) is not None,
+        files=model_sources.encoder_files(study),
+        options={"is_default": ENCODER == Generation().encoder},
+        job=keys.job,
+    log: "results/logs/fetch_encoder/{model}.log"
+    benchmark: "results/benchmarks/fetch_encoder/{model}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule generation_prompts:
+    """The questions that a model is asked in one language, or the texts that it continues."""
+    input:
+        chat="results/cache/models/{model}/generation/chat.json",
+        contexts="results/cache/languages/{language}/contexts.tsv",
+        due=keys.due(),
+    output:
+        prompts="results/cache/models/{model}/languages/{language}/prompts.tsv",
+    params:
+        step="generation_prompts",
+        version=1,
+        code="isogloss.analyses.generation.prompts",
+        prompts=study.generation.prompts,
+        training_prompts=study.generation.training_prompts or study.generation.prompts,
+        encoding=lambda w: getattr(sources.own_questions(study, w.language), "encoding", None),
+        column=lambda w: getattr(sources.own_questions(study, w.language), "columns", None),
+        seed=study.seed,
+        files=lambda w: sources.question_files(study, w.language),
+        job=keys.job,
+    log: "results/logs/generation_prompts/{model}/{language}.log"
+    benchmark: "results/benchmarks/generation_prompts/{model}/{language}.tsv"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
 
 rule generation_texts:
     """One contrast's continuations, by each method."""
@@ -15,24 +92,24 @@ rule generation_texts:
             f"results/cache/models/{w.model}/languages/{code}/layers.safetensors"
             for code in ends(w.contrast)
         ],
-        contexts=lambda w: [
-            f"results/cache/languages/{code}/contexts.tsv"
-            for code in study.generated.get(w.contrast, [])
-        ],
+        chat="results/cache/models/{model}/generation/chat.json",
+        prompts=lambda w: language_files(w.model, study.generated.get(w.contrast, []), "prompts.tsv"),
         due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
     output:
         texts="results/cache/models/{model}/generation/{contrast}/texts.tsv",
     params:
         step="generation",
-        version=1,
+        version=2,
         code="isogloss.analyses.generation.texts",
         contrast="{contrast}",
         sources=lambda w: study.generated.get(w.contrast, []),
-        prompts=study.generation.prompts,
+        names=lambda w: {code: english_name(code) for code in ends(w.contrast)},
         new_tokens=study.generation.new_tokens,
         final_alphas=sorted(set(map(float, study.generation.final_alphas))),
         residual_alphas=sorted(set(map(float, study.generation.residual_alphas))),
         depths=sorted(set(map(float, study.generation.depths))),
+        variations=sorted(set(study.generation.variations)),
+        seed=study.seed,
         precision=lambda w: study.models[w.model].precision,
         options=needs.device,
         job=keys.job,
@@ -45,11 +122,36 @@ rule generation_texts:
     shell: keys.RUN
 
 
+rule generation_meanings:
+    """Whether each of one contrast's texts is still about its prompt."""
+    input:
+        texts="results/cache/models/{model}/generation/{contrast}/texts.tsv",
+        encoder="results/cache/models/{model}/generation/encoder.json",
+        due=keys.due(),
+    output:
+        meanings="results/cache/models/{model}/generation/{contrast}/meanings.tsv",
+    params:
+        step="generation_meanings",
+        version=1,
+        code="isogloss.analyses.generation.meaning",
+        covered=lambda w: ENCODER and all(map(ENCODER.covers, ends(w.contrast))),
+        job=keys.job,
+    log: "results/logs/generation_meanings/{model}/{contrast}.log"
+    benchmark: "results/benchmarks/generation_meanings/{model}/{contrast}.tsv"
+    conda: "../../envs/torch.yaml"
+    localrule: True
+    resources: **needs.local(costs.vocabulary)
+    shell: keys.RUN
+
+
 rule generation_tables:
-    """The language of each generated text."""
+    """The verdicts on each generated text, and each setting's scores."""
     input:
         texts=expand(
             "results/cache/models/{{model}}/generation/{contrast}/texts.tsv", contrast=list(study.generated)
+        ),
+        meanings=expand(
+            "results/cache/models/{{model}}/generation/{contrast}/meanings.tsv", contrast=list(study.generated)
         ),
         due=keys.due(),
     output:
@@ -57,7 +159,7 @@ rule generation_tables:
         generated_texts="results/models/{model}/tables/generated_texts.tsv",
     params:
         step="generation_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.generation.tables",
         seed=study.seed,
         resamples=study.resamples,
@@ -84,7 +186,7 @@ rule generation_figure:
         ),
     params:
         step="generation_figure",
-        version=2,
+        version=3,
         code="isogloss.analyses.generation.generation_figure",
         model="{model}",
         job=keys.job,

@@ -39,3 +39,9 @@ def own_translations(w):
 def from_wikipedia(w, name):
     is_used = origin(study, "contexts", w.language).source == WIKIPEDIA
     return f"results/cache/languages/{w.language}/{name}" if is_used else []
+
+
+def generation_downloads(name):
+    """Each model's `chat.json` or `encoder.json`, where the study generates text."""
+    models = sorted(study.models) if study.generated and "generation" in study.analyses else []
+    return [f"results/cache/models/{model}/generation/{name}.json" for model in models]

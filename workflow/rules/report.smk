@@ -48,7 +48,7 @@ rule robustness_figure:
 
 
 rule report:
-    """The whole study on one page. The records of lexicons and contexts hold their warnings."""
+    """The whole study on one page. The records of data and downloads hold their warnings."""
     input:
         **{f"table/{Path(path).parts[2]}/{Path(path).stem}": path for path in MODEL_TABLES},
         **{
@@ -61,6 +61,8 @@ rule report:
         pdf=[path for path in FIGURES if path.endswith(".pdf")],
         lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=DESCRIBED),
         contexts=expand("results/cache/languages/{language}/contexts.tsv", language=DESCRIBED),
+        chat=generation_downloads("chat"),
+        encoder=generation_downloads("encoder"),
         **{f"text/{code}": f"results/cache/languages/{code}/text.txt" for code in study.text_codes},
         due=keys.due(),
     output:

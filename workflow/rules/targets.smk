@@ -19,6 +19,8 @@ rule fetch:
             if not entry.is_bundled
         ],
         corpora.sentence_files(study) if "alignment" in study.analyses else [],
+        generation_downloads("chat"),
+        generation_downloads("encoder"),
         of_variants(rules, study, "fetch"),
         keys.refetches(lambda: [*rules.tables.input, *rules.figures.input]),
 

@@ -20,9 +20,10 @@ from isogloss.languages import english_name, standard_code
 from isogloss.names import slug
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
-from isogloss.study.config import Language, Study
+from isogloss.study.config import Study
 from isogloss.study.loading import read_document, validate, yaml
 from isogloss.study.origins import ROLES, SOURCE_NAMES, Role, find_origin, origin, other_scripts
+from isogloss.study.sections import Language
 
 _TO_BRING = {
     "lexicon": "--lexicon FILE   two columns: an English word and its translation",

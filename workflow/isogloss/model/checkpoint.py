@@ -14,6 +14,7 @@ WEIGHTS = "model.safetensors"
 WEIGHT_INDEX = "model.safetensors.index.json"
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
+TEMPLATE_FILE = "chat_template.jinja"
 QUANTISER_FILES = {"hf_quant_config.json", "quant_config.json", "quantize_config.json"}
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt")
 _SMALL_SUFFIXES = (".json", ".txt", ".model", ".tiktoken", ".spm", ".codes")

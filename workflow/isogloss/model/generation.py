@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import groupby, takewhile
-from os.path import commonprefix
 from typing import Any, TypeVar
 
 import torch
@@ -76,7 +75,8 @@ def _push_on_prefix(prompt: Prompt) -> tuple[int, bytes, bool] | None:
 
 def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[Prompt]], Any] | None:
     """Gives a batch the cache of the tokens that all prompts start with, as a chat template makes them."""
-    start = commonprefix([each.tokens[:-1] for each in prompts])
+    columns = zip(*(each.tokens[:-1] for each in prompts), strict=False)
+    start = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
     distinct = {_push_on_prefix(each): each for each in prompts}
     if len(start) < _SHORTEST_PREFIX or len(prompts) < _FEWEST_SHARING * len(distinct):
         return None

@@ -8,7 +8,6 @@ from isogloss.geometry.arrays import Floats
 from isogloss.model.vocabulary import Vocabulary
 
 Tokens = tuple[int, ...]
-TEMPLATE_FILE = "chat_template.jinja"
 
 
 class Prompt(NamedTuple):

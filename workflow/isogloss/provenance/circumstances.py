@@ -21,7 +21,7 @@ _LIBRARIES = (
         "peft",
         "pulp",
     ),
-    *("wordfreq", "rapidfuzz", "langdetect", "pandas", "matplotlib", "seaborn", "jinja2", "scipy"),
+    *("wordfreq", "rapidfuzz", "py3langid", "pandas", "matplotlib", "seaborn", "jinja2", "scipy"),
 )
 
 

@@ -10,11 +10,12 @@ from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.provenance import store
 from isogloss.provenance.job import closure
 from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.lineage import MODEL_STEPS
 from isogloss.provenance.outdated import recorded_under, remove_empty_folders
 from isogloss.provenance.plan import Plan
 from isogloss.provenance.records import Record, read_record
 
-IRREPLACEABLE = ("fetch_model", *WIKIPEDIA_STEPS)  # small, and not to be had again offline
+IRREPLACEABLE = (*MODEL_STEPS, *WIKIPEDIA_STEPS)  # small, and not to be had again offline
 
 
 def bytes_in(paths: Iterable[Path]) -> int:

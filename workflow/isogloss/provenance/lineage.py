@@ -12,6 +12,8 @@ from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job
 from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 
+MODEL_STEPS = ("fetch_model", "fetch_encoder", "chat_template")  # the files that they read are a model's
+ENCODER = "sentence encoder"  # among a record's models, whose own names have no space
 _CREDITS = {
     "bundled": ("isogloss; model-written", "MIT"),
     "wiktionary": (
@@ -32,6 +34,13 @@ def downloads(settings: Mapping[str, Any]) -> dict[str, str]:
     return {str(layout.DOWNLOADS / pin["source"] / pin["file"]): pin["sha256"] for pin in pins}
 
 
+def fetched_models(record: Record) -> list[Record]:
+    """Those that this very job found or downloaded."""
+    if record["step"] == "fetch_encoder":
+        return [model for name, model in record["models"].items() if name == ENCODER]
+    return list(record["models"].values()) if record["step"] == "fetch_model" else []
+
+
 def _own_sources(
     step: str, settings: Mapping[str, Any], inputs: Mapping[str, Any]
 ) -> Iterator[tuple[str, dict[str, str]]]:
@@ -39,7 +48,7 @@ def _own_sources(
         files = {entry["path"]: entry["sha256"]}
         if entry["origin"] == "bundle" and (bundle.ROOT / entry["path"]).is_relative_to(bundle.RESOURCES):
             yield "cognates" if bundle.ROOT / entry["path"] == bundle.COGNATES else "bundled", files
-        elif entry["origin"] == "user" and step != "fetch_model":
+        elif entry["origin"] == "user" and step not in MODEL_STEPS:
             yield "wikipedia" if step in WIKIPEDIA_STEPS else "user", files
     for path, checksum in downloads(settings).items():
         yield Path(path).parent.name, {path: checksum}
@@ -84,6 +93,8 @@ def lineage(
     models: dict[str, Any] = {}
     if "checkpoint" in outputs:
         models[job.wildcards["model"]] = json.loads(Path(outputs["checkpoint"]).read_bytes())
+    if "encoder" in outputs and (encoder := json.loads(Path(outputs["encoder"]).read_bytes())):
+        models[ENCODER] = encoder["checkpoint"]
     found = list(_own_sources(job.step, job.settings, inputs))
     for record in upstream:
         models |= record["models"]

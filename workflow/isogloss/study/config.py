@@ -1,17 +1,13 @@
 """The config: the one source of its defaults, its validation and its reference."""
 
 import math
-import re
-import unicodedata
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import webencodings
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -28,15 +24,29 @@ from isogloss.concepts import (
     ends,
     is_contrast,
 )
-from isogloss.errors import UserError
-from isogloss.glottolog import family_of
-from isogloss.languages import standard_code
 from isogloss.names import slug
+from isogloss.study.fields import (
+    EVERY_PAIR,
+    EVERY_PUSH,
+    Contrast,
+    Count,
+    Section,
+    Words,
+    analysis_name,
+    choice_of_contrasts,
+    contrast_of,
+    language_code,
+    model_name,
+    one_for_a_list,
+    short_for,
+    variant_changes,
+    variant_name,
+    with_families,
+)
+from isogloss.study.sections import Generation, Language, Model, Relation, Similarity, Slurm, Steering
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 _DEFAULT_PUSHES = ("en_es", "en_fr")
-_EVERY_PUSH = _EVERY_PAIR = "all"
-MAIN = "main"  # the study itself, among its variants
 _MERGED = ("generation", "steering")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {
     "cognates",
@@ -50,278 +60,28 @@ _CHANGING_DIRECTIONS = {
 _LOADING_WEIGHTS = {"contexts", "contexts_per_language", "generation", "models", "seed"}
 
 
-def _code(text: str) -> str:
-    try:
-        code = standard_code(text)
-    except UserError as error:
-        raise ValueError(str(error)) from None
-    if code != text:
-        raise ValueError(f"write this language as `{code}`.")
-    return code
-
-
-def _contrast(text: str) -> str:
-    if text.count("_") != 1:
-        raise ValueError("write a contrast as two language codes, such as `en_fr`.")
-    return contrast_name(*text.split("_"))
-
-
-def _push(text: str) -> str:
-    if text != _EVERY_PUSH:
-        _contrast(text)
-    return text
-
-
-def _choice_of_contrasts(value: Any) -> Any:
-    """`all`, `{from: code}`, or a list of contrasts."""
-    if value is None or value == _EVERY_PAIR:
-        return value
-    if isinstance(value, dict) and list(value) == ["from"] and isinstance(value["from"], str):
-        return {"from": _code(value["from"].strip())}
-    listed = _one_for_a_list(value)
-    if not (isinstance(listed, list) and listed and all(isinstance(each, str) for each in listed)):
-        raise ValueError("give `{from: en}`, a list such as `[de_en, es_pt]`, or `all`.")
-    contrasts = {contrast_name(*map(_code, ends(_contrast(each.strip())))) for each in listed}
-    if same := [each for each in contrasts if len(set(ends(each))) == 1]:
-        raise ValueError(f"{min(same)} has one language twice. Give two.")
-    return sorted(contrasts)
-
-
-def _encoding(label: str) -> str:
-    found = webencodings.lookup(label)
-    if found is None:
-        raise ValueError("this is no known encoding. Use a name such as windows-1252, koi8-r or gbk.")
-    return str(found.name)
-
-
-def _model_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.+-]*", name):
-        raise ValueError("this names a folder of results, so use letters, digits, `.`, `_` and `-` only.")
-    return name
-
-
-def _variant_name(name: str) -> str:
-    if name.casefold() == MAIN:
-        raise ValueError(f"`{MAIN}` stands for the study itself. Give the variant another name.")
-    return _model_name(name)
-
-
-def _changes(settings: dict[str, Any]) -> dict[str, Any]:
-    if not settings:
-        raise ValueError("give a setting to change, as in `{seed: 1}`.")
-    if fixed := {"variants", "slurm", "device", "job_limit"} & settings.keys():
-        raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
-    return settings
-
-
-def _analysis(name: str) -> str:
-    if name not in ANALYSES:
-        raise ValueError(f"`{name}` is no analysis. Give any of {', '.join(ANALYSES)}.")
-    return name
-
-
-def _one_for_a_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _label(text: str) -> str:
-    if not slug(text):
-        raise ValueError("give a name with a letter or a digit in it.")
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _short_for(*keys: str) -> BeforeValidator:
-    """Lets a plain string stand for a mapping with that value under `keys`."""
-    return BeforeValidator(lambda value: dict.fromkeys(keys, value) if isinstance(value, str) else value)
-
-
-def _with_families(languages: Any) -> Any:
-    """A language that names no family takes Glottolog's."""
-
-    def filled(code: Any, entry: Any) -> Any:
-        entry = {} if entry is None else entry
-        if not isinstance(entry, dict) or entry.get("family") is not None:
-            return entry
-        others = {key: value for key, value in entry.items() if key != "family"}
-        return others | ({"family": family} if (family := family_of(str(code))) else {})
-
-    if not isinstance(languages, dict):
-        return languages
-    return {code: filled(code, entry) for code, entry in languages.items()}
-
-
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("give a number.")
-    return value
-
-
-def _column(value: Any) -> Any:
-    if type(value) not in (int, str) or (isinstance(value, int) and value < 1):
-        raise ValueError("give a column by its header, or by its number from 1.")
-    return value
-
-
-def _two_columns(columns: list[int | str]) -> list[int | str]:
-    if len(columns) != 2 or columns[0] == columns[1]:
-        raise ValueError("give two different columns, as in `[English, German]` or `[2, 3]`.")
-    return columns
-
-
-def _columns_by_role(value: Any) -> Any:
-    """A lexicon has two columns and contexts have one, so their number says which file is meant."""
-    if not isinstance(value, list | int | str):
-        return value
-    listed = value if isinstance(value, list) else [value]
-    return {"contexts": listed[0]} if len(listed) == 1 else {"lexicon": listed}
-
-
-Encoding = Annotated[str, AfterValidator(_encoding)]
-Label = Annotated[str, AfterValidator(_label)]
-Contrast = Annotated[str, AfterValidator(_contrast)]
-Push = Annotated[str, AfterValidator(_push)]
-Count = Annotated[int, BeforeValidator(_not_boolean)]
-Strength = Annotated[float, Field(ge=0, le=100)]
-Words = Literal["single", "pieces", "text"]
-Column = Annotated[int | str, BeforeValidator(_column)]
-TwoColumns = Annotated[list[Column], AfterValidator(_two_columns)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1)
-
-
-class Model(Section):
-    source: str = Field(
-        description="A Hub id or a folder: a model with safetensors weights, or a PEFT adapter."
-    )
-    revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
-    precision: Literal["float32", "bfloat16", "float16"] = Field(
-        "float32", description="Of the forward pass, on any device: `float32`, `bfloat16` or `float16`."
-    )
-    gpus: Count = Field(1, ge=1, le=64, description="How many cards its weights are spread over.")
-    words: Words | None = Field(None, description="In place of the study's `words`.")
-
-
-class Encodings(Section):
-    lexicon: Encoding | None = None
-    contexts: Encoding | None = None
-
-
-class Columns(Section):
-    lexicon: TwoColumns | None = None
-    contexts: Column | None = None
-
-
-class Language(Section):
-    family: Label = Field(
-        description="Any name, or else Glottolog's. Languages with the same one form a simplex."
-    )
-    name: Label | None = Field(None, description="The name in figures, in place of the English one.")
-    lexicon: str | None = Field(None, description="A file, or a source in place of the study's.")
-    contexts: str | None = Field(None, description="A file, or a source in place of the study's.")
-    encoding: Annotated[Encodings, _short_for("lexicon", "contexts")] = Field(
-        Encodings(), description="For files not in UTF-8: one name, or `{lexicon: ..., contexts: ...}`."
-    )
-    columns: Annotated[Columns, BeforeValidator(_columns_by_role)] = Field(
-        Columns(),
-        description="By header or by number from 1: two for the lexicon, English first; one for the "
-        "contexts; or `{lexicon: ..., contexts: ...}`.",
-    )
-
-
-class Relation(Section):
-    file: str = Field(description="Two columns of words.")
-    language: Annotated[str, AfterValidator(_code)] = Field(
-        ENGLISH, description="Of the file's words. The relation is estimated and steered in it."
-    )
-    columns: TwoColumns | None = Field(None, description="The two to read, by header or by number from 1.")
-    name: Label | None = Field(None, description="The name in results, in place of the file's.")
-    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
-
-    @property
-    def is_bundled(self) -> bool:
-        return self.file in BUNDLED_RELATIONS
-
-
-class Similarity(Section):
-    file: str = Field(description="Two languages and a number on each line, or a square table.")
-    name: Label | None = Field(None, description="The name in results, in place of the file's.")
-    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
-
-
-class Generation(Section):
-    contrasts: Annotated[list[Push] | None, BeforeValidator(_one_for_a_list)] = Field(
-        None,
-        description="Such as `en_fr`, from English to French, or `[all]` for every contrast both ways. "
-        "By default English to French and to Spanish.",
-    )
-    prompts: Count = Field(12, ge=1, description="The most prompts from each fold.")
-    new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
-    final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")
-    residual_alphas: list[Strength] = Field([1, 2], description="Multiples of the difference of means.")
-    depths: list[Annotated[float, Field(ge=0, le=1)]] = Field(
-        [0.25, 0.5, 0.75], description="Where to add it, as shares of the model's layers."
-    )
-
-
-class Steering(Section):
-    alphas: list[Strength] = Field(
-        [step / 10 for step in range(11)],
-        min_length=1,
-        max_length=101,
-        description="Strengths, from 0 to 100.",
-    )
-    contexts: Count = Field(256, ge=1, description="The most contexts of a language that are steered.")
-    ranked_contexts: Count = Field(32, ge=1, description="How many of them give ranks and top tokens.")
-    top_k: Count = Field(5, ge=1, le=100, description="Top tokens kept for each context and strength.")
-
-
-class Slurm(Section):
-    model_config = ConfigDict(coerce_numbers_to_str=True)  # accounts and GPU types may be all digits
-
-    account: str | None = Field(None, description="The account to charge; by default the site's choice.")
-    cpu_partition: str | None = Field(None, description="For jobs without a GPU.")
-    gpu_partition: str | None = Field(None, description="For jobs with one.")
-    gpu_type: str | None = Field(None, pattern=r"^[\w.]+$", description="As in `--gpus=TYPE:1`.")
-    gres: str | None = Field(
-        None, pattern=r"^gpu(:[\w.]+)?:1$", description="Such as `gpu:a100:1`, for sites that want `--gres`."
-    )
-    use_gpus: bool = Field(True, description="With `false`, every job runs on the CPU partition.")
-    qos: str | None = Field(None, description="For all jobs.")
-    gpu_qos: str | None = Field(None, description="For GPU jobs, where theirs is another.")
-    threads: Count = Field(4, ge=1, description="CPUs for a heavy job on a model of over 10⁹ parameters.")
-    max_jobs: Count = Field(20, ge=1, description="The most submissions queued or running at once.")
-
-    @model_validator(mode="after")
-    def _one_way_to_ask(self) -> Self:
-        if self.gres and self.gpu_type:
-            raise ValueError("`gres` and `gpu_type` would each ask for a GPU. Keep one.")
-        return self
-
-
 class Study(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
-    models: dict[Annotated[str, AfterValidator(_model_name)], Annotated[Model, _short_for("source")]] = Field(
+    models: dict[Annotated[str, AfterValidator(model_name)], Annotated[Model, short_for("source")]] = Field(
         min_length=1, description="A name for each model, and where it is."
     )
     languages: Annotated[
-        dict[Annotated[str, AfterValidator(_code)], Annotated[Language, _short_for("family")]],
-        BeforeValidator(_with_families),
+        dict[Annotated[str, AfterValidator(language_code)], Annotated[Language, short_for("family")]],
+        BeforeValidator(with_families),
     ] = Field(min_length=2, description="Two or more, by BCP 47 code.")
-    relations: list[Annotated[Relation, _short_for("file")]] = Field(
+    relations: list[Annotated[Relation, short_for("file")]] = Field(
         [Relation(file=name) for name in BUNDLED_RELATIONS], description="Bundled relations, or pair files."
     )
-    analyses: Annotated[list[Annotated[str, AfterValidator(_analysis)]], BeforeValidator(_one_for_a_list)] = (
-        Field(
-            list(PAIRWISE),
-            min_length=1,
-            description="What the targets `all`, `tables` and `figures` cover.",
-        )
+    analyses: Annotated[
+        list[Annotated[str, AfterValidator(analysis_name)]], BeforeValidator(one_for_a_list)
+    ] = Field(
+        list(PAIRWISE),
+        min_length=1,
+        description="What the targets `all`, `tables` and `figures` cover.",
     )
     asked_contrasts: Annotated[
-        str | dict[str, str] | list[str] | None, BeforeValidator(_choice_of_contrasts)
+        str | dict[str, str] | list[str] | None, BeforeValidator(choice_of_contrasts)
     ] = Field(
         None,
         alias="contrasts",
@@ -358,7 +118,7 @@ class Study(Section):
     shuffles: Count = Field(
         99, ge=49, le=9999, description="Draws for the costly ones: shuffled rows, overlap intervals, trees."
     )
-    similarity: list[Annotated[Similarity, _short_for("file")]] = Field(
+    similarity: list[Annotated[Similarity, short_for("file")]] = Field(
         [], description="Your own tables of similarity between languages, beside `cognates` and `edit`."
     )
     layer_contexts: Count = Field(
@@ -373,7 +133,8 @@ class Study(Section):
         None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
     )
     variants: dict[
-        Annotated[str, AfterValidator(_variant_name)], Annotated[dict[str, Any], AfterValidator(_changes)]
+        Annotated[str, AfterValidator(variant_name)],
+        Annotated[dict[str, Any], AfterValidator(variant_changes)],
     ] = Field({}, description="A name for each [variant](variants.md), and the settings that it changes.")
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto", description="Where heavy steps run: `auto`, `cpu` or `cuda`."
@@ -409,7 +170,7 @@ class Study(Section):
             raise ValueError(
                 f"`contrasts` names `{min(absent)}`, which the study lacks. Add it, or remove it there."
             )
-        pushes = {_contrast(push) for push in self.generation.contrasts or () if push != _EVERY_PUSH}
+        pushes = {contrast_of(push) for push in self.generation.contrasts or () if push != EVERY_PUSH}
         for key, listed in (("probe_figures", set(self.probe_figures or ())), ("generation", pushes)):
             if self.contrasts and (absent := listed - set(self.contrasts)):
                 remedy = ", or add it to `contrasts`" if self.limited_contrasts else ""
@@ -428,6 +189,12 @@ class Study(Section):
             if relation.language not in (ENGLISH, *self.languages):
                 raise ValueError(
                     f"{relation.file} is in `{relation.language}`, which the study lacks. Add that language."
+                )
+        for questions in self.generation.questions:
+            if questions.language not in self.languages:
+                raise ValueError(
+                    f"{questions.file} is in `{questions.language}`, which the study lacks. Add that "
+                    "language, or give the questions their `language`."
                 )
         for key in ("cognates", "homographs"):
             if getattr(self, key) == "drop" and self._counts_text:
@@ -473,7 +240,7 @@ class Study(Section):
     @cached_property
     def contrasts(self) -> list[str]:
         """An atlas has none unless it asks."""
-        asked = self.asked_contrasts or ([] if self.is_atlas else _EVERY_PAIR)
+        asked = self.asked_contrasts or ([] if self.is_atlas else EVERY_PAIR)
         if isinstance(asked, dict):
             return [contrast_name(asked["from"], code) for code in self.codes if code != asked["from"]]
         if isinstance(asked, list):
@@ -528,7 +295,7 @@ class Study(Section):
             contrast: [
                 source
                 for source, target in (ends(contrast), ends(contrast)[::-1])
-                if _EVERY_PUSH in listed or f"{source}_{target}" in listed
+                if EVERY_PUSH in listed or f"{source}_{target}" in listed
             ]
             for contrast in self.contrasts
         }

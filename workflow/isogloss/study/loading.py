@@ -11,11 +11,14 @@ from ruamel.yaml.error import YAMLError
 
 from isogloss import layout
 from isogloss.errors import UserError, file_error
-from isogloss.study.config import Section, Study
+from isogloss.study.config import Study
+from isogloss.study.fields import Section
 from isogloss.study.origins import origin_faults
 from isogloss.study.size import estimated_jobs, refuse_too_many
 
 Location = Sequence[str | int]
+_INNER_SECTIONS = {name: name.capitalize() for name in ("columns", "questions", "encoder")}
+_INNER_SECTIONS["encoding"] = "Encodings"
 
 
 def yaml() -> YAML:
@@ -72,7 +75,10 @@ def _known_keys() -> dict[str, list[str]]:
 def _section_at(location: Location) -> str:
     if len(location) == 1:
         return "Study"
-    return "Encodings" if location[-2] == "encoding" else str(location[0]).removesuffix("s").capitalize()
+    within = [part for part in location[:-1] if isinstance(part, str)][-1]
+    if len(location) > (2 if location[0] == "generation" else 3) and within in _INNER_SECTIONS:
+        return _INNER_SECTIONS[within]
+    return str(location[0]).removesuffix("s").capitalize()
 
 
 def _explain(fault: Any, within: Location) -> str:

@@ -4,9 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.model.checkpoint import is_adapter, local_files, named_base
-from isogloss.study.config import Model, Study
+from isogloss.model.checkpoint import TEMPLATE_FILE, is_adapter, local_files, named_base
+from isogloss.study.config import Study
 from isogloss.study.origins import local_folder
+from isogloss.study.sections import Model
 
 
 def local_base(model: Model) -> Path | None:
@@ -30,3 +31,19 @@ def model_files(study: Study, model: str) -> dict[str, Path]:
         }
     except UserError:  # the job fails with this message, and the other models go on
         return {}
+
+
+def template_files(study: Study, model: str) -> dict[str, Path]:
+    folders = {"": local_folder(study.models[model]), "base/": local_base(study.models[model])}
+    paths = {role + TEMPLATE_FILE: folder / TEMPLATE_FILE for role, folder in folders.items() if folder}
+    return {role: path for role, path in paths.items() if path.is_file()}
+
+
+def encoder_files(study: Study) -> dict[str, Path]:
+    if not (folder := study.generation.encoder and local_folder(study.generation.encoder)):
+        return {}
+    try:
+        paths = [*(folder / name for name in local_files(folder)), *sorted(folder.glob("*/config.json"))]
+    except UserError:  # the job fails with this message
+        return {}
+    return {str(path.relative_to(folder)): path for path in paths}

@@ -9,8 +9,9 @@ from isogloss.data.public.sources import NTREX_SENTENCES
 from isogloss.errors import UserError
 from isogloss.names import slug
 from isogloss.provenance.records import read_record
-from isogloss.study.config import Slurm, Study
+from isogloss.study.config import Study
 from isogloss.study.costs import LARGE_MODEL, LOADING_WEIGHTS, Cost, Workload, small
+from isogloss.study.sections import Slurm
 
 DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 _MANY_THREADS = 8
@@ -76,7 +77,7 @@ class Needs:
             if record and "size" in record:
                 self._sizes[model] = record["size"]
         asked = study.generation
-        settings = 1 + len(asked.final_alphas) + len(asked.depths) * len(asked.residual_alphas)
+        prompts = asked.prompts + (asked.training_prompts or asked.prompts)
         return Workload(
             **self._sizes.get(model, {}),
             bytes_per_parameter=4 if model and study.models[model].precision == "float32" else 2,
@@ -84,10 +85,7 @@ class Needs:
             contexts=study.contexts_per_language,
             steered=min(study.contexts_per_language, study.steering.contexts),
             alphas=len(study.steering.alphas),
-            generated=4
-            * asked.prompts
-            * settings
-            * (asked.new_tokens + _PROMPT_TOKENS),  # two folds, two ways
+            generated=2 * prompts * asked.settings_tried * (asked.new_tokens + _PROMPT_TOKENS),  # two ways
             shuffles=study.shuffles,
             on_gpu=self.site.use_gpus,
             contrasts=len(study.contrasts),

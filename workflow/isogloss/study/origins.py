@@ -21,7 +21,8 @@ from isogloss.data.public.sources import (
     scripts_held,
 )
 from isogloss.languages import script_name, script_of
-from isogloss.study.config import Model, Study
+from isogloss.study.config import Study
+from isogloss.study.sections import Encoder, Model
 
 Role = Literal["lexicon", "contexts"]
 ROLES: tuple[Role, ...] = ("lexicon", "contexts")
@@ -41,7 +42,7 @@ def user_path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def local_folder(model: Model) -> Path | None:
+def local_folder(model: Model | Encoder) -> Path | None:
     folder = user_path(model.source)
     return folder if folder.is_dir() else None
 
@@ -120,6 +121,7 @@ def own_files(study: Study) -> dict[str, Path]:
     named = [text for text in named if text and not any(text in each for each in _SOURCES.values())]
     named += [entry.file for entry in study.relations if not entry.is_bundled]
     named += [entry.file for entry in study.similarity]
+    named += [entry.file for entry in study.generation.questions]
     named += [text for variant in study.varied.values() for text in own_files(variant)]
     return {text: user_path(text) for text in sorted(named)}
 
@@ -189,12 +191,18 @@ def origin_warnings(study: Study) -> list[str]:
 
 def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """What the config names but is not there, each with its place in the config."""
-    for name, model in study.models.items():
+    models: dict[tuple[str, ...], Model | Encoder] = {("models", n): each for n, each in study.models.items()}
+    if study.generation.encoder:
+        models["generation", "encoder"] = study.generation.encoder
+    for place, model in models.items():
         is_path = model.source.startswith((".", "/", "~")) or model.source.count("/") > 1
         if local_folder(model) is None and is_path:
-            yield ("models", name), f"there is no folder {model.source}. Paths are relative to the study."
+            yield place, f"there is no folder {model.source}. Paths are relative to the study."
         if local_folder(model) and model.revision:
-            yield ("models", name), f"{model.source} is a folder, which has no revisions. Remove `revision`."
+            yield place, f"{model.source} is a folder, which has no revisions. Remove `revision`."
+    for index, questions in enumerate(study.generation.questions):
+        if not user_path(questions.file).is_file():
+            yield ("generation", "questions", index), _missing_file(questions.file)
     for code, language in study.languages.items():
         for role in ROLES:
             own = getattr(language, role)

@@ -18,7 +18,7 @@ def _jobs_of_a_model(study: Study) -> int:
     count += languages + paired + len(study.concepts) * (2 if chosen & {"steering", "leakage"} else 1)
     count += (len(study.contrasts) + paired) * relations if "relations" in chosen else 0
     count += 2 * len(study.families) if "hierarchy" in chosen else 0
-    return count + (len(study.generated) if "generation" in chosen else 0)
+    return count + (2 * len(study.generated) if "generation" in chosen else 0)
 
 
 def estimated_jobs(study: Study) -> int:

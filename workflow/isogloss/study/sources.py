@@ -9,6 +9,7 @@ from isogloss.data.public.sources import FILE, WIKTIONARY, Pin, find_pin, mirror
 from isogloss.languages import english_name, table_names
 from isogloss.study.config import Study
 from isogloss.study.origins import Role, origin, user_path
+from isogloss.study.sections import Questions
 
 
 def mirror(study: Study) -> str | None:
@@ -90,3 +91,13 @@ def codes_by_name(study: Study) -> dict[str, str]:
     )
     codes = {name: code for _, name, code in reversed(names)}
     return codes | {language["name"].casefold(): code for code, language in named_languages(study).items()}
+
+
+def own_questions(study: Study, code: str) -> Questions | None:
+    return next((each for each in study.generation.questions if each.language == code), None)
+
+
+def question_files(study: Study, code: str) -> dict[str, Path]:
+    own = own_questions(study, code)
+    path = user_path(own.file) if own else bundle.questions(code)
+    return {"questions": path} if own or path.is_file() else {}

@@ -30,7 +30,11 @@ def _share(pattern: re.Pattern[str], lines: list[str]) -> float:
     return sum(bool(pattern.match(line.strip())) for line in lines) / max(1, len(lines))
 
 
-def _require_plain(path: Path, head: list[str]) -> None:
+def _columns_key(role: str, column: Column) -> str:
+    return f"`columns: {{{role}: {column}}}`" if role == "contexts" else f"`columns: {column}`"
+
+
+def _require_plain(path: Path, head: list[str], role: str) -> None:
     """A sentence with its braces or its row number would be measured as text of the language."""
     lines = list(filter(_is_data, head))
     if _share(_JSON, lines) > 0.2 or any(line.lstrip().startswith(('{"', '[{"')) for line in lines[:1]):
@@ -38,14 +42,14 @@ def _require_plain(path: Path, head: list[str]) -> None:
             path,
             next(n for n, line in enumerate(head, start=1) if _JSON.match(line.strip()) or '{"' in line),
             "it holds JSON lines or other JSON, not plain sentences. Save one sentence a line or, if each "
-            "line is one object, name its field beside the file in the config: `columns: {contexts: text}`.",
+            f"line is one object, name its field beside the file in the config: {_columns_key(role, 'text')}.",
         )
     if _share(_NUMBERED, lines) > 0.7:
         raise file_error(
             path,
             next(n for n, line in enumerate(head, start=1) if _NUMBERED.match(line.strip())),
             "it has a column of numbers before its sentences. Name the column to read beside the file in the "
-            "config, by its header or its number: `columns: {contexts: 2}`.",
+            f"config, by its header or its number: {_columns_key(role, 2)}.",
         )
 
 
@@ -120,7 +124,9 @@ def _in_blocks(cells: Iterator[str]) -> Iterator[list[str]]:
         yield block
 
 
-def sentence_blocks(path: Path, encoding: str | None, column: Column | None) -> Iterator[list[str]]:
+def sentence_blocks(
+    path: Path, encoding: str | None, column: Column | None, role: str = "contexts"
+) -> Iterator[list[str]]:
     """A few megabytes at a time. Without a `column`, every line is there, with tabs between its cells."""
     if is_spreadsheet(path):
         sheet = [list(map(clean, row)) for row in read_sheet(path)]
@@ -129,11 +135,11 @@ def sentence_blocks(path: Path, encoding: str | None, column: Column | None) -> 
         else:
             yield from _in_blocks(_cells(path, enumerate(sheet, start=1), column, may_shift=False))
         return
-    blocks = line_blocks(path, encoding, "contexts")
+    blocks = line_blocks(path, encoding, role)
     first = next(blocks)
     head, blocks = first[:_SAMPLED_LINES], chain([first], blocks)
     if column is None:
-        _require_plain(path, head)
+        _require_plain(path, head, role)
         yield from blocks
     elif next(filter(_is_data, head), "").lstrip().startswith(("{", "[")):
         yield from _in_blocks(_fields(path, chain.from_iterable(blocks), column))

@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.model.checkpoint import Checkpoint
-from isogloss.model.prompts import TEMPLATE_FILE, Frame, write_frame
+from isogloss.model.checkpoint import TEMPLATE_FILE, Checkpoint
+from isogloss.model.prompts import Frame, write_frame
 from isogloss.model.token_ids import TokenIds
 from isogloss.step import Step
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from isogloss import bundle, layout
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance import store
-from isogloss.provenance.lineage import downloads
+from isogloss.provenance.lineage import MODEL_STEPS, downloads, fetched_models
 from isogloss.provenance.records import Record, read_record, recorded_hash
 
 OK, ALTERED, MISSING, OUTDATED, UNCHECKED, LEFT_OUT = STATES = (
@@ -144,13 +144,12 @@ class Graph:
                 yield (
                     role,
                     self._add(
-                        File(name, Path(name), MODEL if record["step"] == "fetch_model" else USER, sha256)
+                        File(name, Path(name), MODEL if record["step"] in MODEL_STEPS else USER, sha256)
                     ),
                 )
         for name, sha256 in downloads(record["settings"]).items():
             yield name, self._add(File(name, Path(name), DOWNLOAD, sha256))
-        if record["step"] == "fetch_model":
-            (checkpoint,) = map(Checkpoint.of, record["models"].values())
+        for checkpoint in map(Checkpoint.of, fetched_models(record)):
             for part in (part for part in checkpoint.parts() if part.commit):  # a folder's files are inputs
                 for name, sha256 in part.files.items():
                     file = File(f"{part.source}/{name}", part.folder() / name, MODEL, sha256)

@@ -24,6 +24,7 @@ from isogloss.provenance.audit.graph import (
     behind,
 )
 from isogloss.provenance.audit.verdict import Audit
+from isogloss.provenance.lineage import ENCODER
 
 _LEAVES = {
     USER: "your data",
@@ -119,8 +120,9 @@ def facts(root: File) -> Iterator[str]:
     yield f"made:     {record['started']} by {record['step']}, seed {record['seed']}"
     yield f"isogloss: {', '.join(sorted(versions))}"
     yield f"devices:  {', '.join(sorted({run['device'] for run in runs}))}"
-    for model in record["models"].values():
-        for label, part in zip(("model:", "base:"), Checkpoint.of(model).parts(), strict=False):
+    for name, model in record["models"].items():
+        labels = ("encoder:" if name == ENCODER else "model:", "base:")
+        for label, part in zip(labels, Checkpoint.of(model).parts(), strict=False):
             yield f"{label:<10}{part.source}" + (f" at {part.commit}" if part.commit else "")
     for name, source in record["sources"].items():
         yield f"data:     {name}: {source['credit']}. Licence: {source['licence']}"

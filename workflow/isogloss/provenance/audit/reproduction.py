@@ -14,13 +14,14 @@ from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, USER, File, behind
 from isogloss.provenance.audit.verdict import Audit
 from isogloss.provenance.hashes import content_hash, sha256
+from isogloss.provenance.lineage import fetched_models
 from isogloss.provenance.records import Record, read_record, write_record
 from isogloss.provenance.snapshots import Snapshot
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, yaml
 from isogloss.study.model_sources import local_base
-from isogloss.study.origins import ROLES, own_files, user_path
+from isogloss.study.origins import ROLES, local_folder, own_files, user_path
 
 IDENTICAL, CLOSE, REDRAWN, DIFFERENT = "identical", "within_tolerance", "redrawn", "different"
 _FILE_KEYS = ("file", "source", *ROLES)
@@ -75,15 +76,22 @@ def _local_model(model: Record) -> str:
     )
 
 
+def _named_models(study: Study) -> list[str]:
+    """With the encoder, unless it is on the Hub: then the twin finds it as the study did."""
+    encoder = study.generation.encoder
+    folders = [encoder.source] if encoder and local_folder(encoder) else []
+    return [*(model.source for model in study.models.values()), *folders]
+
+
 def _model_sources(study: Study, files: list[File]) -> dict[str, str]:
     """A model that is not behind the files is never fetched, and need not be there."""
-    fetched = (file.maker.record for file in files if file.maker and file.maker.step == "fetch_model")
+    fetched = (file.maker.record for file in files if file.maker)
     used = {
         Path(model["source"]): model["source"] if model["commit"] else _local_model(model)
         for record in fetched
-        for model in record["models"].values()
+        for model in fetched_models(record)
     }
-    named = (model.source for each in (study, *study.varied.values()) for model in each.models.values())
+    named = (source for each in (study, *study.varied.values()) for source in _named_models(each))
     return {source: used.get(user_path(source), "not/needed") for source in named}
 
 
@@ -110,7 +118,7 @@ def _named_paths(study: Study) -> Iterator[str | None]:
     yield from own_files(study)
     for each in (study, *study.varied.values()):
         yield each.mirror
-        yield from (model.source for model in each.models.values())
+        yield from _named_models(each)
         yield from map(str, filter(None, map(local_base, each.models.values())))
 
 

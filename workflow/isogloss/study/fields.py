@@ -1,0 +1,168 @@
+"""The kinds of value in the config, and how each is checked."""
+
+import re
+import unicodedata
+from typing import Annotated, Any, Literal
+
+import webencodings
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+)
+
+from isogloss.analyses import ANALYSES
+from isogloss.concepts import (
+    contrast_name,
+    ends,
+)
+from isogloss.errors import UserError
+from isogloss.glottolog import family_of
+from isogloss.languages import standard_code
+from isogloss.names import slug
+
+EVERY_PUSH = EVERY_PAIR = "all"
+MAIN = "main"  # the study itself, among its variants
+
+
+def language_code(text: str) -> str:
+    try:
+        code = standard_code(text)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    if code != text:
+        raise ValueError(f"write this language as `{code}`.")
+    return code
+
+
+def contrast_of(text: str) -> str:
+    if text.count("_") != 1:
+        raise ValueError("write a contrast as two language codes, such as `en_fr`.")
+    return contrast_name(*text.split("_"))
+
+
+def _push(text: str) -> str:
+    if text != EVERY_PUSH:
+        contrast_of(text)
+    return text
+
+
+def choice_of_contrasts(value: Any) -> Any:
+    """`all`, `{from: code}`, or a list of contrasts."""
+    if value is None or value == EVERY_PAIR:
+        return value
+    if isinstance(value, dict) and list(value) == ["from"] and isinstance(value["from"], str):
+        return {"from": language_code(value["from"].strip())}
+    listed = one_for_a_list(value)
+    if not (isinstance(listed, list) and listed and all(isinstance(each, str) for each in listed)):
+        raise ValueError("give `{from: en}`, a list such as `[de_en, es_pt]`, or `all`.")
+    contrasts = {contrast_name(*map(language_code, ends(contrast_of(each.strip())))) for each in listed}
+    if same := [each for each in contrasts if len(set(ends(each))) == 1]:
+        raise ValueError(f"{min(same)} has one language twice. Give two.")
+    return sorted(contrasts)
+
+
+def _encoding(label: str) -> str:
+    found = webencodings.lookup(label)
+    if found is None:
+        raise ValueError("this is no known encoding. Use a name such as windows-1252, koi8-r or gbk.")
+    return str(found.name)
+
+
+def model_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise ValueError("this names a folder of results, so use letters, digits, `.`, `_` and `-` only.")
+    return name
+
+
+def variant_name(name: str) -> str:
+    if name.casefold() == MAIN:
+        raise ValueError(f"`{MAIN}` stands for the study itself. Give the variant another name.")
+    return model_name(name)
+
+
+def variant_changes(settings: dict[str, Any]) -> dict[str, Any]:
+    if not settings:
+        raise ValueError("give a setting to change, as in `{seed: 1}`.")
+    if fixed := {"variants", "slurm", "device", "job_limit"} & settings.keys():
+        raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
+    return settings
+
+
+def analysis_name(name: str) -> str:
+    if name not in ANALYSES:
+        raise ValueError(f"`{name}` is no analysis. Give any of {', '.join(ANALYSES)}.")
+    return name
+
+
+def one_for_a_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _label(text: str) -> str:
+    if not slug(text):
+        raise ValueError("give a name with a letter or a digit in it.")
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def short_for(*keys: str) -> BeforeValidator:
+    """Lets a plain string stand for a mapping with that value under `keys`."""
+    return BeforeValidator(lambda value: dict.fromkeys(keys, value) if isinstance(value, str) else value)
+
+
+def with_families(languages: Any) -> Any:
+    """A language that names no family takes Glottolog's."""
+
+    def filled(code: Any, entry: Any) -> Any:
+        entry = {} if entry is None else entry
+        if not isinstance(entry, dict) or entry.get("family") is not None:
+            return entry
+        others = {key: value for key, value in entry.items() if key != "family"}
+        return others | ({"family": family} if (family := family_of(str(code))) else {})
+
+    if not isinstance(languages, dict):
+        return languages
+    return {code: filled(code, entry) for code, entry in languages.items()}
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("give a number.")
+    return value
+
+
+def _column(value: Any) -> Any:
+    if type(value) not in (int, str) or (isinstance(value, int) and value < 1):
+        raise ValueError("give a column by its header, or by its number from 1.")
+    return value
+
+
+def _two_columns(columns: list[int | str]) -> list[int | str]:
+    if len(columns) != 2 or columns[0] == columns[1]:
+        raise ValueError("give two different columns, as in `[English, German]` or `[2, 3]`.")
+    return columns
+
+
+def columns_by_role(value: Any) -> Any:
+    """A lexicon has two columns and contexts have one, so their number says which file is meant."""
+    if not isinstance(value, list | int | str):
+        return value
+    listed = value if isinstance(value, list) else [value]
+    return {"contexts": listed[0]} if len(listed) == 1 else {"lexicon": listed}
+
+
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Label = Annotated[str, AfterValidator(_label)]
+Contrast = Annotated[str, AfterValidator(contrast_of)]
+Push = Annotated[str, AfterValidator(_push)]
+Count = Annotated[int, BeforeValidator(_not_boolean)]
+Strength = Annotated[float, Field(ge=0, le=100)]
+Words = Literal["single", "pieces", "text"]
+Column = Annotated[int | str, BeforeValidator(_column)]
+TwoColumns = Annotated[list[Column], AfterValidator(_two_columns)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1)

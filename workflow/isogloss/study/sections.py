@@ -1,0 +1,215 @@
+"""The parts of the config that have keys of their own."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from isogloss.concepts import (
+    BUNDLED_RELATIONS,
+    ENGLISH,
+)
+from isogloss.languages import script_of
+from isogloss.study.fields import (
+    Column,
+    Count,
+    Encoding,
+    Label,
+    Push,
+    Section,
+    Strength,
+    TwoColumns,
+    Words,
+    columns_by_role,
+    language_code,
+    one_for_a_list,
+    short_for,
+)
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# From its model card, with `no` for Norwegian Bokmål too.
+_ENCODER_LANGUAGES = (
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb "
+    "nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+)
+
+
+def _only_column(value: Any) -> Any:
+    if isinstance(value, dict) and len(value) == 1:  # as for a language: `{contexts: text}`
+        value = list(value.values())
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _encoder_or_none(value: Any) -> Any:
+    if value is False or (isinstance(value, str) and value.strip().casefold() == "none"):
+        return None
+    return {"source": value} if isinstance(value, str) else value
+
+
+class Model(Section):
+    source: str = Field(
+        description="A Hub id or a folder: a model with safetensors weights, or a PEFT adapter."
+    )
+    revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
+    precision: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="Of the forward pass, on any device: `float32`, `bfloat16` or `float16`."
+    )
+    gpus: Count = Field(1, ge=1, le=64, description="How many cards its weights are spread over.")
+    words: Words | None = Field(None, description="In place of the study's `words`.")
+    chat: bool | None = Field(
+        None, description="Whether it is asked questions. By default it is, if it has a chat template."
+    )
+
+
+class Encodings(Section):
+    lexicon: Encoding | None = None
+    contexts: Encoding | None = None
+
+
+class Columns(Section):
+    lexicon: TwoColumns | None = None
+    contexts: Column | None = None
+
+
+class Language(Section):
+    family: Label = Field(
+        description="Any name, or else Glottolog's. Languages with the same one form a simplex."
+    )
+    name: Label | None = Field(None, description="The name in figures, in place of the English one.")
+    lexicon: str | None = Field(None, description="A file, or a source in place of the study's.")
+    contexts: str | None = Field(None, description="A file, or a source in place of the study's.")
+    encoding: Annotated[Encodings, short_for("lexicon", "contexts")] = Field(
+        Encodings(), description="For files not in UTF-8: one name, or `{lexicon: ..., contexts: ...}`."
+    )
+    columns: Annotated[Columns, BeforeValidator(columns_by_role)] = Field(
+        Columns(),
+        description="By header or by number from 1: two for the lexicon, English first; one for the "
+        "contexts; or `{lexicon: ..., contexts: ...}`.",
+    )
+
+
+class Relation(Section):
+    file: str = Field(description="Two columns of words.")
+    language: Annotated[str, AfterValidator(language_code)] = Field(
+        ENGLISH, description="Of the file's words. The relation is estimated and steered in it."
+    )
+    columns: TwoColumns | None = Field(None, description="The two to read, by header or by number from 1.")
+    name: Label | None = Field(None, description="The name in results, in place of the file's.")
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.file in BUNDLED_RELATIONS
+
+
+class Similarity(Section):
+    file: str = Field(description="Two languages and a number on each line, or a square table.")
+    name: Label | None = Field(None, description="The name in results, in place of the file's.")
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+
+class Questions(Section):
+    file: str = Field(description="One question a line.")
+    language: Annotated[str, AfterValidator(language_code)] = Field(ENGLISH, description="Of the questions.")
+    columns: Annotated[Column | None, BeforeValidator(_only_column)] = Field(
+        None, description="The one column or JSON field to read, by header or by number from 1."
+    )
+    encoding: Encoding | None = Field(None, description="For a file that is not in UTF-8.")
+
+
+class Encoder(Section):
+    source: str = Field(description="A Hub id or a folder: a sentence-transformers model.")
+    revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
+    languages: list[Annotated[str, AfterValidator(language_code)]] | None = Field(
+        None, description="Those that it was trained on. Of any encoder but the default, all are assumed."
+    )
+
+    def covers(self, code: str) -> bool:
+        known = self.languages or (_ENCODER_LANGUAGES.split() if self.source == DEFAULT_ENCODER else [code])
+        base = code.partition("-")[0]
+        return code in known or (base in known and (base == "zh" or script_of(code) == script_of(base)))
+
+
+class Generation(Section):
+    contrasts: Annotated[list[Push] | None, BeforeValidator(one_for_a_list)] = Field(
+        None,
+        description="Such as `en_fr`, from English to French, or `[all]` for every contrast both ways. "
+        "By default English to French and to Spanish.",
+    )
+    prompts: Count = Field(12, ge=1, description="The most prompts from each fold.")
+    training_prompts: Count | None = Field(
+        None, ge=1, description="In place of `prompts`, for the fold that chooses the best setting."
+    )
+    questions: Annotated[list[Annotated[Questions, short_for("file")]], BeforeValidator(_as_list)] = Field(
+        [],
+        description="Your own [questions](steering.md#your-own-questions) for chat models, a file a language.",
+    )
+    new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
+    final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")
+    residual_alphas: list[Strength] = Field([1, 2], description="Multiples of the difference of means.")
+    depths: list[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0.25, 0.5, 0.75], description="Where to add it, as shares of the model's layers."
+    )
+    variations: Annotated[list[Literal["answer", "norm", "prompt"]], BeforeValidator(one_for_a_list)] = Field(
+        [], description="Other [ways to add it](steering.md#the-methods): `answer`, `norm` and `prompt`."
+    )
+    encoder: Annotated[Encoder | None, BeforeValidator(_encoder_or_none)] = Field(
+        Encoder(source=DEFAULT_ENCODER), description="The sentence encoder that judges meaning, or `none`."
+    )
+
+    @model_validator(mode="after")
+    def _one_file_a_language(self) -> Self:
+        languages = [each.language for each in self.questions]
+        if twice := [code for code in languages if languages.count(code) > 1]:
+            raise ValueError(f"two files of `questions` are in `{twice[0]}`. Merge them, or set `language`.")
+        return self
+
+    @property
+    def settings_tried(self) -> int:
+        """At most, for one push: with none, asking, and each random twin."""
+        residual = len(self.depths) * len(self.residual_alphas)
+        return 2 + 2 * len(self.final_alphas) + residual * (2 + len(self.variations))
+
+
+class Steering(Section):
+    alphas: list[Strength] = Field(
+        [step / 10 for step in range(11)],
+        min_length=1,
+        max_length=101,
+        description="Strengths, from 0 to 100.",
+    )
+    contexts: Count = Field(256, ge=1, description="The most contexts of a language that are steered.")
+    ranked_contexts: Count = Field(32, ge=1, description="How many of them give ranks and top tokens.")
+    top_k: Count = Field(5, ge=1, le=100, description="Top tokens kept for each context and strength.")
+
+
+class Slurm(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # accounts and GPU types may be all digits
+
+    account: str | None = Field(None, description="The account to charge; by default the site's choice.")
+    cpu_partition: str | None = Field(None, description="For jobs without a GPU.")
+    gpu_partition: str | None = Field(None, description="For jobs with one.")
+    gpu_type: str | None = Field(None, pattern=r"^[\w.]+$", description="As in `--gpus=TYPE:1`.")
+    gres: str | None = Field(
+        None, pattern=r"^gpu(:[\w.]+)?:1$", description="Such as `gpu:a100:1`, for sites that want `--gres`."
+    )
+    use_gpus: bool = Field(True, description="With `false`, every job runs on the CPU partition.")
+    qos: str | None = Field(None, description="For all jobs.")
+    gpu_qos: str | None = Field(None, description="For GPU jobs, where theirs is another.")
+    threads: Count = Field(4, ge=1, description="CPUs for a heavy job on a model of over 10⁹ parameters.")
+    max_jobs: Count = Field(20, ge=1, description="The most submissions queued or running at once.")
+
+    @model_validator(mode="after")
+    def _one_way_to_ask(self) -> Self:
+        if self.gres and self.gpu_type:
+            raise ValueError("`gres` and `gpu_type` would each ask for a GPU. Keep one.")
+        return self
