@@ -20,7 +20,7 @@ from isogloss.study import costs, model_sources, sources
 from isogloss.study.fields import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
 from isogloss.study.origins import ROLES, local_folder, needed_languages, origin, steered_languages
-from isogloss.study.sections import Generation
+from isogloss.study.sections import DEFAULT_ENCODER
 from isogloss.study.snakefile import (
     Opened,
     constraints,

@@ -45,7 +45,7 @@ def planted(tmp_path_factory):
         languages=languages,
         relations=["male-female"],
         contexts_per_language=40,
-        generation={"prompts": 4, "new_tokens": 8},
+        generation={"prompts": 4, "new_tokens": 8, "encoder": "none"},
     )
     return study, vectors
 

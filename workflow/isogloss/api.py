@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isogloss.concepts import ends, is_contrast
+from isogloss.concepts import is_contrast
 from isogloss.data.files.text import clean
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
@@ -22,7 +22,7 @@ from isogloss.provenance.jobs import Jobs
 from isogloss.storage.arrays import read_arrays
 from isogloss.storage.estimates import read_estimate
 from isogloss.storage.frames import read_frame
-from isogloss.storage.layers import read_training_means
+from isogloss.storage.layers import read_layer_vectors
 from isogloss.study.loading import load_settings
 from isogloss.study.size import needs_contrasts
 
@@ -145,20 +145,25 @@ class Results:
         encoded = [vocabulary.context_ids(text, forward.token_limit(network)) for text in cleaned]
         return np.asarray(forward.context_states(network, encoded).cpu().numpy() @ direction.unembedding)
 
-    def _difference_of_means(self, concept: str, model: str, layer: float) -> Floats:
-        if not is_contrast(self._signed(concept)[0]):
-            raise UserError(f"{concept} is a relation, which has no means by layer. Leave out `layer`.")
-        away, toward = (
-            read_training_means(self._file("states", "layers", model=model, language=code))
-            for code in ends(concept)
+    def layer_vectors(self, contrast: str, model: str | None = None) -> Floats:
+        """(layers, width): for `en_fr`, the mean French state less the English one, as it enters each layer."""
+        codes, model = contrast.split("_"), self._model(model)
+        if len(codes) != 2 or len(set(codes) & set(self.languages)) != 2:
+            self._signed(contrast)
+            raise UserError(f"{contrast} is a relation, which has no means by layer. Leave out `layer`.")
+        vectors = read_layer_vectors(
+            *(self._file("states", "layers", model=model, language=c) for c in codes)
         )
-        if away is None or toward is None:
+        if vectors is None:
             raise UserError(
-                f"{concept} has too few contexts for means by layer. Raise `contexts_per_language`."
+                f"{contrast} has too few contexts for means by layer. Raise `contexts_per_language`."
             )
-        if layer not in range(len(away) - 1):
-            raise UserError(f"Give a layer from 0 to {len(away) - 2}.")
-        difference: Floats = toward[int(layer)] - away[int(layer)]
+        return vectors
+
+    def _difference_of_means(self, concept: str, model: str, layer: float) -> Floats:
+        if layer not in range(len(vectors := self.layer_vectors(concept, model))):
+            raise UserError(f"Give a layer from 0 to {len(vectors) - 1}.")
+        difference: Floats = vectors[int(layer)]
         return difference
 
     @contextmanager

@@ -41,7 +41,7 @@ rule fetch_encoder:
         revision=ENCODER and ENCODER.revision,
         local=ENCODER and local_folder(ENCODER) is not None,
         files=model_sources.encoder_files(study),
-        options={"is_default": ENCODER == Generation().encoder},
+        options={"is_default": ENCODER and ENCODER.source == DEFAULT_ENCODER and not ENCODER.revision},
         job=keys.job,
     log: "results/logs/fetch_encoder/{model}.log"
     benchmark: "results/benchmarks/fetch_encoder/{model}.tsv"

@@ -38,6 +38,39 @@ rule leakage_tables:
     shell: keys.RUN
 
 
+rule sparing_table:
+    """How much leakage a corrected push removes, and what it costs the target."""
+    input:
+        normalisers=expand(
+            "results/cache/models/{{model}}/concepts/{concept}/normalisers.safetensors",
+            concept=study.contrasts,
+        ),
+        pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.contrasts),
+        states=lambda w: language_files(w.model, study.paired_codes, "states.safetensors"),
+        logits=lambda w: language_files(w.model, study.paired_codes, "logits.safetensors"),
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        **OWN_TOKENS,
+        due=keys.due(),
+    output:
+        sparing="results/models/{model}/tables/sparing.tsv",
+    params:
+        step="sparing_table",
+        version=1,
+        code="isogloss.analyses.leakage.sparing_table",
+        words=counted,
+        homographs=study.homographs,
+        drop_cognates=study.drop_cognates,
+        seed=study.seed,
+        job=keys.job,
+    log: "results/logs/sparing_table/{model}.log"
+    benchmark: "results/benchmarks/sparing_table/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.sparing)
+    shell: keys.RUN
+
+
 rule leakage_figure:
     """Which languages each push moves."""
     input:
@@ -66,6 +99,6 @@ rule leakage_figure:
 rule leakage:
     """Which other languages move when one is steered? The verdict also reads `steering` and `linearity`."""
     input:
-        tables=model_tables(study, "leakage", "leakage_fit", "steering", "linearity"),
+        tables=model_tables(study, "leakage", "leakage_fit", "sparing", "steering", "linearity"),
         figures=model_figures(study, "leakage"),
         headlines=model_tables(study, "leakage_fit"),

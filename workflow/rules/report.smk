@@ -69,7 +69,7 @@ rule report:
         report="results/report.html",
     params:
         step="report",
-        version=2,
+        version=3,
         code="isogloss.report.page",
         models=sorted(study.models),
         analyses=study.chosen_analyses,

@@ -51,7 +51,7 @@ rule headline_table:
         headlines="results/models/{model}/tables/headlines.tsv",
     params:
         step="headline_table",
-        version=3,
+        version=4,
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"
@@ -130,7 +130,7 @@ rule comparison_figure:
         png=report("results/summary/comparison.png", **described("summary", "comparison_figure")),
     params:
         step="comparison_figure",
-        version=2,
+        version=3,
         code="isogloss.analyses.summary.comparison_figure",
         job=keys.job,
     log: "results/logs/comparison_figure.log"

@@ -40,6 +40,24 @@ class Device(StrEnum):
     cuda = "cuda"
 
 
+class Method(StrEnum):
+    residual = "residual"
+    final = "final"
+    prompt = "prompt"
+    random = "random"
+    residual_answer = "residual_answer"
+    residual_norm = "residual_norm"
+    residual_prompt = "residual_prompt"
+    none = "none"
+
+
+Source = Annotated[str, typer.Argument(help="The language pushed from.")]
+Target = Annotated[str, typer.Argument(help="The language pushed toward.")]
+CausalModel = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the study's causal one.")]
+Layer = Annotated[int | None, typer.Option(min=0, help="Default: the study's best.")]
+Strength = Annotated[float | None, typer.Option(help="The strength. Default: the study's best.")]
+
+
 def _enter(study: Path, downloading: bool = False) -> None:
     os.chdir(study)
     (prepare_caches if downloading else use_caches)()
@@ -142,8 +160,8 @@ def add_language(
 
 @app.command()
 def predict(
-    source: Annotated[str, typer.Argument(help="The language pushed from.")],
-    target: Annotated[str, typer.Argument(help="The language pushed toward.")],
+    source: Source,
+    target: Target,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Default: each.")] = None,
     alpha: Annotated[float | None, typer.Option(help="Default: the study's strongest.")] = None,
     study: StudyFolder = Path(),
@@ -156,10 +174,54 @@ def predict(
 
 
 @app.command()
+def steer(
+    context: typer.Context,
+    source: Source,
+    target: Target,
+    prompts: Annotated[
+        list[str] | None, typer.Argument(metavar="[PROMPT]...", help="Default: the lines of standard input.")
+    ] = None,
+    model: CausalModel = None,
+    method: Annotated[Method, typer.Option(help="`residual` is the difference of means.")] = Method.residual,
+    layer: Layer = None,
+    alpha: Strength = None,
+    tokens: Annotated[int, typer.Option(min=1, max=4096, help="The length of an answer.")] = 40,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    study: StudyFolder = Path(),
+) -> None:
+    """Answer your own prompts without a push and with one, side by side."""
+    from isogloss.cli.steer import steer_prompts
+    from isogloss.cli.study_push import Asked
+
+    _enter(study)
+    asked = Asked(source, target, model, method.value, layer, alpha)
+    steer_prompts(asked, [*(prompts or ()), *context.obj], tokens, as_json)
+
+
+@app.command()
+def export_vector(
+    source: Source,
+    target: Target,
+    file: Annotated[Path, typer.Argument(help="A .gguf for llama.cpp, or a .safetensors for transformers.")],
+    model: CausalModel = None,
+    layer: Layer = None,
+    alpha: Strength = None,
+    study: StudyFolder = Path(),
+) -> None:
+    """Write the difference of two languages' means as a steering vector for other tools."""
+    from isogloss.cli.export_vector import export_push
+    from isogloss.cli.study_push import Asked
+
+    file = file.absolute()
+    _enter(study)
+    export_push(Asked(source, target, model, Method.residual.value, layer, alpha), file)
+
+
+@app.command()
 def audit(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Results, copies of figures, or one export. Default: all."),
+        typer.Argument(metavar="[FILE]...", help="Results, copies of figures, vectors, or one export."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the full graph.")] = False,
     reproduce: Annotated[

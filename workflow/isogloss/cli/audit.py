@@ -50,6 +50,7 @@ def _unpack(archive: Path, folder: Path) -> Path:
 
 def _reproduce(found: Audit, whole: bool) -> list[Comparison]:
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
+    roots = [root for root in roots if not root.path.is_absolute()]  # an exported vector: its sources follow
     comparisons = []
     for snapshot, own in by_snapshot(found, roots).items():
         with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:

@@ -99,6 +99,15 @@ def _review_similarities(job: Job, found: _Findings) -> None:
             )
 
 
+def _review_questions(job: Job, found: _Findings) -> None:
+    from isogloss.data.files.question_files import read_questions
+    from isogloss.data.files.review import SHOWN_ROWS
+
+    path = job.file_paths["questions"]
+    questions = read_questions(path, job.settings["encoding"], job.settings["column"])
+    found.rows[f"{path} is read as {len(questions):,} questions:"] = questions[:SHOWN_ROWS]
+
+
 def _text_size(jobs: Jobs, code: str) -> int:
     """How many sentences `text` will keep, without a download, and from no more of a file than that."""
     from isogloss.data.sentences import numbered_sentences
@@ -129,6 +138,13 @@ def _review_study(jobs: Jobs, found: _Findings) -> None:
         is_plain = relation.is_bundled and relation.language == ENGLISH
         if not is_plain and found.is_new(job := jobs.one("relation", relation=name)):
             _review_relation(jobs, name, job, found)
+    for questions in study.generation.questions:
+        if not any(questions.language in sources for sources in study.generated.values()):
+            found.warnings.append(
+                f"{questions.file} is not used: `generation.contrasts` has no push from {questions.language}."
+            )
+        for job in filter(found.is_new, jobs.of("generation_prompts", language=questions.language)):
+            _review_questions(job, found)
     _review_similarities(jobs.one("reference_table"), found)
 
 

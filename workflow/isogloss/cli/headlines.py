@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from isogloss.cli.terminal import show_table
+from isogloss.cli.terminal import show_table, warn
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
 from isogloss.report.contents import parts
 from isogloss.storage.tables import read_table
 
+_MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # where the Hub cannot be reached
 _WHOLE = ("median_pairs", "alignment_layer")
 
 
@@ -32,3 +33,7 @@ def show_headlines(jobs: Jobs, plan: Plan) -> None:
     ]
     if columns and rows:
         show_table(["", *columns], rows)
+    fetches = (job for step in _MAY_DO_WITHOUT for job in jobs.of(step) if plan.status(job).current)
+    records = (plan.status(job).record or {} for job in fetches)
+    for warning in dict.fromkeys(each for record in records for each in record.get("warnings", ())):
+        warn(warning)

@@ -1,14 +1,14 @@
 """`isogloss predict`: who else moves when one language is steered toward another."""
 
-import math
 from pathlib import Path
 
 from isogloss.analyses.measures import where
+from isogloss.cli.choices import chosen_push
 from isogloss.cli.forecast import MEANING, Forecast, show_agreement, show_forecast
 from isogloss.cli.terminal import console, show_table, warn
 from isogloss.concepts import contrast_name
 from isogloss.errors import UserError
-from isogloss.languages import english_name, standard_code
+from isogloss.languages import english_name
 from isogloss.provenance.audit.guard import vouch_for
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.records import read_record
@@ -17,16 +17,6 @@ from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
 
 _STEPS = ("leakage_tables", "atlas_similarity_tables")
-
-
-def _code(study: Study, typed: str) -> str:
-    named = {language.name.casefold(): code for code, language in study.languages.items() if language.name}
-    code = named.get(typed.casefold()) or standard_code(typed)
-    if code not in study.languages:
-        raise UserError(
-            f"The study has no {english_name(code)}. Give one of {', '.join(study.codes)}, or add it."
-        )
-    return code
 
 
 def _show_fit(fit: dict[str, str]) -> None:
@@ -118,13 +108,7 @@ def _nothing_to_show(study: Study, contrast: str) -> UserError:
 
 def show_prediction(typed_source: str, typed_target: str, model: str | None, alpha: float | None) -> None:
     study = load_settings()
-    source, target = _code(study, typed_source), _code(study, typed_target)
-    if source == target:
-        raise UserError("Give two different languages.")
-    if model and model not in study.models:
-        raise UserError(f"The study has no model {model}. Give one of {', '.join(study.models)}.")
-    if alpha is not None and not 0 <= alpha < math.inf:
-        raise UserError("Give an α of 0 or more. To push the other way, swap the languages.")
+    source, target = chosen_push(study, (typed_source, typed_target), model, alpha)
     jobs, contrast = Jobs.read(study), contrast_name(source, target)
     tables = {name: _finished_tables(jobs, name) for name in ([model] if model else study.models)}
     measured = {name for name, own in tables.items() if "leakage" in own and contrast in study.contrasts}

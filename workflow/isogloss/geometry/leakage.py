@@ -6,8 +6,10 @@ from scipy.special import logsumexp, softmax
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.head import soft_cap
 
+_LEAST_REST = 1e-3
 
-def _log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
+
+def log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
     """(alphas, contexts): the log of the factor by which Σ exp(logit) over the words grows."""
     if not np.isinf(cap):
         steered = np.stack([logsumexp(soft_cap(base + change, cap), axis=1) for change in changes])
@@ -23,5 +25,14 @@ def log_mass_change(base: Floats, slope: Floats, alphas: Floats, cap: float, log
     `base` is their logits (contexts, words) before any cap, and `slope` is their s(y). `log_ratios`
     (alphas, contexts) is the growth of the whole vocabulary's normaliser, which the sweep has stored.
     """
-    change: Floats = (_log_growth(base, alphas[:, None] * slope, cap) - log_ratios).mean(axis=1)
+    change: Floats = (log_growth(base, alphas[:, None] * slope, cap) - log_ratios).mean(axis=1)
     return change
+
+
+def sparing_direction(direction: Floats, means: Floats) -> Floats | None:
+    """`direction` less its part along the bystanders' `means` (languages, rank), at unit length again.
+
+    It is None where they leave next to nothing of it.
+    """
+    rest = direction - means.T @ np.linalg.lstsq(means.T, direction)[0]
+    return rest / length if (length := np.linalg.norm(rest)) > _LEAST_REST else None

@@ -1,6 +1,6 @@
 """The torch side of the Python API."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, chdir
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +13,37 @@ from isogloss.model.architecture import load_tokenizer
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.forward import load_model
 from isogloss.model.hooks import pushed
-from isogloss.provenance.hashes import sha256
+from isogloss.provenance.hashes import content_hash
 
 _ROUNDING = 0.01  # bfloat16 keeps eight bits
+
+
+def load_checked(study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1) -> Any:
+    """The model from the very files that the study used: on `gpus` cards, if there are any."""
+    for part in checkpoint.parts():
+        for name, expected in part.files.items():
+            with chdir(study):  # which remembers the hashes of large files
+                found = content_hash(path := study / part.folder() / name)
+            if found != expected:
+                remedy = (
+                    f"hf download {part.source} --revision {part.commit}" if part.commit else "isogloss run"
+                )
+                raise UserError(f"{path} is absent, or not the file that the study used. Run `{remedy}`.")
+    present = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    cards = [torch.device("cuda", index) for index in range(min(gpus, present))]
+    adapter = checkpoint.adapter and study / checkpoint.adapter
+    return load_model(study / checkpoint.weights.folder(), precision, cards or torch.device("cpu"), adapter)
 
 
 def load_with_tokenizer(
     study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1
 ) -> tuple[Any, Any]:
-    for part in checkpoint.parts():
-        for name, expected in part.files.items():
-            if not (path := study / part.folder() / name).is_file() or sha256(path) != expected:
-                remedy = (
-                    f"hf download {part.source} --revision {part.commit}" if part.commit else "isogloss run"
-                )
-                raise UserError(f"{path} is absent, or not the file that the study used. Run `{remedy}`.")
-    folder, adapter = study / checkpoint.weights.folder(), checkpoint.adapter and study / checkpoint.adapter
-    cards = [torch.device("cuda", index) for index in range(min(gpus, torch.cuda.device_count()))]
-    model = load_model(
-        folder, precision, cards if torch.cuda.is_available() else torch.device("cpu"), adapter
-    )
+    model = load_checked(study, checkpoint, precision, gpus)
     if model.can_generate():
         model.config.get_text_config().use_cache = True
         model.generation_config = GenerationConfig.from_model_config(model.config)
-    return model, load_tokenizer(folder, adapter)[0]
+    adapter = checkpoint.adapter and study / checkpoint.adapter
+    return model, load_tokenizer(study / checkpoint.weights.folder(), adapter)[0]
 
 
 def steered(

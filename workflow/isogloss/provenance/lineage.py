@@ -1,5 +1,6 @@
 """What lies behind an output: its job's inputs, and the models and data sources that their records name."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from isogloss import bundle, layout
 from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance.hashes import content_hash
-from isogloss.provenance.job import Job
+from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 
 MODEL_STEPS = ("fetch_model", "fetch_encoder", "chat_template")  # the files that they read are a model's
@@ -104,3 +106,14 @@ def lineage(
         credit, licence = _CREDITS[name]
         sources.setdefault(name, {"credit": credit, "licence": licence, "files": {}})["files"].update(files)
     return {"models": models, "sources": dict(sorted(sources.items()))}
+
+
+def model_labels(checkpoint: Checkpoint) -> dict[str, str]:
+    """For a file that leaves the study. A folder has no commit, so a hash of its files stands for one."""
+    files = canonical([part.files for part in checkpoint.parts()])
+    if checkpoint.commit:
+        return {"model": checkpoint.source, "revision": checkpoint.commit}
+    return {
+        "model": Path(checkpoint.source).name,
+        "revision": f"sha256:{hashlib.sha256(files.encode()).hexdigest()}",
+    }

@@ -89,7 +89,7 @@ def _records(step: Step, *names: str) -> list[Record]:
 
 
 def _data_warnings(step: Step, figures: list[Record]) -> list[str]:
-    records = _records(step, "lexicon", "contexts", "text") + figures
+    records = _records(step, "lexicon", "contexts", "text", "chat", "encoder") + figures
     sentences = {code: path.read_bytes().count(b"\n") for code, path in step.each("text").items()}
     recorded = dict.fromkeys(each for record in records for each in record.get("warnings", []))
     return [*recorded, *unequal_texts(sentences)]

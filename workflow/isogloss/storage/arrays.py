@@ -1,5 +1,6 @@
 """Arrays in safetensors files, read without torch."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,24 @@ def read_array(path: Path, name: str) -> NDArray[Any]:
     return array
 
 
+def _widened(name: str, rows: NDArray[Any]) -> NDArray[np.float32]:
+    if name == BFLOAT16_BITS:
+        return (rows.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    return rows.astype(np.float32)
+
+
 def read_rows(path: Path, ids: NDArray[np.int64]) -> NDArray[np.float32]:
     """Rows `ids` of a stored matrix, exactly, without loading the rest."""
     with safe_open(path, "numpy") as file:
         (name,) = file.keys()
         matrix = file.get_slice(name)
         rows = np.concatenate([matrix[0:1][:0], *(matrix[row : row + 1] for row in ids.tolist())])
-    if name == BFLOAT16_BITS:
-        return (rows.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return rows.astype(np.float32)
+    return _widened(name, rows)
+
+
+def row_blocks(path: Path, count: int, at_once: int = 4096) -> Iterator[NDArray[np.float32]]:
+    """The first `count` rows of a stored matrix, some at a time."""
+    with safe_open(path, "numpy") as file:
+        (name,) = file.keys()
+        for start in range(0, count, at_once):
+            yield _widened(name, file.get_slice(name)[start : min(start + at_once, count)])

@@ -134,6 +134,13 @@ def over_languages(load: Workload) -> Cost:
     return over_concepts(load)._replace(array_bytes=arrays)
 
 
+def sparing(load: Workload) -> Cost:
+    """Time enough for a soft cap, under which each push takes its own pass over the logits."""
+    arrays = over_languages(load).array_bytes + 10 * load.logit_bytes + 4 * 24 * load.languages * load.rows
+    operations = 6 * load.concepts * load.rows * (2 * load.width + 1000 * load.steered)
+    return Cost(arrays, 120 + operations / _CPU_FLOPS)
+
+
 def overlap(load: Workload) -> Cost:
     operations = load.concepts * load.shuffles * (12 * load.width + 100 * _MOST_WORDS) * load.width
     return over_languages(load)._replace(seconds=120 + operations / _CPU_FLOPS)

@@ -151,7 +151,7 @@ class Generation(Section):
     )
     questions: Annotated[list[Annotated[Questions, short_for("file")]], BeforeValidator(_as_list)] = Field(
         [],
-        description="Your own [questions](steering.md#your-own-questions) for chat models, a file a language.",
+        description="Your own [questions](steering.md#your-own-questions) for chat models.",
     )
     new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
     final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")

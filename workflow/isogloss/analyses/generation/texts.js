@@ -9,11 +9,11 @@ function texts(holder, pushes) {
       const cells = rows.map((row) => row.appendChild(Object.assign(element("td"), { dir: "auto" })));
       const fill = (index) => own[index].texts.forEach(([text, outcome], row) => {
         cells[row].replaceChildren(text, element("small", outcome.replace("_", " ")));
-        cells[row].dataset.outcome = outcome;
+        cells[row].dataset.outcome = outcome.split(",")[0];
       });
       const best = Math.max(0, own.findIndex((setting) => setting.best));
       const titles = own.map((setting) => setting.title + (setting.best ? " (best)" : ""));
-      head.append(element("th", own.length > 1 ? chooser("Setting", titles, fill, best) : own[0].title));
+      head.append(element("th", own.length > 1 ? chooser(method, titles, fill, best) : own[0].title));
       fill(best);
     }
     frame.replaceChildren(element("table", head, ...rows));

@@ -47,4 +47,27 @@ def steered(
     return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence + ".")
 
 
-SECTION = Section({"What does steering move? Does it reach the target?": steered})
+def spared(sparing: pd.DataFrame) -> Answer:
+    if sparing.empty:
+        return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
+    pushes = sparing.pivot(index=["concept", "source"], columns="push")
+    target, aside = pushes.target_change, pushes.top_bystander_change
+    lead = target - aside
+    passed = int(
+        ((lead.spared > lead.weakened) & (aside.spared < aside.weakened) & (target.spared > 0)).sum()
+    )
+    return Answer(
+        by_share(passed, len(pushes)),
+        f"With the other languages' means taken out of a push, the top bystander's log mass changes by a "
+        f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the target's by "
+        f"{target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. That beats merely "
+        f"weakening the paper's push in {passed} of {len(pushes)} pushes.",
+    )
+
+
+SECTION = Section(
+    {
+        "What does steering move? Does it reach the target?": steered,
+        "Can a push spare the bystanders?": spared,
+    }
+)

@@ -29,10 +29,10 @@ _PANELS = {
     ),
     "Cosine within families,\nless between": ("family_gap", "family_permuted_gap", "permuted families"),
     "Bystanders, measured\nagainst predicted, r": ("median_bystander_r", None, None),
-    "Text in the target,\ndifference of means": (
-        "generation_residual",
-        "generation_final",
-        "the paper's push",
+    "Wholly in the target and on\ntopic, difference of means": (
+        "generation_success_residual",
+        "generation_success_prompt",
+        "asking",
     ),
 }
 _RESULT: dict[str, Any] = {"marker": "o", "ms": 4, "color": INK, "lw": 0}

@@ -42,14 +42,15 @@ def _require_plain(path: Path, head: list[str], role: str) -> None:
             path,
             next(n for n, line in enumerate(head, start=1) if _JSON.match(line.strip()) or '{"' in line),
             "it holds JSON lines or other JSON, not plain sentences. Save one sentence a line or, if each "
-            f"line is one object, name its field beside the file in the config: {_columns_key(role, 'text')}.",
+            "line is one object, name its field beside the file in the config: "
+            f"{_columns_key(role, 'text')}.",
         )
     if _share(_NUMBERED, lines) > 0.7:
         raise file_error(
             path,
             next(n for n, line in enumerate(head, start=1) if _NUMBERED.match(line.strip())),
-            "it has a column of numbers before its sentences. Name the column to read beside the file in the "
-            f"config, by its header or its number: {_columns_key(role, 2)}.",
+            "it has a column of numbers before its sentences. Name the column to read beside the file in "
+            f"the config, by its header or its number: {_columns_key(role, 2)}.",
         )
 
 

@@ -107,6 +107,7 @@ def tree(root: File) -> Iterator[str]:
 
 def facts(root: File) -> Iterator[str]:
     if root.maker is None:
+        yield from [root.note] if root.state == OK and root.note else []
         return
     record = root.maker.record
     runs = {

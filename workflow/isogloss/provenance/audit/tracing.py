@@ -7,11 +7,13 @@ from pathlib import Path
 from isogloss import layout
 from isogloss.errors import UserError
 from isogloss.provenance.audit.currency import NOT_IN_STUDY
+from isogloss.provenance.audit.exported_vectors import trace_vector
 from isogloss.provenance.audit.graph import ALTERED, OUTDATED, RESULT, UNCHECKED, File, Graph
 from isogloss.provenance.hashes import sha256
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.outdated import recorded_under
 from isogloss.provenance.records import FIGURE_MARK, read_record
+from isogloss.storage.vectors import read_vector
 
 _KEY = re.compile(re.escape(FIGURE_MARK.encode()) + rb"([0-9a-f]{64})")
 
@@ -45,8 +47,8 @@ def _original(graph: Graph, copy: Path) -> File:
     )
 
 
-def trace(graph: Graph, jobs: Jobs | None, given: Path) -> File:
-    """`given` is absolute."""
+def trace(graph: Graph, jobs: Jobs | None, given: Path) -> list[File]:
+    """`given` is absolute. It stands for one result, unless it is a vector that was taken from several."""
     path = given.with_name(given.name.removesuffix(layout.RECORD_SUFFIX))
     for results in (Path.cwd() / layout.RESULTS, layout.RESULTS.resolve()):  # it may be a link
         if path.is_relative_to(results):
@@ -57,12 +59,12 @@ def trace(graph: Graph, jobs: Jobs | None, given: Path) -> File:
                     {each["path"]: each["sha256"] for each in record["outputs"].values()} if record else {}
                 )
                 if str(name) in hashes:
-                    return graph.result(str(name), hashes[str(name)])
+                    return [graph.result(str(name), hashes[str(name)])]
             elif layout.record(name).exists() or (name.exists() and jobs and jobs.maker(str(name))):
-                return graph.result(str(name))
+                return [graph.result(str(name))]
     if not path.is_file():
         raise UserError(f"There is no file {given}. Give a result, or a copy of a figure.")
-    return _original(graph, path)
+    return trace_vector(graph, path, vector) if (vector := read_vector(path)) else [_original(graph, path)]
 
 
 def everything(graph: Graph, jobs: Jobs | None) -> Iterator[File]:

@@ -81,7 +81,8 @@ def _absent_results(jobs: Jobs, graph: Graph) -> list[str]:
 def audit(paths: Sequence[Path] = (), quick: bool = False, jobs: Jobs | None = None) -> Audit:
     """Of these absolute paths, or of all results. A `quick` one hashes them and the word lists alone."""
     graph, jobs = Graph(), jobs or todays_jobs()
-    roots = list(dict.fromkeys([trace(graph, jobs, path) for path in paths] or everything(graph, jobs)))
+    traced = [root for path in paths for root in trace(graph, jobs, path)]
+    roots = list(dict.fromkeys(traced or everything(graph, jobs)))
     today = compare_with_today(graph, jobs) if jobs else Comparison()
     files = list(graph.files.values())
     apply_export_note(files)

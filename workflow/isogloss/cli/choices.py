@@ -1,0 +1,31 @@
+"""The languages, model and strength that a command was given, as the study has them."""
+
+import math
+
+from isogloss.errors import UserError
+from isogloss.languages import english_name, standard_code
+from isogloss.study.config import Study
+
+
+def _code(study: Study, typed: str) -> str:
+    named = {language.name.casefold(): code for code, language in study.languages.items() if language.name}
+    code = named.get(typed.casefold()) or standard_code(typed)
+    if code not in study.languages:
+        raise UserError(
+            f"The study has no {english_name(code)}. Give one of {', '.join(study.codes)}, or add it."
+        )
+    return code
+
+
+def chosen_push(
+    study: Study, typed: tuple[str, str], model: str | None, alpha: float | None
+) -> tuple[str, str]:
+    """The codes of the source and the target, once all that was given is sound."""
+    source, target = (_code(study, each) for each in typed)
+    if source == target:
+        raise UserError("Give two different languages.")
+    if model and model not in study.models:
+        raise UserError(f"The study has no model {model}. Give one of {', '.join(study.models)}.")
+    if alpha is not None and not 0 <= alpha < math.inf:
+        raise UserError("Give an α of 0 or more. To push the other way, swap the languages.")
+    return source, target

@@ -1,0 +1,57 @@
+"""`isogloss export-vector`: a push as a file for transformers or llama.cpp."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from isogloss import __version__, layout
+from isogloss.cli.study_push import Asked, gather_push
+from isogloss.cli.terminal import console
+from isogloss.errors import UserError
+from isogloss.model.checkpoint import CONFIG, Checkpoint
+from isogloss.provenance.hashes import sha256
+from isogloss.provenance.lineage import model_labels
+from isogloss.storage.vectors import FIRST_GGUF_LAYER, GGUF, SUFFIXES, Vector, read_vector
+
+
+def _require_place(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f"End {path.name} in .safetensors for transformers, or in .gguf for llama.cpp.")
+    if not path.parent.is_dir():
+        raise UserError(f"There is no folder {path.parent}. Make it first.")
+    if path.resolve().is_relative_to(layout.RESULTS.resolve()):
+        raise UserError(f"{layout.RESULTS} holds only what the workflow makes. Give a file outside it.")
+    if path.exists() and not (path.is_file() and read_vector(path)):
+        raise UserError(f"{path} exists, and is no exported vector. Give another name.")
+
+
+def _architecture(checkpoint: Checkpoint) -> str:
+    """Only a hint to llama.cpp, so it may be unknown where the model's files are not at hand."""
+    with suppress(OSError):
+        return str(json.loads((checkpoint.weights.folder() / CONFIG).read_bytes())["model_type"])
+    return "unknown"
+
+
+def export_push(asked: Asked, path: Path) -> None:
+    _require_place(path)
+    chosen = gather_push(asked, "fetch_model")
+    (_, layer, alpha), values = chosen.setting, chosen.pushes.vector(chosen.setting)
+    assert layer is not None and values is not None  # the method is the difference of means
+    if path.suffix.lower() == GGUF and layer < FIRST_GGUF_LAYER:
+        raise UserError(
+            f"llama.cpp cannot push at layer {layer}. Give a --layer of {FIRST_GGUF_LAYER} or more, or "
+            "export to .safetensors."
+        )
+    ends, checkpoint = (
+        (chosen.pushes.source, chosen.pushes.target),
+        Checkpoint.read(chosen.files["checkpoint"]),
+    )
+    means = {code: [str(file := chosen.files[f"layers/{code}"]), sha256(file)] for code in ends}
+    about = model_labels(checkpoint) | {
+        "isogloss": __version__,
+        "use": f"Add it to the input of layer {layer}, counted from 0, at every position. It includes alpha.",
+    }
+    Vector(values, layer, alpha, *ends, means, about).write(path, _architecture(checkpoint))
+    console.print(
+        f"Wrote {path}: {ends[0]} → {ends[1]} for {chosen.model}, at layer {layer} with α = {alpha:g}."
+    )

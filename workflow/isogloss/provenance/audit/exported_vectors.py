@@ -1,0 +1,49 @@
+"""Traces a vector that `export-vector` wrote to the results that it was taken from."""
+
+from pathlib import Path
+
+import numpy as np
+
+from isogloss import layout
+from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.provenance.audit.graph import ALTERED, RESULT, UNCHECKED, File, Graph
+from isogloss.provenance.hashes import content_hash
+from isogloss.provenance.lineage import model_labels
+from isogloss.storage.layers import read_layer_vectors
+from isogloss.storage.vectors import Vector
+
+
+def _is_from(vector: Vector, away: File, toward: File) -> bool:
+    differences = read_layer_vectors(away.path, toward.path)
+    if differences is None or vector.layer not in range(len(differences)):
+        return False
+    return np.array_equal(vector.values, (vector.alpha * differences[vector.layer]).astype(np.float32))
+
+
+def _names_rightly(vector: Vector, means: File, code: str) -> bool:
+    record = means.maker.record if means.maker else {}
+    labels = (model_labels(Checkpoint.of(model)).items() for model in record["models"].values())
+    return record["wildcards"].get("language") == code and any(
+        each <= vector.about.items() for each in labels
+    )
+
+
+def trace_vector(graph: Graph, path: Path, vector: Vector) -> list[File]:
+    """The file itself, checked by working it out again, and the two languages' states by layer."""
+    ends = vector.source, vector.target
+    named = [vector.means.get(code, ["", ""]) for code in ends]
+    means = [
+        graph.result(name, checksum) for name, checksum in named if Path(name).is_relative_to(layout.CACHE)
+    ]
+    if len(means) < len(ends) or not all(each.maker for each in means):
+        raise UserError(f"No record in {Path.cwd()} matches {path}. Give the study that made it with -d.")
+    note = f"{vector.alpha:g} × ({vector.target} − {vector.source}) of the means at layer {vector.layer}, from these:"
+    file = graph.files[str(path), None] = File(str(path), path, RESULT, note=note)
+    if not all(_names_rightly(vector, *each) for each in zip(means, ends, strict=True)):
+        file.mark(ALTERED, "its metadata names another model or language than its records do")
+    elif any(content_hash(each.path) != each.sha256 for each in means):
+        file.mark(UNCHECKED, "the states that it was taken from are no longer here")
+    elif not _is_from(vector, *means):
+        file.mark(ALTERED, "it is not the difference of means that its metadata names")
+    return [file, *means]
