@@ -117,7 +117,8 @@ def throughput(trial: Trial, folder: Path) -> None:
 
 def generation(trial: Trial, folder: Path) -> None:
     """One way of one contrast of paper.yaml: 10 settings, 64 prompts and 32 new tokens."""
-    from isogloss.model.generation import Prompt, continue_prompts, log_likelihoods
+    from isogloss.model.generation import continue_prompts, log_likelihoods
+    from isogloss.model.prompts import Prompt
 
     model, rng = forward.load_model(folder, "bfloat16", DEVICE), np.random.default_rng(0)
     size, width = model.get_output_embeddings().weight.shape

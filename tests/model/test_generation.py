@@ -5,10 +5,11 @@ import pytest
 import torch
 import transformers
 
-from isogloss.model import forward
+from isogloss.model import forward, generation
 from isogloss.model.architecture import load_vocabulary
-from isogloss.model.generation import Prompt, continue_prompts, log_likelihoods
+from isogloss.model.generation import continue_prompts, log_likelihoods
 from isogloss.model.hooks import pushed
+from isogloss.model.prompts import Prompt
 from support.tiny import ARCHITECTURES, MASKED, SENTENCES, random_model, save_random_model
 
 CAUSAL = [kind for kind in ARCHITECTURES if kind not in MASKED]
@@ -16,11 +17,16 @@ CAUSAL = [kind for kind in ARCHITECTURES if kind not in MASKED]
 
 def greedy(model, prompt, count, size):
     """One prompt, with no cache and no padding."""
-    tokens, pushes = (
-        list(prompt.tokens),
-        {} if prompt.push is None else {prompt.layer: torch.tensor(prompt.push)},
-    )
-    with pushed(model, pushes):
+    tokens = list(prompt.tokens)
+
+    def push(states):
+        moved = states + torch.tensor(prompt.push).to(states)
+        if prompt.keeps_norm:
+            moved *= states.norm(dim=-1, keepdim=True) / moved.norm(dim=-1, keepdim=True)
+        first = len(prompt.tokens) - 1 if prompt.answer_only else 0
+        return torch.cat([states[:, :first], moved[:, first:]], dim=1)
+
+    with pushed(model, {} if prompt.push is None else {prompt.layer: push}):
         for _ in range(count):
             if (token := int(model(torch.tensor([tokens])).logits[0, -1, :size].argmax())) == 2:
                 break
@@ -28,8 +34,10 @@ def greedy(model, prompt, count, size):
     return tuple(tokens[len(prompt.tokens) :])
 
 
+@pytest.mark.parametrize("start", [(), tuple(range(20, 30))], ids=["apart", "shared start"])
 @pytest.mark.parametrize("kind", CAUSAL)
-def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, kind):
+def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, monkeypatch, kind, start):
+    monkeypatch.setattr(generation, "_FEWEST_SHARING", 1)
     save_random_model(tmp_path, kind, tied=False, padding=3)
     transformers.GenerationConfig(do_sample=True, repetition_penalty=5.0).save_pretrained(tmp_path)
     model, vocabulary = (
@@ -39,8 +47,9 @@ def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, kin
     assert vocabulary.special_ids() == [0, 1, 2, 3, 4]
     size, rng = vocabulary.ids.size, np.random.default_rng(0)
     settings = [(None, None), *((layer, 2 * rng.normal(size=32)) for layer in (None, 0, 1))]
+    settings += [(0, settings[2][1], True, False), (1, settings[3][1], False, True)]
     prompts = [
-        Prompt(tuple(vocabulary.context_ids(SENTENCES[index][: 8 + 9 * index], 99)[0]), *setting)
+        Prompt(start + tuple(vocabulary.context_ids(SENTENCES[index][: 8 + 9 * index], 99)[0]), *setting)
         for index in range(3)
         for setting in settings
     ]
@@ -98,3 +107,12 @@ def test_a_batch_that_does_not_fit_is_halved(monkeypatch):
 
     monkeypatch.setattr(model, "generate", cramped)
     assert continue_prompts(model, prompts, 4, 50) == expected
+
+
+def test_a_shared_start_is_read_once_for_each_push():
+    model, read = random_model("llama", 50, tied=False), []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
+    pushes = [(None, None), (1, np.ones(32))]
+    prompts = [Prompt((*range(5, 35), last), *push) for last in range(35, 45) for push in pushes]
+    continue_prompts(model, prompts, 1, 50)
+    assert sum(read) == 2 * 30 + len(prompts)

@@ -17,10 +17,11 @@ from isogloss.model import forward
 from isogloss.model.architecture import empty_model, load_tokenizer, load_vocabulary
 from isogloss.model.checkpoint import local_files
 from isogloss.model.extraction import extract_unembedding
-from isogloss.model.generation import Prompt, continue_prompts
+from isogloss.model.generation import continue_prompts
 from isogloss.model.hub import locate
 from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 from isogloss.model.placement import spread
+from isogloss.model.prompts import Prompt
 from isogloss.model.tensors import StoredTensor, looks_plain, measure_size
 from support.tiny import ARCHITECTURES, DECODER, SENTENCES, SMALL, save_random_model, trained_tokenizer
 

@@ -146,7 +146,7 @@ class Results:
         return np.asarray(forward.context_states(network, encoded).cpu().numpy() @ direction.unembedding)
 
     def layer_vectors(self, contrast: str, model: str | None = None) -> Floats:
-        """(layers, width): for `en_fr`, the mean French state less the English one, as it enters each layer."""
+        """(layers, width): for `en_fr`, the mean French state less the English one, entering each layer."""
         codes, model = contrast.split("_"), self._model(model)
         if len(codes) != 2 or len(set(codes) & set(self.languages)) != 2:
             self._signed(contrast)

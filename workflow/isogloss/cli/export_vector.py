@@ -36,7 +36,8 @@ def export_push(asked: Asked, path: Path) -> None:
     _require_place(path)
     chosen = gather_push(asked, "fetch_model")
     (_, layer, alpha), values = chosen.setting, chosen.pushes.vector(chosen.setting)
-    assert layer is not None and values is not None  # the method is the difference of means
+    assert layer is not None  # the method is the difference of means
+    assert values is not None
     if path.suffix.lower() == GGUF and layer < FIRST_GGUF_LAYER:
         raise UserError(
             f"llama.cpp cannot push at layer {layer}. Give a --layer of {FIRST_GGUF_LAYER} or more, or "

@@ -114,7 +114,8 @@ def _setting(jobs: Jobs, model: str, asked: Asked, pushes: Pushes) -> Setting:
     own = where(fitting, source=pushes.source, target=pushes.target)
     merits: dict[tuple[int | None, float], list[tuple[float, float]]] = {}
     for row in own or fitting:
-        merit = float(row["training_success_share"] or row["training_share"]), float(row["best"] == "true")
+        share, is_best = float(row["training_success_share"] or row["training_share"]), row["best"] == "true"
+        merit = (is_best, share) if own else (share, is_best)
         merits.setdefault((int(row["layer"]) if row["layer"] else None, float(row["alpha"])), []).append(
             merit
         )

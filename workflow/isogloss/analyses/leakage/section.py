@@ -59,9 +59,9 @@ def spared(sparing: pd.DataFrame) -> Answer:
     return Answer(
         by_share(passed, len(pushes)),
         f"With the other languages' means taken out of a push, the top bystander's log mass changes by a "
-        f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the target's by "
-        f"{target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. That beats merely "
-        f"weakening the paper's push in {passed} of {len(pushes)} pushes.",
+        f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the "
+        f"target's by {target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. "
+        f"That beats merely weakening the paper's push in {passed} of {len(pushes)} pushes.",
     )
 
 

@@ -38,7 +38,7 @@ def trace_vector(graph: Graph, path: Path, vector: Vector) -> list[File]:
     ]
     if len(means) < len(ends) or not all(each.maker for each in means):
         raise UserError(f"No record in {Path.cwd()} matches {path}. Give the study that made it with -d.")
-    note = f"{vector.alpha:g} × ({vector.target} − {vector.source}) of the means at layer {vector.layer}, from these:"
+    note = f"It is {vector.alpha:g} × the difference of these two files' means at layer {vector.layer}:"
     file = graph.files[str(path), None] = File(str(path), path, RESULT, note=note)
     if not all(_names_rightly(vector, *each) for each in zip(means, ends, strict=True)):
         file.mark(ALTERED, "its metadata names another model or language than its records do")
