@@ -11,7 +11,7 @@ from transformers import GenerationConfig
 
 from isogloss.errors import UserError
 from isogloss.model.hooks import pushed
-from isogloss.model.prefixes import lend, read_prefix
+from isogloss.model.prefixes import cache_keyword, lend, read_prefix
 from isogloss.model.prompts import Prompt, Tokens
 
 Item = TypeVar("Item")
@@ -134,7 +134,7 @@ def continue_prompts(
             rows = model.generate(
                 torch.tensor(ids, device=model.device),
                 attention_mask=torch.tensor(mask, device=model.device),
-                **({"past_key_values": cache_for(batch)} if cache_for else {}),
+                **({cache_keyword(model): cache_for(batch)} if cache_for else {}),
             )
         return [tuple(takewhile(lambda token: token not in ends, row)) for row in rows[:, longest:].tolist()]
 
@@ -154,7 +154,7 @@ def _score(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tok
     ids = torch.tensor([each + each[-1:] * (longest - len(each)) for each in whole], device=model.device)
     stops, places = ids.new_tensor([len(each) for each in whole])[:, None], torch.arange(longest).to(ids)
     predicting = ((places < stops) & (places >= stops - ids.new_tensor(counts)[:, None]))[:, known:]
-    cached = {"past_key_values": lend(prefix, [0] * len(batch)), "use_cache": True} if prefix else {}
+    cached = {cache_keyword(model): lend(prefix, [0] * len(batch)), "use_cache": True} if prefix else {}
     with model.get_output_embeddings().register_forward_pre_hook(
         lambda _, states: states[0][predicting.to(states[0].device)][None]
     ):
