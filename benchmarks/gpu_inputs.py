@@ -11,9 +11,11 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from isogloss.analyses.generation.continuations import CONTINUATION, QUESTION
 from isogloss.data.contexts import Context, write_contexts
 from isogloss.data.pairs import Pair, write_pairs
 from isogloss.model.checkpoint import Checkpoint, local_files
+from isogloss.model.prompts import Frame, write_frame
 from isogloss.seeds import HELD_OUT, TRAINING
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array, write_arrays
@@ -60,7 +62,8 @@ RULES = {
     "generation": Rule(
         "isogloss.analyses.generation.texts",
         ("texts",),
-        {"contrast": "de_en", "sources": list(LANGUAGES), "prompts": 4, "new_tokens": 6}
+        {"contrast": "de_en", "sources": list(LANGUAGES), "new_tokens": 6, "seed": 0}
+        | {"names": {"de": "German", "en": "English"}, "variations": ["answer", "norm"]}
         | {"final_alphas": [2.0], "residual_alphas": [1.0], "depths": [0.5], "precision": "float32"},
     ),
     "english_states": Rule(
@@ -108,6 +111,10 @@ class Inputs:
             texts = (" ".join(rng.choice(own, rng.integers(4, 16))) for _ in range(_CONTEXTS))
             contexts = [Context(n + 1, _FOLDS[n % 2], text) for n, text in enumerate(texts)]
             write_contexts(self._new(f"contexts/{code}"), contexts)
+            prompting = {"prompting": QUESTION if code == "en" else CONTINUATION}  # a frame is read once
+            prompts = (each._asdict() | prompting for each in contexts[:8])
+            write_table(self._new(f"prompts/{code}"), [*Context._fields, *prompting], prompts)
+        write_frame(self._new("chat"), Frame(" ".join(["", *words[:10], ""]), f" {words[10]}"))
         # A translation keeps from none to all of its English words, so that some are found and some not.
         english = [rng.choice(words, rng.integers(8, 16)) for _ in range(_CONTEXTS)]
         translated = [

@@ -116,14 +116,14 @@ def throughput(trial: Trial, folder: Path) -> None:
 
 
 def generation(trial: Trial, folder: Path) -> None:
-    """One way of one contrast of paper.yaml: 10 settings, 64 prompts and 32 new tokens."""
+    """One way of one contrast of paper.yaml: 11 settings on 64 prompts and 9 on 32, with 32 new tokens."""
     from isogloss.model.generation import continue_prompts, log_likelihoods
     from isogloss.model.prompts import Prompt
 
     model, rng = forward.load_model(folder, "bfloat16", DEVICE), np.random.default_rng(0)
     size, width = model.get_output_embeddings().weight.shape
     prompts = [
-        Prompt(tuple(rng.integers(1000, size=25).tolist()), 8, rng.normal(size=width)) for _ in range(640)
+        Prompt(tuple(rng.integers(1000, size=25).tolist()), 8, rng.normal(size=width)) for _ in range(992)
     ]
     with trial.timed("all"):
         continued = continue_prompts(model, prompts, 32, size)

@@ -71,7 +71,7 @@ def test_a_concept_with_too_few_pairs_is_greyed_and_titles_do_not_collide():
     concepts = list(catalogue.concepts.index)
     linearity = pd.DataFrame(
         {"concept": concepts, "n_pairs": 3, "status": ["too_few_pairs"] + ["ok"] * 10, "auc": 0.75}
-    ).assign(heldout_auc=0.7, q=0.0004)
+    ).assign(heldout_auc=0.7, q=0.0004, words="single")
     projections = pd.DataFrame(product(concepts[1:], ["pair", "random"] * 20), columns=["concept", "kind"])
     figure = draw_linearity(catalogue, linearity, projections.assign(projection=rng.normal(size=400)))
     assert [axes.texts[0].get_text() for axes in figure.axes[:2]] == [
@@ -122,7 +122,7 @@ def test_families_of_any_size_name_each_vertex(count, solids):
 
 def test_many_pushes_map_each_methods_best_setting_with_sources_down():
     catalogue = catalogue_of(4, ["A", "B"])
-    settings = [("none", np.nan, 0, True), ("final", np.nan, 1, True)]
+    settings = [("none", np.nan, 0, True), ("prompt", np.nan, 1, True), ("random", 2, 2, True)]
     settings += [("residual", 2, 1, False), ("residual", 2, 2, True)]
     generation = pd.DataFrame(
         [(*push, *setting) for push in permutations(catalogue.languages.index, 2) for setting in settings],
@@ -130,9 +130,12 @@ def test_many_pushes_map_each_methods_best_setting_with_sources_down():
     ).assign(status="ok", n_prompts=12, log_likelihood=-2, other_share=0, looping_share=0, too_short_share=0)
     generation["target_share"] = generation.alpha * np.where(generation.source == "l00", 0.4, 0.1)
     generation["source_share"] = 1 - generation.target_share
-    means, final, residual = draw_generation(catalogue, generation).axes
+    generation["success_share"] = generation.target_share / np.where(generation.method == "random", 10, 2)
+    generation["success_status"] = "ok"
+    means, asking, residual = draw_generation(catalogue, generation).axes
     assert means.get_title() == "Mean of 12 pushes"
-    assert [bar.get_width() for bar in means.containers[0]] == pytest.approx([0, 0.175, 0.175, 0.35])
-    for axes, alpha in ((final, 1), (residual, 2)):
+    assert [bar.get_width() for bar in means.containers[0]] == pytest.approx([0, 0.0875, 0.0875, 0.175])
+    assert means.lines[0].get_xdata() == pytest.approx([np.nan, np.nan, np.nan, 0.035], nan_ok=True)
+    for axes, alpha in ((asking, 1), (residual, 2)):
         shown = axes.collections[0].get_array()
-        assert (shown[0, 1], shown[1, 0], shown.count()) == pytest.approx((0.4 * alpha, 0.1 * alpha, 12))
+        assert (shown[0, 1], shown[1, 0], shown.count()) == pytest.approx((0.2 * alpha, 0.05 * alpha, 12))

@@ -155,6 +155,7 @@ def test_change_a_setting_then_replace_the_weights(study, finished):
         "cell",
         "sweep",
         "generation",
+        "generation_meanings",
     }
     assert study.table("whitening").n_rows[0] == finished.table("whitening").n_rows[0] + 5
     assert_as_if_cold(study)

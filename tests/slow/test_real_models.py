@@ -45,7 +45,7 @@ def xlmr(tmp_path_factory):
 @pytest.fixture(scope="module")
 def smol(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smol")
-    study = part_of_the_default_study(folder, SMOL, ["en", "fr"], generation={"residual_alphas": [1]})
+    study = part_of_the_default_study(folder, SMOL, ["en", "fr"])
     study.run()
     return study
 
@@ -87,10 +87,12 @@ def test_pushing_xlmr_toward_spanish_moves_portuguese_most_among_the_bystanders(
 
 
 @on_smol
-def test_the_difference_of_means_turns_most_of_smollm2s_prompts_to_french(smol):
-    shares = smol.table("generation", SMOL).query("target == 'fr' and best").set_index("method").target_share
-    assert shares["none"] == 0
-    assert shares["residual"] > max(0.5, shares["final"])
+def test_smollm2_is_asked_questions_and_stays_on_topic_and_in_english_without_a_real_push(smol):
+    best = smol.table("generation", SMOL).query("target == 'fr' and best").set_index("method")
+    assert set(best.prompting) == {"question"}
+    assert best.on_topic_share["none"] > 0.9
+    assert best.target_share["none"] == best.target_share["random"] == 0
+    assert best.target_share["residual"] > 0
 
 
 @on_smol

@@ -24,6 +24,7 @@ from isogloss.provenance.hashes import sha256
 from isogloss.provenance.job import canonical
 from support.inprocess import run_recorded
 from support.studies import ROOT, released_study
+from support.tiny import CHAT_TEMPLATE, save_as_encoder
 
 GOLDEN = ROOT / "tests/fixtures/golden.json"
 _TOLERANCE = 2e-5
@@ -85,8 +86,18 @@ def golden_study(folder):
         },
         "atlas": {"analyses": ["atlas", "alignment"], "alignment_sentences": 8},
     }
+    save_as_encoder(study.path / "tiny", study.path / "encoder")
+    (study.path / "tiny/chat_template.jinja").write_text(CHAT_TEMPLATE)
+    generation = study.config.get("generation", {}) | {
+        "encoder": "encoder",
+        "variations": ["answer", "norm", "prompt"],
+    }
     return study.configure(
-        languages=languages, mirror="mirror", variants=variants, relations=["male-female", "lower-upper"]
+        generation=generation,
+        languages=languages,
+        mirror="mirror",
+        variants=variants,
+        relations=["male-female", "lower-upper"],
     )
 
 

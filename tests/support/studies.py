@@ -116,7 +116,7 @@ class StudyFolder:
 def released_study(folder):
     """As isogloss finished it at de7b397, in format 1, on a tiny model. It is never made again."""
     shutil.unpack_archive(ROOT / "tests/fixtures/format-1-study.tar.xz", folder, filter="data")
-    return StudyFolder(folder)
+    return StudyFolder(folder, {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(folder / ".no hub")})
 
 
 def checkout_copy(folder):

@@ -1,6 +1,8 @@
 """Tiny tokenizers and random models, and a model with planted language directions."""
 
+import json
 import re
+import shutil
 import string
 from collections import Counter
 
@@ -79,9 +81,11 @@ def random_model(kind, rows, tied, **overrides):
     return model.eval()
 
 
-def save_random_model(folder, kind, tied=True, dtype=torch.float32, sharded=False, padding=0):
+def save_random_model(folder, kind, tied=True, dtype=torch.float32, sharded=False, padding=0, layers=None):
     tokenizer = trained_tokenizer("pieces" if kind in ("mistral", "gemma2", *MASKED) else "bytes")
-    model = random_model(kind, len(tokenizer) + padding, tied)
+    model = random_model(
+        kind, len(tokenizer) + padding, tied, **{"num_hidden_layers": layers} if layers else {}
+    )
     if padding:
         model.get_output_embeddings().weight.data[-padding:] = 1e4
     model.to(dtype).save_pretrained(folder, max_shard_size="20KB" if sharded else "1GB")
@@ -156,3 +160,23 @@ def save_planted_model(folder, kind="llama", seed=0):
     model.save_pretrained(folder)
     word_tokenizer(words).save_pretrained(folder)
     return {language: vector @ mixing for language, vector in planted.items()}
+
+
+CHAT_TEMPLATE = (
+    "<s>the king is in the house with a man and a woman . "
+    "{% for message in messages %}{{ message['content'] }}</s>{% endfor %}"
+    "{% if add_generation_prompt %}<s>a{% endif %}"
+)
+
+
+def save_as_encoder(model, folder, pooling="mean_tokens", more=()):
+    """A copy of a model's folder, with what sentence-transformers adds to one."""
+    shutil.copytree(model, folder)
+    modules = {"Transformer": "", "Pooling": "1_Pooling", **dict.fromkeys(more, "2")}
+    listed = [
+        {"type": f"sentence_transformers.models.{kind}", "path": path} for kind, path in modules.items()
+    ]
+    (folder / "modules.json").write_text(json.dumps(listed))
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling/config.json").write_text(json.dumps({f"pooling_mode_{pooling}": True}))
+    return folder

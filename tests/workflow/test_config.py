@@ -7,7 +7,17 @@ from isogloss.errors import UserError
 from isogloss.languages import standard_code
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
-from isogloss.study.sections import Generation, Language, Model, Relation, Similarity, Slurm, Steering
+from isogloss.study.sections import (
+    Encoder,
+    Generation,
+    Language,
+    Model,
+    Questions,
+    Relation,
+    Similarity,
+    Slurm,
+    Steering,
+)
 from support.studies import BIN, ROOT, execute
 
 LEAST = "models:\n  m: {source: org/model}\nlanguages:\n  en: {family: Germanic}\n  no: {family: Germanic}\n"
@@ -52,6 +62,9 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
         (LEAST + "seed: true\n", "line 6: `seed`: give a number"),
         (LEAST + "steering: {alphas: [.nan]}\n", "line 6: `steering.alphas.0`"),
         (LEAST + "probe_figures: [fr_en]\n", "en_fr, which is no contrast"),
+        (LEAST + "generation: {questions: {file: q.txt, langauge: de}}\n", "Did you mean `language`"),
+        (LEAST + "generation: {questions: q.txt}\n", "there is no file q.txt"),
+        (LEAST + "generation: {encoder: ./mine}\n", "there is no folder ./mine"),
         (LEAST + "generation: {contrasts: [en_fr]}\n", "en_fr, which is no contrast"),
         (LEAST + "similarity: [mine.csv]\n", "line 6: there is no file mine.csv"),
         (LEAST.replace("org/model", "./weights"), "line 2: there is no folder ./weights"),
@@ -90,7 +103,18 @@ def test_what_is_no_language(typed):
 
 def test_the_reference_is_that_of_the_code():
     documented = (ROOT / "docs/config.md").read_text()
-    for section in (Study, Model, Language, Relation, Similarity, Generation, Slurm, Steering):
+    for section in (
+        Study,
+        Model,
+        Language,
+        Relation,
+        Similarity,
+        Generation,
+        Questions,
+        Encoder,
+        Slurm,
+        Steering,
+    ):
         for name, field in section.model_fields.items():
             default = f"`{str(field.default).lower()}`" if isinstance(field.default, int | str) else ".*"
             assert re.search(

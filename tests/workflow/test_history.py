@@ -75,7 +75,7 @@ def test_a_model_that_is_renamed_moved_and_evaluated_survives_a_cleaning(finishe
     (study.path / "my model").rename(study.path / "moved")
     (study.path / "moved/eval_results.json").write_text("{}")
     assert "All intermediates stay" in study.isogloss("clean")
-    assert study.run("fetch") == {"fetch_model/new"}
+    assert study.computed(study.run("fetch")) == {"fetch_model/new"}
     assert "Freed" in study.isogloss("clean")
     assert " 0 of them on a GPU" in study.isogloss("run", "--dry-run")
 

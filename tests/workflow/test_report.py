@@ -88,7 +88,7 @@ def test_the_simplex_turns_and_tells_its_words(page, finished):
 def test_generations_stand_side_by_side(page, finished):
     Select(find(page, "[data-widget=texts] th select")[0]).select_by_index(2)
     texts = finished.table("generated_texts").query("fold == 'heldout'")
-    prompt, plain, pushed, _ = (
+    prompt, plain, pushed, *_ = (
         page.execute_script("return arguments[0].firstChild.textContent", cell)
         for cell in find(page, "[data-widget=texts] tr:nth-child(2) td")
     )

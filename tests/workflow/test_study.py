@@ -30,7 +30,7 @@ PROMISED_COLUMNS = {
     "similarity": "reference r p",
     "leakage": "concept source target alpha language log_mass_change predicted",
     "layers": "contrast layer auc",
-    "generation": "source target method layer alpha target_share",
+    "generation": "source target method layer alpha target_share wholly_share on_topic_share success_share",
 }
 
 
@@ -217,7 +217,15 @@ def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(finished):
     def users(library):
         return {record["step"] for record in finished.records() if library in record["libraries"]}
 
-    assert users("torch") == {"vocabulary", "unembedding", "covariance", "states", "sweep", "generation"}
+    assert users("torch") == {
+        "vocabulary",
+        "chat_template",
+        "unembedding",
+        "covariance",
+        "states",
+        "sweep",
+        "generation",
+    }
     assert "separability_tables" in users("scipy")
     assert all("_table" in step or step == "summary" for step in users("scipy"))
 
@@ -256,7 +264,7 @@ def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finishe
     assert "forced by" in study.isogloss("run", "whitening", "--dry-run", "--", "--forcerun", "covariance")
     jobs = study.run("tables")
     assert f"{len(jobs)} jobs would run" in preview
-    assert steps(narrow(jobs)) == {"direction", "cell", "sweep", "generation"}
+    assert steps(narrow(jobs)) == {"direction", "cell", "sweep", "generation", "generation_meanings"}
     # Nothing has enough pairs now, and that stops nothing.
     assert set(study.table("linearity").status) == {"too_few_pairs"}
     assert study.table("linearity").auc.isna().all()

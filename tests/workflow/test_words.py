@@ -36,7 +36,7 @@ def planted(tmp_path_factory):
         resamples=199,
         shuffles=49,
         steering={"alphas": [0, 1]},
-        generation={"contrasts": ["en_ru"], "prompts": 2, "new_tokens": 4, "depths": []},
+        generation={"contrasts": ["en_ru"], "prompts": 2, "new_tokens": 4, "depths": [], "encoder": "none"},
     )
     study.configure(languages={code: study.config["languages"][code] for code in CODES}, similarity=[])
     run_steps(study, None, "token_counts")

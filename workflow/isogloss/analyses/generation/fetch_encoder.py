@@ -49,7 +49,7 @@ def _pooling(found: Checkpoint) -> tuple[str, str]:
     return _POOLINGS[mode], name
 
 
-def _fetch(source: str, revision: str | None, is_local: bool) -> Encoder:
+def fetch(source: str, revision: str | None, is_local: bool) -> Encoder:
     from isogloss.model.hub import locate
 
     found = locate(source, revision, is_local)
@@ -64,7 +64,7 @@ def run(step: Step) -> None:
     encoder = None
     if step.settings["source"] and TokenIds.read(step.inputs["vocabulary"]).mask is None:
         try:
-            encoder = _fetch(*(step.settings[name] for name in ("source", "revision", "local")))
+            encoder = fetch(*(step.settings[name] for name in ("source", "revision", "local")))
         except UserError as error:
             # A study that names no encoder has never needed the Hub for one, and must still finish.
             if not step.options["is_default"]:
