@@ -20,7 +20,7 @@ from support.tiny import save_lexicon_model
 FAMILIES = {"Germanic": ["de", "nl", "en", "sv"], "Romance": ["es", "pt", "fr", "it"]}
 LANGUAGES = {code: family for family, codes in FAMILIES.items() for code in codes}
 TESTS = ("linearity_tables", "separability_tables", "hierarchy_tables", "family_tables", "similarity_tables")
-MORE = ("catalogue_tables", "leakage_tables", "steering_tables")
+MORE = ("catalogue_tables", "leakage_tables", "sparing_table", "steering_tables")
 WIDTH, SEEDS = 48, 40
 
 
@@ -115,8 +115,8 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
         asked = (each for part in parts(ANALYSES, "section") for each in part.SECTION.questions.values())
         return {each.__name__: answer.verdict for each in asked if (answer := call_with(tables, each))}
 
-    real, claims = verdicts(planted_families), ("stable", "simplices", "steered")
-    assert [real[claim] for claim in claims] == ["Yes"] * 3
+    real, claims = verdicts(planted_families), ("stable", "simplices", "steered", "spared")
+    assert [real[claim] for claim in claims] == ["Yes"] * 4
     assert real["orthogonal"] == "No control can tell"
     noise = study_in(tmp_path, contexts_per_language=20)
     save_lexicon_model(noise.path / "m", dict.fromkeys(LANGUAGES, np.zeros(WIDTH)), seed=0)

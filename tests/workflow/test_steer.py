@@ -67,7 +67,7 @@ def test_steer_gives_the_studys_own_texts_at_its_best_setting(chat):
     )
     assert done.stderr == b""
     answers = json.loads(done.stdout)
-    steered = texts.query("method == 'residual' and layer == @best.layer and alpha == @best.alpha")
+    steered = texts.query(f"method == 'residual' and layer == {best.layer} and alpha == {best.alpha}")
     assert [each["steered"] for each in answers] == list(steered.text)
     assert [each["unsteered"] for each in answers] == list(texts.query("method == 'none'").text)
     assert list(steered.text) != list(texts.query("method == 'none'").text)

@@ -1,6 +1,7 @@
 """What was stored in a released format opens whole. The fixtures are never made again."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -12,7 +13,8 @@ from isogloss.provenance.records import FORMAT_VERSION, read_record, write_recor
 from support.studies import ROOT, StudyFolder, released_study, steps
 
 TABLE = "results/summary/references.tsv"
-NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation")
+NEW_ROWS = re.compile(rb"split_cosine|generation_success")
+NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation", "generation")
 
 
 @pytest.mark.filterwarnings("ignore:.*is out of date")
@@ -25,7 +27,7 @@ def test_an_export_in_format_1(tmp_path):
     assert table.similarity["mine"] == 0.5
 
 
-def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tmp_path):
+def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_exports(tmp_path):
     study = released_study(tmp_path / "study")
     made = study.public_files("*.tsv")
     records = {
@@ -33,7 +35,7 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
         for path in study.path.glob(f"results/cache/**/*{layout.RECORD_SUFFIX}")
         if json.loads(path.read_bytes())["step"] not in NEW_VERSIONS
     }
-    linearity = study.table("linearity", "tiny")
+    linearity, texts = (study.table(name, "tiny") for name in ("linearity", "generated_texts"))
 
     def sound(archive):
         found = json.loads(study.isogloss("audit", "--json"))
@@ -43,13 +45,14 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
         study.isogloss("audit", tmp_path / archive)
         return {file["path"] for file in found["files"] if file["state"] != "ok"}
 
-    assert " 0 of them on a GPU" in study.isogloss("run", "--dry-run")
+    assert " 1 of them on a GPU" in study.isogloss("run", "--dry-run")
     sound("before.zip")
     with pytest.warns(UserWarning, match="out of date"):
         assert Results(study.path).table("linearity").equals(linearity)
 
-    assert steps(study.run()).isdisjoint({"unembedding", "covariance", "states", "sweep", "generation"})
-    assert "warning" not in study.output
+    assert steps(study.run()).isdisjoint({"unembedding", "covariance", "states", "sweep"})
+    assert study.output.count("warning") == 1
+    assert "The meaning of generated text is not scored" in study.output  # the Hub is out of reach
     assert all(path.startswith(str(layout.OUTDATED)) for path in sound("after.zip"))
     assert {path: path.read_bytes() for path in records} == records
     changed = {
@@ -61,12 +64,15 @@ def test_a_study_finished_in_format_1_needs_no_gpu_job_and_audits_and_exports(tm
         "headlines.tsv",
         "differences.tsv",
         "robustness.tsv",
+        "generation.tsv",
+        "generated_texts.tsv",
+        "sparing.tsv",
     }
     assert study.table("linearity", "tiny")[linearity.columns].equals(linearity)
+    again = study.table("generated_texts", "tiny").query("method in @texts.method")
+    assert list(again.text) == list(texts.text)
     for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns and rows
-        lines = (
-            line for line in (study.path / path).read_bytes().splitlines() if b"split_cosine" not in line
-        )
+        lines = (line for line in (study.path / path).read_bytes().splitlines() if not NEW_ROWS.search(line))
         assert [line.rsplit(b"\t", 2)[0] for line in lines] == made[path].splitlines()
 
     # What format 1 computed is now held by key, and the way back to it is kept.

@@ -124,6 +124,33 @@ def test_leakage_equals_a_hooked_forward_pass(finished, reference):
         )
 
 
+def test_the_sparing_push_equals_a_hooked_forward_pass(finished, reference):
+    pairs = finished.table("pairs").query("concept == 'de_fr' and fold == 'train'")
+    words = finished.table("words").dropna(subset="token_id")
+    words = words.assign(fold=[fold(0, meaning) for meaning in words.meaning])
+    own = words.groupby("token_id").filter(lambda uses: uses.language.nunique() == 1)
+    own = own.groupby("token_id").agg({"language": "first", "fold": "max"})  # "train", if any use is
+    ids = {key: tokens.index.astype(int) for key, tokens in own.groupby(["language", "fold"])}
+    english, german = (
+        reference.rows[ids[code, "train"]].mean(axis=0) - reference.mean for code in ("en", "de")
+    )
+    paper, metric = -reference.direction(reference.differences(pairs)), reference.inverse
+    spared = reference.direction(
+        (paper - english * (english @ metric @ paper) / (english @ metric @ english))[None]
+    )
+    weakened = paper * (german @ metric @ spared) / (german @ metric @ paper)
+    pushes = np.stack([0 * paper, paper, spared, weakened]) @ metric
+    texts = finished.table("contexts").query("language == 'fr'").text
+    chances = np.exp([reference.pushed(text, pushes)[1] for text in texts])
+    target, aside = (chances[:, :, ids[code, "heldout"]].sum(axis=2) for code in ("de", "en"))
+    rows = finished.table("sparing").query("source == 'fr' and target == 'de'")
+    assert list(rows.push) == ["paper", "spared", "weakened"]
+    for column, mass in (("target_change", target), ("top_bystander_change", aside)):
+        np.testing.assert_allclose(rows[column], np.log(mass[:, 1:] / mass[:, :1]).mean(axis=0), atol=1e-3)
+    gains = [(mass[:, 1:] - mass[:, :1]).mean(axis=0).clip(min=0) for mass in (target, aside)]
+    np.testing.assert_allclose(rows.bystander_share, gains[1] / sum(gains), atol=1e-3)
+
+
 def test_layers_equal_the_models_hidden_states_and_their_control_token_counts(finished, reference):
     contexts = finished.table("contexts")
     states = np.stack([reference.by_layer(text) for text in contexts.text])
