@@ -38,9 +38,11 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         return cls.of(json.loads(path.read_bytes()))
 
+    def members(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda pairs: dict(p for p in pairs if p != ("base", None)))
+
     def write(self, path: Path) -> None:
-        members = asdict(self, dict_factory=lambda pairs: dict(p for p in pairs if p != ("base", None)))
-        path.write_text(json.dumps(members, indent=1, sort_keys=True), encoding="utf-8")
+        path.write_text(json.dumps(self.members(), indent=1, sort_keys=True), encoding="utf-8")
 
     def parts(self) -> list["Checkpoint"]:
         return [self, self.base] if self.base else [self]

@@ -1,7 +1,7 @@
 """The sentence encoder that judges meaning: its files, and how it pools a text's states."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from isogloss.model.checkpoint import Checkpoint
@@ -22,4 +22,5 @@ class Encoder:
 
 
 def write_encoder(path: Path, encoder: Encoder | None) -> None:
-    path.write_text(json.dumps(encoder and asdict(encoder), indent=1, sort_keys=True), encoding="utf-8")
+    members = vars(encoder) | {"checkpoint": encoder.checkpoint.members()} if encoder else None
+    path.write_text(json.dumps(members, indent=1, sort_keys=True), encoding="utf-8")

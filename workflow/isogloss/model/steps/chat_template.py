@@ -10,7 +10,14 @@ from isogloss.model.token_ids import TokenIds
 from isogloss.step import Step
 
 _QUESTION = "isogloss0question0here"
-_TODAY = datetime(2025, 1, 1)  # some templates state the date, and results must not follow it
+_TODAY = datetime(2025, 1, 1)
+_DATE_CODES = ["%-d", *(f"%{letter}" for letter in "aAbBdDeFHIjmMpSTyY")]
+# Some templates state the date, and results must not follow it. This goes before one, and hides the clock.
+_STOPPED_CLOCK = (
+    "{% macro strftime_now(form) %}{{ form"
+    + "".join(f"|replace('{code}', '{_TODAY.strftime(code)}')" for code in _DATE_CODES)
+    + " }}{% endmacro %}{{ '' }}"
+)
 _REMEDY = "Set `chat: false` for this model, and it continues text instead."
 
 
@@ -46,11 +53,11 @@ def _frame(step: Step) -> Frame | None:
     try:
         text = tokenizer.apply_chat_template(
             [{"role": "user", "content": _QUESTION}],
-            chat_template=file.read_text("utf-8") if file else None,
+            chat_template=_STOPPED_CLOCK
+            + (file.read_text("utf-8") if file else tokenizer.get_chat_template()),
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
-            strftime_now=_TODAY.strftime,
         )
     except (TemplateError, TypeError, ValueError) as error:
         raise UserError(
