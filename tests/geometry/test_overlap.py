@@ -137,3 +137,18 @@ def test_the_change_in_log_mass_equals_a_dense_softmax(cap):
     totals, masses = weights.sum(axis=2), np.log(weights[..., :7].sum(axis=2) / weights.sum(axis=2))
     found = log_mass_change(base[:, :7], slope[:7], alphas, cap, np.log(totals / totals[0]))
     np.testing.assert_allclose(found, (masses - masses[0]).mean(axis=1), atol=1e-9)
+
+
+@pytest.mark.parametrize("width", [3, 12])
+def test_a_rotation_of_dependent_directions_keeps_their_angles_and_ignores_rounding(width):
+    rng = np.random.default_rng(0)
+    a, b, other = rng.normal(size=(3, width))
+    directions = np.stack([a, b, a + b, other])
+
+    def rotated(scales):
+        rounded = directions + 1e-8 * rng.normal(size=directions.shape)
+        return rotated_cosines(rounded, scales, np.random.default_rng(1), dependent=True)
+
+    unit = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    assert rotated(np.ones(width)) == pytest.approx(unit @ unit.T, abs=1e-6)
+    assert rotated(np.arange(1.0, width + 1)) == pytest.approx(rotated(np.arange(1.0, width + 1)), abs=1e-6)

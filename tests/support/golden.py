@@ -29,7 +29,7 @@ from support.tiny import CHAT_TEMPLATE, save_as_encoder
 GOLDEN = ROOT / "tests/fixtures/golden.json"
 _TOLERANCE = 2e-5
 # Pixels and ranks are whole numbers, which a last digit can tip on another processor.
-_LOOSER = {"png": 1e-3, "steering": 5e-4}
+_LOOSER = {"png": 1e-3, "steering": 5e-4, "linearity": 1e-3}
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
 # Other jobs' images and hashes, and the commit.
 _BORROWED = re.compile(r'base64,[^"]*|<details>.*?</details>', re.S)

@@ -24,7 +24,9 @@ def test_little_overlap_between_unstable_directions_is_not_separability(q, verdi
     ("q", "verdict"), [(0.001, "Yes"), (0.5, "Not shown"), (None, "No control can tell")]
 )
 def test_a_reference_with_too_few_languages_counts_for_nothing(q, verdict):
-    found = similar(pd.DataFrame({"reference": ["cognates", "edit"], "r": 0.8, "q": [None, q]}))
+    found = similar(
+        pd.DataFrame({"reference": ["cognates", "edit"], "r": 0.8, "q": [None, q], "status": "ok"})
+    )
     assert found.verdict == verdict
     assert "cognates (too few languages to test)" in found.sentence
 
@@ -45,7 +47,7 @@ def test_a_push_is_judged_only_where_its_target_and_a_rival_were_measured(forth,
     ways = {"de": forth, "en": back}
     rows = [(code, role, 2 - place) for code, roles in ways.items() for place, role in enumerate(roles)]
     leakage = pd.DataFrame(rows, columns=["source", "role", "log_mass_change"]).merge(pushes)
-    linearity = pd.DataFrame([{"concept": "de_en", "q": 0.01}])
+    linearity = pd.DataFrame([{"concept": "de_en", "words": "single", "q": 0.01}])
     found = steered(pushes.assign(log_odds_shift=1), linearity, leakage, pushes.assign(r_bystanders=0.5))
     assert found.verdict == verdict
     assert count in found.sentence

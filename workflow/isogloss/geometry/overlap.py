@@ -48,12 +48,18 @@ def whitening_scales(transform: Floats) -> Floats:
     return scales
 
 
-def rotated_cosines(directions: Floats, scales: Floats, rng: np.random.Generator) -> Floats:
+def rotated_cosines(
+    directions: Floats, scales: Floats, rng: np.random.Generator, dependent: bool = False
+) -> Floats:
     """Under a metric with Σ's eigenvalues and random eigenvectors.
 
     Turning the directions' own span at random is the same, and needs no (width, width) rotation.
+    Where some may be `dependent` on others, QR's axes follow rounding, and a seed would not fix the draw.
     """
     coordinates = np.linalg.qr(directions.T, mode="r")
+    if dependent:
+        _, lengths, axes = np.linalg.svd(coordinates, full_matrices=False)
+        coordinates = axes.T * lengths @ axes if len(axes) == len(directions) else directions.T
     frame, triangle = np.linalg.qr(rng.normal(size=(directions.shape[1], len(coordinates))))
     turned = (frame * np.sign(np.diag(triangle)) @ coordinates).T
     return cosine_matrix(turned[:, : len(scales)] * scales)

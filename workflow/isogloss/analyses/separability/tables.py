@@ -74,7 +74,8 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
     observed["causal"] = cosine_matrix(np.stack([estimate.whitened for estimate in estimates.values()]))[None]
     observed["euclidean"] = cosine_matrix(raw)[None]
     scales = whitening_scales(transform)
-    observed["rotated"] = np.stack([rotated_cosines(raw, scales, rng) for _ in range(_ROTATIONS)])
+    dependent = bool(step.settings["words"])  # a→b and b→c may add up to a→c exactly
+    observed["rotated"] = np.stack([rotated_cosines(raw, scales, rng, dependent) for _ in range(_ROTATIONS)])
     resampled = [
         overlap_matrices(sums, transform)
         for start in range(0, count, _DRAWS_AT_ONCE)
