@@ -157,12 +157,12 @@ rule alignment_figure:
         alignment="results/models/{model}/tables/alignment.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/alignment.pdf",
-        png=report("results/models/{model}/figures/alignment.png", **described("alignment", "alignment_figure")),
+        **drawn("results/models/{model}/figures/alignment", "alignment", "alignment_figure"),
     params:
         step="alignment_figure",
-        version=1,
+        version=4,
         code="isogloss.analyses.alignment.alignment_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/alignment_figure/{model}.log"

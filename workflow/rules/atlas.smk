@@ -163,12 +163,12 @@ rule atlas_map_figure:
         atlas_map="results/models/{model}/tables/atlas_map.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/atlas_map.pdf",
-        png=report("results/models/{model}/figures/atlas_map.png", **described("atlas", "atlas_map_figure")),
+        **drawn("results/models/{model}/figures/atlas_map", "atlas", "atlas_map_figure"),
     params:
         step="atlas_map_figure",
-        version=1,
+        version=4,
         code="isogloss.analyses.atlas.atlas_map_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_map_figure/{model}.log"
@@ -188,12 +188,12 @@ rule atlas_tree_figure:
         atlas_tree_fit="results/models/{model}/tables/atlas_tree_fit.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/atlas_tree.pdf",
-        png=report("results/models/{model}/figures/atlas_tree.png", **described("atlas", "atlas_tree_figure")),
+        **drawn("results/models/{model}/figures/atlas_tree", "atlas", "atlas_tree_figure"),
     params:
         step="atlas_tree_figure",
-        version=1,
+        version=4,
         code="isogloss.analyses.atlas.atlas_tree_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_tree_figure/{model}.log"
@@ -212,12 +212,12 @@ rule atlas_matrix_figure:
         atlas_tree="results/models/{model}/tables/atlas_tree.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/atlas_matrix.pdf",
-        png=report("results/models/{model}/figures/atlas_matrix.png", **described("atlas", "atlas_matrix_figure")),
+        **drawn("results/models/{model}/figures/atlas_matrix", "atlas", "atlas_matrix_figure"),
     params:
         step="atlas_matrix_figure",
-        version=1,
+        version=4,
         code="isogloss.analyses.atlas.atlas_matrix_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_matrix_figure/{model}.log"

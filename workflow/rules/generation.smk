@@ -180,14 +180,12 @@ rule generation_figure:
         generation="results/models/{model}/tables/generation.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/generation.pdf",
-        png=report(
-            "results/models/{model}/figures/generation.png", **described("generation", "generation_figure")
-        ),
+        **drawn("results/models/{model}/figures/generation", "generation", "generation_figure"),
     params:
         step="generation_figure",
-        version=3,
+        version=4,
         code="isogloss.analyses.generation.generation_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/generation_figure/{model}.log"

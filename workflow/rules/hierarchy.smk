@@ -103,14 +103,12 @@ rule simplex_figure:
         view_points="results/models/{model}/tables/view_points.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/simplex/{family}.pdf",
-        png=report(
-            "results/models/{model}/figures/simplex/{family}.png", **described("hierarchy", "simplex_figure")
-        ),
+        **drawn("results/models/{model}/figures/simplex/{family}", "hierarchy", "simplex_figure"),
     params:
         step="simplex_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.hierarchy.simplex_figure",
+        look=LOOK,
         model="{model}",
         family=lambda w: study.families[w.family],
         job=keys.job,
@@ -132,15 +130,12 @@ rule projection_figure:
         view_points="results/models/{model}/tables/view_points.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/projections/{family}.pdf",
-        png=report(
-            "results/models/{model}/figures/projections/{family}.png",
-            **described("hierarchy", "projection_figure"),
-        ),
+        **drawn("results/models/{model}/figures/projections/{family}", "hierarchy", "projection_figure"),
     params:
         step="projection_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.hierarchy.projection_figure",
+        look=LOOK,
         model="{model}",
         family=lambda w: study.families[w.family],
         job=keys.job,
@@ -160,12 +155,12 @@ rule tree_figure:
         tree="results/models/{model}/tables/tree.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/tree.pdf",
-        png=report("results/models/{model}/figures/tree.png", **described("hierarchy", "tree_figure")),
+        **drawn("results/models/{model}/figures/tree", "hierarchy", "tree_figure"),
     params:
         step="tree_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.hierarchy.tree_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/tree_figure/{model}.log"

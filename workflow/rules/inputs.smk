@@ -14,6 +14,8 @@ COUNTED_ROWS = {
 }
 # The languages whose lexicons and contexts the catalogue and the report describe.
 DESCRIBED = [] if study.is_atlas else study.codes
+# The setting `look` of a figure of one model, and of one that compares models.
+LOOK, SUMMARY_LOOK = study.figures.look("languages", "colours"), study.figures.look("models")
 
 
 def counted(w):
@@ -45,3 +47,9 @@ def generation_downloads(name):
     """Each model's `chat.json` or `encoder.json`, where the study generates text."""
     models = sorted(study.models) if study.generated and "generation" in study.analyses else []
     return [f"results/cache/models/{model}/generation/{name}.json" for model in models]
+
+
+def drawn(stem, analysis, step):
+    """A figure's files, for `output:`."""
+    files = {suffix: f"{stem}.{suffix}" for suffix in study.figures.suffixes}
+    return files | {"png": report(files["png"], **described(analysis, step))}

@@ -43,12 +43,12 @@ rule layer_figure:
         layer_similarity="results/models/{model}/tables/layer_similarity.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/layers.pdf",
-        png=report("results/models/{model}/figures/layers.png", **described("layers", "layer_figure")),
+        **drawn("results/models/{model}/figures/layers", "layers", "layer_figure"),
     params:
         step="layer_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.layers.layer_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/layer_figure/{model}.log"

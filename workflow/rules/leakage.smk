@@ -80,12 +80,12 @@ rule leakage_figure:
         leakage_fit="results/models/{model}/tables/leakage_fit.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/leakage.pdf",
-        png=report("results/models/{model}/figures/leakage.png", **described("leakage", "leakage_figure")),
+        **drawn("results/models/{model}/figures/leakage", "leakage", "leakage_figure"),
     params:
         step="leakage_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.leakage.leakage_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/leakage_figure/{model}.log"

@@ -51,14 +51,12 @@ rule coverage_figure:
         linearity="results/models/{model}/tables/linearity.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/coverage.pdf",
-        png=report(
-            "results/models/{model}/figures/coverage.png", **described("linearity", "coverage_figure")
-        ),
+        **drawn("results/models/{model}/figures/coverage", "linearity", "coverage_figure"),
     params:
         step="coverage_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.linearity.coverage_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/coverage_figure/{model}.log"
@@ -78,14 +76,12 @@ rule linearity_figure:
         projections="results/models/{model}/tables/projections.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/linearity.pdf",
-        png=report(
-            "results/models/{model}/figures/linearity.png", **described("linearity", "linearity_figure")
-        ),
+        **drawn("results/models/{model}/figures/linearity", "linearity", "linearity_figure"),
     params:
         step="linearity_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.linearity.linearity_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/linearity_figure/{model}.log"
@@ -104,14 +100,12 @@ rule stability_figure:
         linearity="results/models/{model}/tables/linearity.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/stability.pdf",
-        png=report(
-            "results/models/{model}/figures/stability.png", **described("linearity", "stability_figure")
-        ),
+        **drawn("results/models/{model}/figures/stability", "linearity", "stability_figure"),
     params:
         step="stability_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.linearity.stability_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/stability_figure/{model}.log"

@@ -38,14 +38,12 @@ rule probe_figure:
         probe_projections="results/models/{model}/tables/probe_projections.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/probes/{contrast}.pdf",
-        png=report(
-            "results/models/{model}/figures/probes/{contrast}.png", **described("probes", "probe_figure")
-        ),
+        **drawn("results/models/{model}/figures/probes/{contrast}", "probes", "probe_figure"),
     params:
         step="probe_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.probes.probe_figure",
+        look=LOOK,
         model="{model}",
         contrast="{contrast}",
         job=keys.job,
@@ -65,12 +63,12 @@ rule probe_auc_figure:
         probes="results/models/{model}/tables/probes.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/probe_auc.pdf",
-        png=report("results/models/{model}/figures/probe_auc.png", **described("probes", "probe_auc_figure")),
+        **drawn("results/models/{model}/figures/probe_auc", "probes", "probe_auc_figure"),
     params:
         step="probe_auc_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.probes.probe_auc_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/probe_auc_figure/{model}.log"

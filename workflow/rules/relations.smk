@@ -115,14 +115,12 @@ rule arrow_figure:
         arrows="results/models/{model}/tables/arrows.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/arrows/{relation}.pdf",
-        png=report(
-            "results/models/{model}/figures/arrows/{relation}.png", **described("relations", "arrow_figure")
-        ),
+        **drawn("results/models/{model}/figures/arrows/{relation}", "relations", "arrow_figure"),
     params:
         step="arrow_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.relations.arrow_figure",
+        look=LOOK,
         model="{model}",
         relation="{relation}",
         job=keys.job,
@@ -143,14 +141,12 @@ rule transfer_figure:
         transfer_similarity="results/models/{model}/tables/transfer_similarity.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/transfer.pdf",
-        png=report(
-            "results/models/{model}/figures/transfer.png", **described("relations", "transfer_figure")
-        ),
+        **drawn("results/models/{model}/figures/transfer", "relations", "transfer_figure"),
     params:
         step="transfer_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.relations.transfer_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/transfer_figure/{model}.log"

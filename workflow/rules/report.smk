@@ -1,7 +1,7 @@
 """Needs the study and its variants. Makes what compares them, and the report. A variant has neither."""
 
 SUMMARY_TABLES += ["results/summary/robustness.tsv"]
-FIGURES += ["results/summary/robustness.pdf", "results/summary/robustness.png"] if study.variants else []
+FIGURES += expand("results/summary/robustness.{suffix}", suffix=study.figures.suffixes if study.variants else [])
 
 
 rule robustness_table:
@@ -32,12 +32,12 @@ rule robustness_figure:
         robustness="results/summary/robustness.tsv",
         due=keys.due(),
     output:
-        pdf="results/summary/robustness.pdf",
-        png=report("results/summary/robustness.png", **described("summary", "robustness_figure")),
+        **drawn("results/summary/robustness", "summary", "robustness_figure"),
     params:
         step="robustness_figure",
-        version=1,
+        version=4,
         code="isogloss.analyses.summary.robustness_figure",
+        look=SUMMARY_LOOK,
         job=keys.job,
     log: "results/logs/robustness_figure.log"
     benchmark: "results/benchmarks/robustness_figure.tsv"

@@ -41,15 +41,12 @@ rule separability_figure:
         overlap="results/models/{model}/tables/overlap.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/separability/{metric}.pdf",
-        png=report(
-            "results/models/{model}/figures/separability/{metric}.png",
-            **described("separability", "separability_figure"),
-        ),
+        **drawn("results/models/{model}/figures/separability/{metric}", "separability", "separability_figure"),
     params:
         step="separability_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.separability.separability_figure",
+        look=LOOK,
         model="{model}",
         metric="{metric}",
         job=keys.job,
@@ -71,14 +68,12 @@ rule control_figure:
         families="results/models/{model}/tables/families.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/controls.pdf",
-        png=report(
-            "results/models/{model}/figures/controls.png", **described("separability", "control_figure")
-        ),
+        **drawn("results/models/{model}/figures/controls", "separability", "control_figure"),
     params:
         step="control_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.separability.control_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/control_figure/{model}.log"

@@ -36,14 +36,12 @@ rule similarity_figure:
         similarity_points="results/models/{model}/tables/similarity_points.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/similarity.pdf",
-        png=report(
-            "results/models/{model}/figures/similarity.png", **described("similarity", "similarity_figure")
-        ),
+        **drawn("results/models/{model}/figures/similarity", "similarity", "similarity_figure"),
     params:
         step="similarity_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.similarity.similarity_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/similarity_figure/{model}.log"

@@ -79,12 +79,12 @@ rule steering_figure:
         steering="results/models/{model}/tables/steering.tsv",
         due=keys.due(),
     output:
-        pdf="results/models/{model}/figures/steering.pdf",
-        png=report("results/models/{model}/figures/steering.png", **described("steering", "steering_figure")),
+        **drawn("results/models/{model}/figures/steering", "steering", "steering_figure"),
     params:
         step="steering_figure",
-        version=2,
+        version=4,
         code="isogloss.analyses.steering.steering_figure",
+        look=LOOK,
         model="{model}",
         job=keys.job,
     log: "results/logs/steering_figure/{model}.log"

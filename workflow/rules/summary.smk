@@ -7,7 +7,7 @@ SUMMARY_TABLES = expand("results/summary/{name}.tsv", name=["headlines", "agreem
 FIGURES = gathered(rules, study.chosen_analyses, "figures")
 if not study.is_atlas:
     SUMMARY_TABLES += ["results/summary/references.tsv"]
-    FIGURES += ["results/summary/comparison.pdf", "results/summary/comparison.png"]
+    FIGURES += expand("results/summary/comparison.{suffix}", suffix=study.figures.suffixes)
 
 
 rule catalogue_tables:
@@ -126,12 +126,12 @@ rule comparison_figure:
         agreement="results/summary/agreement.tsv",
         due=keys.due(),
     output:
-        pdf="results/summary/comparison.pdf",
-        png=report("results/summary/comparison.png", **described("summary", "comparison_figure")),
+        **drawn("results/summary/comparison", "summary", "comparison_figure"),
     params:
         step="comparison_figure",
-        version=3,
+        version=4,
         code="isogloss.analyses.summary.comparison_figure",
+        look=SUMMARY_LOOK,
         job=keys.job,
     log: "results/logs/comparison_figure.log"
     benchmark: "results/benchmarks/comparison_figure.tsv"

@@ -1,34 +1,30 @@
 """The names, order and colours of a study's languages and concepts."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from textwrap import wrap
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.colors import to_hex, to_rgb
 
 from isogloss.concepts import ends
+from isogloss.figures.colours import family_colour
 from isogloss.figures.lettering import isolated
 from isogloss.figures.style import INK
 
-# Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
-_HUES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933")
 MARKERS = "osD^vP<>Xph*"
 ACROSS = "#8c7a5b"
 ACROSS_LABEL = "across families"
-
-
-def hues(count: int) -> list[str]:
-    return [*_HUES, *sns.color_palette("husl", max(count - len(_HUES), 1)).as_hex()][:count]
 
 
 @dataclass(frozen=True)
 class Catalogue:
     languages: pd.DataFrame  # indexed by code
     concepts: pd.DataFrame  # indexed by name, in the order to draw
+    colours: Mapping[str, str] = field(default_factory=dict)  # of families, where the study sets them
 
     @classmethod
     def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame | None) -> "Catalogue":
@@ -43,7 +39,22 @@ class Catalogue:
             f"{names[row.source]} → {names[row.target]}" if row.kind == "contrast" else isolated(row.label)
             for row in self.concepts.itertuples()
         ]
-        return Catalogue(self.languages.assign(name=names), self.concepts.assign(label=labels))
+        return replace(
+            self, languages=self.languages.assign(name=names), concepts=self.concepts.assign(label=labels)
+        )
+
+    def keeping(self, codes: Collection[str]) -> "Catalogue":
+        concepts = (
+            self.concepts[
+                [
+                    row.kind != "contrast" or {*ends(row.Index)} <= {*codes}
+                    for row in self.concepts.itertuples()
+                ]
+            ]
+            if len(self.concepts)
+            else self.concepts
+        )
+        return replace(self, languages=self.languages[self.languages.index.isin(codes)], concepts=concepts)
 
     @property
     def relation_names(self) -> list[str]:
@@ -74,7 +85,7 @@ class Catalogue:
     @cached_property
     def family_colours(self) -> dict[str, str]:
         families = sorted(set(self.languages.family))
-        return dict(zip(families, hues(len(families)), strict=True))
+        return {name: self.colours.get(name) or family_colour(name) for name in families}
 
     @property
     def contrasts(self) -> list[str]:
@@ -95,6 +106,12 @@ class Catalogue:
 
     def label(self, concept: str) -> str:
         return str(self.concepts.at[concept, "label"])
+
+    def short(self, concept: str) -> str:
+        """Where names have no room."""
+        if self.concepts.at[concept, "kind"] == "contrast":
+            return "→".join(ends(concept))
+        return label if len(label := self.label(concept)) <= 11 else f"{label[:10]}…"
 
     def title(self, concept: str) -> str:
         """The label, on two lines where one would not fit a small panel."""

@@ -1,41 +1,83 @@
-"""What every figure step does: read its tables, draw, and save both files."""
+"""What every figure step does: read its tables, keep to what `figures:` shows, draw, and save."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.lettering import letter
+from isogloss.figures.page import misfits
 from isogloss.figures.style import apply_style, save
 from isogloss.provenance.records import FIGURE_MARK
 from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 
+_OF_LANGUAGES = ("language", "language_a", "language_b", "source", "target")
+_OF_CONCEPTS = ("contrast", "concept", "concept_a", "concept_b")
+_OF_MODELS = ("model", "model_a", "model_b")
 
-def figure_step(draw: Callable[..., Figure]) -> Callable[[Step], None]:
+
+def _without(table: pd.DataFrame, columns: Collection[str], hidden: Collection[str]) -> pd.DataFrame:
+    return table[~table[[name for name in columns if name in table]].isin(hidden).any(axis=1)]
+
+
+def _hide_languages(arguments: dict[str, Any], shown: list[str]) -> str:
+    """Returns what the figure must then say of itself."""
+    whole = arguments["catalogue"]
+    if (contrast := arguments.get("contrast")) is not None:  # a figure of its own two languages
+        shown = [*shown, *contrast.split("_")]
+    part = arguments["catalogue"] = whole.keeping(shown)
+    codes, concepts = (
+        {*getattr(whole, kind).index} - {*getattr(part, kind).index} for kind in ("languages", "concepts")
+    )
+    for name, table in arguments.items():
+        if isinstance(table, pd.DataFrame):
+            arguments[name] = _without(_without(table, _OF_LANGUAGES, codes), _OF_CONCEPTS, concepts)
+    if not codes:
+        return ""
+    return f"{len(part.languages)} of the study's {len(whole.languages)} languages are drawn. All took part in the fits and tests."
+
+
+def _add_note(figure: Figure, note: str) -> None:
+    before = figure.get_supxlabel()
+    figure.supxlabel(f"{before}\n{note}" if before else note, size=7)
+
+
+def figure_step(draw: Callable[..., Figure], whole: bool = False) -> Callable[[Step], None]:
     """`draw` takes the rule's tables and settings by name, with `languages` and `concepts` as a catalogue.
 
-    The setting `model` only goes into the files' title.
+    The setting `model` only goes into the files' title, and `look` is the config's `figures`. A figure that
+    is `whole` has every language, since leaving one out would change what it means.
     """
 
     def run(step: Step) -> None:
+        settings = {name: value for name, value in step.settings.items() if name != "look"}
+        look, note = step.settings.get("look") or {}, ""
         arguments: dict[str, Any] = {name: read_frame(path) for name, path in step.inputs.items()}
+        if shown := look.get("models"):
+            hidden = {name for table in arguments.values() for name in table.get("model", ())} - {*shown}
+            arguments = {name: _without(table, _OF_MODELS, hidden) for name, table in arguments.items()}
+        arguments |= {name: value for name, value in settings.items() if name != "model"}
         if "languages" in arguments:
-            arguments["catalogue"] = Catalogue.of(arguments.pop("languages"), arguments.pop("concepts", None))
-        arguments |= {name: value for name, value in step.settings.items() if name != "model"}
-        apply_style()
-        # The key leads a copy of the figure back to its record.
-        metadata = {"Title": ", ".join(map(str, step.settings.values())), "Subject": FIGURE_MARK + step.key}
+            catalogue = Catalogue.of(arguments.pop("languages"), arguments.pop("concepts", None))
+            arguments["catalogue"] = replace(catalogue, colours=look.get("colours", {}))
+            note = "" if whole or "languages" not in look else _hide_languages(arguments, look["languages"])
+        apply_style(look.get("width"), look.get("font"))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # seaborn draws once before the fonts are chosen
             figure = draw(**arguments)
-        catalogue = arguments.get("catalogue")
-        names = (catalogue.own_names, catalogue.in_english) if catalogue else ([], str)
-        if replaced := letter(figure, *names):
-            step.facts["warnings"] = replaced
-            print(*replaced, sep="\n")
-        save(figure, step.outputs["pdf"], step.outputs["png"], metadata)
+        if note:
+            _add_note(figure, note)
+        drawn = arguments.get("catalogue")
+        said = letter(figure, *((drawn.own_names, drawn.in_english) if drawn else ([], str)))
+        # The key leads a copy of the figure back to its record.
+        size = save(figure, step.outputs, ", ".join(map(str, settings.values())), FIGURE_MARK + step.key)
+        if said := [*said, *misfits(*size)]:
+            step.facts["warnings"] = said
+            print(*said, sep="\n")
 
     return run

@@ -1,5 +1,6 @@
 """Heatmaps over concepts, and over languages."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.style import PALE, new_figure
+from isogloss.figures.page import PAGE_WIDTH, WIDTH, is_narrow, width_for
+from isogloss.figures.style import PALE, legend_above, new_figure
 
-_CELL = 0.135  # inches
+_CELL, _LEAST_CELL, _LEAST_NUMBERED_CELL = 0.135, 0.083, 0.24  # inches
 _MISSING = "#c4c4c4"
 
 
@@ -21,41 +23,71 @@ def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: lis
         (rows, axes.get_yticklabels(), axes.axhline),
         (columns, axes.get_xticklabels(), axes.axvline),
     ):
-        for concept, label in zip(concepts, labels, strict=True):
+        for concept, label in zip(concepts, labels, strict=False):
             label.set_color(catalogue.colour(concept))
         groups = catalogue.concepts.group[concepts].to_numpy()
         for border in np.flatnonzero(groups[1:] != groups[:-1]):
-            rule(int(border) + 1, color="#222222", linewidth=0.6)
+            rule(int(border) + 1, color="#222222", linewidth=0.6 if labels else 0.2)
+
+
+def _colour_strips(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
+    """In place of more names than would be legible."""
+    depth, look = len(columns) / 40, {"align": "edge", "linewidth": 0, "clip_on": False, "antialiased": False}
+    colours = [list(map(catalogue.colour, each)) for each in (rows, columns)]
+    axes.barh(range(len(rows)), depth, 1, -1.3 * depth, color=colours[0], **look)
+    axes.bar(range(len(columns)), depth, 1, len(rows) + 0.3 * depth, color=colours[1], **look)
+    axes.xaxis.labelpad = axes.yaxis.labelpad = 10
 
 
 def heatmap(
     catalogue: Catalogue, values: pd.DataFrame, measure: str, **colouring: Any
 ) -> tuple[Figure, Axes]:
     """`values` has concepts on both axes, and gaps where one has too few pairs."""
-    cell = max(_CELL, 2.2 / max(values.shape))
-    figure = new_figure(cell * values.shape[1] + 2.3, cell * values.shape[0] + 2.1)
-    axes = figure.add_subplot(facecolor=_MISSING)
     rows, columns = list(values.index), list(values.columns)
+    natural = max(_CELL, 2.2 / max(values.shape)) * len(columns) + 2.3
+    width, below = width_for(natural), is_narrow(max(natural, PAGE_WIDTH)) and WIDTH.get() is not None
+    # Names, or else codes, or else no labels, each with the inches that they take.
+    ways: list[tuple[Callable[[str], str] | None, float]] = [(catalogue.label, 1.5), (catalogue.short, 0.62)]
+    room = width - (0 if below else 0.8)
+    name, margin = next((way for way in ways if (room - way[1]) / len(columns) >= _LEAST_CELL), (None, 0.4))
+    figure = new_figure(
+        natural, (room - margin) * len(rows) / len(columns) + margin + (1.4 if below else 0.6)
+    )
+    axes = figure.add_subplot(facecolor=_MISSING)
+    bar = {"label": measure, "shrink": 0.6, "aspect": 30, "pad": 0.02} | (
+        {"location": "bottom"} if below else {}
+    )
     sns.heatmap(
         values.astype(float),
         ax=axes,
         square=True,
-        xticklabels=list(map(catalogue.label, columns)),
-        yticklabels=list(map(catalogue.label, rows)),
-        cbar_kws={"label": measure, "shrink": 0.6, "aspect": 30, "pad": 0.02},
+        xticklabels=list(map(name, columns)) if name else False,
+        yticklabels=list(map(name, rows)) if name else False,
+        cbar_kws=bar,
         rasterized=values.size > 5000,
         **colouring,
     )
-    axes.tick_params(axis="x", length=0, labelrotation=90)
-    axes.tick_params(axis="y", length=0, labelrotation=0)
+    size = min(6.5, 70 * (room - margin) / len(columns))
+    axes.tick_params(axis="x", length=0, labelrotation=90, labelsize=size)
+    axes.tick_params(axis="y", length=0, labelrotation=0, labelsize=size)
     _mark_groups(axes, catalogue, rows, columns)
-    key = {name: Patch(color=colour) for name, colour in catalogue.group_colours(rows + columns).items()}
+    if name is None:
+        _colour_strips(axes, catalogue, rows, columns)
+    key = {group: Patch(color=colour) for group, colour in catalogue.group_colours(rows + columns).items()}
     if values.isna().any(axis=None):
         key["too few pairs"] = Patch(color=_MISSING)
-    figure.legend(
-        key.values(), key.keys(), loc="outside lower center", ncols=5, handlelength=1, columnspacing=1.2
-    )
+    legend_above(figure, key, 5)
     return figure, axes
+
+
+def square_side(count: int, least: float = 2) -> float:
+    """The inches that a heatmap of `count` languages would like."""
+    return max(least, 0.24 * count)
+
+
+def stacked_height(count: int) -> float:
+    """Of such a heatmap with its labels, where it has a narrow figure's whole width."""
+    return min(0.19 * count, width_for(PAGE_WIDTH) - 1.2) + 1.2
 
 
 def language_heatmap(
@@ -67,10 +99,11 @@ def language_heatmap(
     columns: list[str] | None = None,
     **colouring: Any,
 ) -> None:
-    """`values` has language codes on both axes, by default all the study's. Each cell shows its number."""
+    """`values` has language codes on both axes, by default all the study's. Cells show numbers if they fit."""
     rows, columns = (each or list(catalogue.languages.index) for each in (rows, columns))
     values = values.reindex(index=rows, columns=columns).astype(float)
     numbers = values.map(lambda value: f"{value:z{digits}}".replace("-", "−"))
+    is_numbered = (width_for(np.inf) - 1.2) / len(columns) >= _LEAST_NUMBERED_CELL
     axes.set_facecolor(PALE)
     ticks = {
         "xticklabels": list(map(catalogue.name, columns)),
@@ -79,12 +112,11 @@ def language_heatmap(
     sns.heatmap(
         values,
         ax=axes,
-        annot=numbers,
+        annot=numbers if is_numbered else False,
         fmt="",
-        annot_kws={"size": 5.5},
-        cbar=False,
+        annot_kws={"size": 6 if is_narrow() else 5.5},
         **ticks,
-        **colouring,
+        **{"cbar": not is_numbered, "cbar_kws": {"shrink": 0.7, "aspect": 25}} | colouring,
     )
     axes.tick_params(axis="x", length=0, labelrotation=90)
     axes.tick_params(axis="y", length=0, labelrotation=0)

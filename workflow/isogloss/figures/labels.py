@@ -1,10 +1,11 @@
-"""Names beside many points, none over another."""
+"""Names in little room: beside many points with none over another, or as a narrow axis's ticks."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import GREY, INK
 from isogloss.geometry.arrays import Floats, unit
 
@@ -51,3 +52,11 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str], size: float) 
         if gaps[best, 0] > _DOT:
             axes.plot(*np.column_stack([points[place], near[best]]), color=GREY, lw=0.4, zorder=1)
         taken, halves = np.vstack([taken, centres[best]]), np.vstack([halves, half])
+
+
+def model_ticks(models: Sequence[str]) -> tuple[list[str], str]:
+    """Their names or, in a narrow figure, numbers and the key to them."""
+    if not is_narrow():
+        return list(models), ""
+    ticks = [f"({place})" for place in range(1, len(models) + 1)]
+    return ticks, ", ".join(f"{tick}\u00a0{name}" for tick, name in zip(ticks, models, strict=True))

@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from functools import cache
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FuncFormatter
 
+from isogloss.errors import UserError
+
 FONT = "DejaVu Sans"  # comes with matplotlib, and has Latin, Greek, Cyrillic, Hebrew and most of Arabic
+_KINDS = {"sans": FONT, "sans-serif": FONT, "serif": "STIXGeneral", "times": "STIXGeneral"}  # all with it too
 # These have a glyph for everything, but only a placeholder, or one that does not join its neighbours.
 _UNFIT_FONTS = ("Last Resort", "LastResort", "Unifont", "Adobe Blank")
 _LEFT_TO_RIGHT, _ISOLATE, _END_ISOLATE = "\u200e", "\u2068", "\u2069"
@@ -35,9 +39,29 @@ def _visible(text: str) -> set[int]:
     return {ord(each) for each in text if unicodedata.category(each) not in ("Cc", "Cf")}
 
 
-@cache
+def installed_font(asked: str) -> str:
+    known = {name.casefold(): name for name in font_manager.get_font_names()} | _KINDS
+    if asked.casefold() not in known:
+        near = get_close_matches(asked.casefold(), known, n=1)
+        raise UserError(
+            f"The machine that draws the figures has no font `{asked}`. "
+            + (f"Did you mean `{known[near[0]]}`? Or install" if near else "Install")
+            + " it, or set `figures.font` to `serif`, which is like Times, or to `sans`."
+        )
+    return known[asked.casefold()]
+
+
+def _chief_font() -> str:
+    return str(rcParams["font.family"][0]).replace("sans-serif", FONT)
+
+
 def _font_for(word: str) -> str | None:
     """One font for the whole word, since letters of two fonts do not join."""
+    return _chief_font() if _visible(word) <= _characters(_chief_font()) else _other_font(word)
+
+
+@cache
+def _other_font(word: str) -> str | None:
     if _visible(word) <= _characters(FONT):
         return FONT
     installed = {name for name in font_manager.get_font_names() if not name.startswith(_UNFIT_FONTS)}
@@ -55,14 +79,15 @@ def can_draw(name: str) -> bool:
 
 
 def _fonts(text: str) -> list[str]:
-    """A letter takes the first font that has it, so a font for a word that DejaVu half has goes first."""
-    others = {word: font for word in _words(text) if (font := _font_for(word)) not in (FONT, None)}
+    """A letter takes the first font that has it, so a font for a word that the chief half has goes first."""
+    chief = _chief_font()
+    others = {word: font for word in _words(text) if (font := _font_for(word)) not in (chief, None)}
     before = [
         font
         for word, font in others.items()
-        if any(each.isalpha() and ord(each) in _characters(FONT) for each in word)
+        if any(each.isalpha() and ord(each) in _characters(chief) for each in word)
     ]
-    return list(dict.fromkeys(filter(None, [*before, FONT, *others.values()])))
+    return list(dict.fromkeys(filter(None, [*before, chief, *others.values()])))
 
 
 def _code_points(word: str) -> str:
@@ -78,7 +103,7 @@ def _rewrite(figure: Figure, rewritten: Callable[[str], str]) -> None:
                 axis.set_major_formatter(FixedFormatter(changed))
     for text in figure.findobj(Text):
         text.set_text(rewritten(text.get_text()))
-        if (fonts := _fonts(text.get_text())) != [FONT]:
+        if (fonts := _fonts(text.get_text())) != [_chief_font()]:
             text.set_fontfamily(fonts)
 
 

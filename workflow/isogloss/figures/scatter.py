@@ -31,7 +31,8 @@ def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:
     dots = {"s": 3 if many else 7, "alpha": 0.3 if many else 0.65, "linewidth": 0, "rasterized": many}
     sns.scatterplot(x=x.to_numpy(), y=y.to_numpy(), color=ACROSS, ax=axes, **dots)
     reach = np.array([x.min(), x.max()])
-    axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
+    if len(x) >= test.n:  # a line through some of the points would not be the one that r is of
+        axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
     chance = "too few to test" if pd.isna(test.p) else f"{stated('p', test.p)}, {stated('q', test.q)}"
     axes.set_title(
         f"r = {test.r:z.2f}, {chance}\n".replace("-", "−") + f"{test.n_languages} languages, n = {test.n}"

@@ -12,24 +12,26 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from isogloss.figures.lettering import FONT
+from isogloss.figures.lettering import FONT, installed_font
+from isogloss.figures.page import PAGE_WIDTH as PAGE_WIDTH
+from isogloss.figures.page import WIDTH, is_narrow, width_for, wrap_labels
 
-PAGE_WIDTH = 7.0  # inches: two columns of a paper
 INK = "#333333"
 GREY = "#b3b3b3"
 PALE = "#eeeeee"
 CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
 
-_DPI = 200
+_DPI, _COLUMN_DPI = 200, 300
 _MOST_PIXELS = 6000
 
 
-def apply_style() -> None:
+def apply_style(width: float | None = None, font: str | None = None) -> None:
+    WIDTH.set(width)
     mpl.rcdefaults()  # a user's matplotlibrc is no part of a figure's provenance
     sns.set_theme(context="paper", style="ticks")
     mpl.rcParams.update(
         {
-            "font.family": [FONT],
+            "font.family": [installed_font(font) if font else FONT],
             "font.size": 7,
             "axes.titlesize": 7,
             "axes.labelsize": 7.5,
@@ -50,20 +52,33 @@ def apply_style() -> None:
             "xtick.major.pad": 2,
             "ytick.major.pad": 2,
             "text.parse_math": False,  # `$` in a name is a dollar
-            "pdf.fonttype": 42,
+            "pdf.fonttype": 42,  # the default, Type 3, is refused by many publishers
+            "svg.hashsalt": "isogloss",  # or its ids differ at each drawing
         }
     )
 
 
-def new_figure(width: float, height: float) -> Figure:
-    figure = Figure((width, height), layout="constrained")
+def new_figure(width: float, height: float, least: float = 0) -> Figure:
+    """As wide as the study asks, if it asks, but never under `least` inches."""
+    figure = Figure((max(width_for(width), least), height), layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 
 
+def in_a_row(count: int, height: float, stacked: float) -> tuple[Figure, list[Axes]]:
+    """Panels across a page or, in a column, one above another and `stacked` inches high."""
+    if is_narrow():
+        figure = new_figure(PAGE_WIDTH, count * stacked + 0.3)
+        return figure, list(figure.subplots(count, 1))
+    figure = new_figure(PAGE_WIDTH, height)
+    return figure, list(figure.subplots(1, count))
+
+
 def grid(count: int, panel: tuple[float, float], columns: int | None = None) -> tuple[Figure, list[Axes]]:
     """`count` panels of about `panel` inches: a page wide while they fit one, then growing both ways."""
-    if columns is None:
+    if asked := WIDTH.get():
+        columns = max(1, int(asked / panel[0] + 0.2))
+    elif columns is None:
         columns = max(round(PAGE_WIDTH / panel[0]), math.ceil(math.sqrt(count * 0.8 * panel[1] / panel[0])))
     columns = min(columns, count)
     rows = math.ceil(count / columns)
@@ -93,21 +108,45 @@ def notice(message: str) -> Figure:
     return figure
 
 
+def add_legend(figure: Figure, entries: Mapping[str, Artist], columns: int, **look: Any) -> None:
+    """In fewer `columns` where they would stick out. The figure then grows by the added lines."""
+    look = ({"handlelength": 1.2, "columnspacing": 1, "handletextpad": 0.5} if is_narrow() else {}) | look
+    heights = []
+    for count in range(min(columns, len(entries)), 0, -1):
+        # matplotlib hides a label that starts with an underscore, unless it is set afterwards.
+        legend = figure.legend(list(entries.values()), ["."] * len(entries), ncols=count, **look)
+        for text, label in zip(legend.get_texts(), entries, strict=True):
+            text.set_text(label)
+        heights.append((box := legend.get_window_extent()).height / figure.dpi)
+        if count == 1 or box.width <= figure.bbox.width:
+            break
+        legend.remove()
+    if heights and figure.get_layout_engine():
+        figure.set_figheight(figure.get_figheight() + heights[-1] - heights[0])
+
+
 def legend_above(figure: Figure, entries: Mapping[str, Artist], columns: int = 4) -> None:
-    # matplotlib hides a label that starts with an underscore, unless it is set afterwards.
-    legend = figure.legend(
-        list(entries.values()), ["."] * len(entries), loc="outside upper center", ncols=columns
-    )
-    for text, label in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)
+    add_legend(figure, entries, columns, loc="outside upper center")
 
 
-def save(figure: Figure, pdf: Path, png: Path, metadata: Mapping[str, Any]) -> None:
-    """The same bytes for the same tables: the files carry no date."""
-    dpi = min(_DPI, _MOST_PIXELS / max(figure.get_size_inches()))
-    figure.set_dpi(dpi)  # text is not equally wide at every resolution
+def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) -> tuple[float, float]:
+    """`paths` are by format. The same tables give the same bytes, with no date. Returns the size in inches."""
+    dpi = min(_COLUMN_DPI if is_narrow() else _DPI, _MOST_PIXELS / max(figure.get_size_inches()))
+    figure.set_dpi(max(dpi, _DPI / 2) if WIDTH.get() else dpi)  # text is not equally wide at every resolution
+    if WIDTH.get():
+        wrap_labels(figure)
     figure.draw_without_rendering()
     figure.set_layout_engine(None)  # solved once; with any engine, even "none", each file is drawn twice
-    box = figure.get_tightbbox().padded(0.05)
-    figure.savefig(pdf, dpi=dpi, bbox_inches=box, metadata={**metadata, "CreationDate": None})
-    figure.savefig(png, dpi=dpi, bbox_inches=box, metadata=dict(metadata))
+    box = figure.get_tightbbox()
+    if (asked := WIDTH.get()) and box.width <= asked:  # exactly, so that nothing need be scaled to fit
+        box = box.padded((asked - box.width) / 2, 0.03)
+    else:
+        box = box.padded(0 if asked else 0.05)
+    metadata: dict[str, dict[str, str | None]] = {
+        "pdf": {"Subject": subject, "CreationDate": None},
+        "png": {"Subject": subject},
+        "svg": {"Description": subject, "Date": None},
+    }
+    for name, path in paths.items():
+        figure.savefig(path, dpi=figure.dpi, bbox_inches=box, metadata={"Title": title} | metadata[name])
+    return box.width, box.height

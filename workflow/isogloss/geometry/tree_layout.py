@@ -36,3 +36,19 @@ def branch_ends(sides: Iterable[Leaves], leaves: Floats) -> dict[Leaves, Floats]
     balance = np.diag(pulls.sum(axis=1)) - pulls
     points = np.vstack([leaves, np.linalg.solve(balance[count:, count:], pulls[count:, :count] @ leaves)])
     return {side: points[list(ends)] for side, ends in branches.items()}
+
+
+def equal_angles(sides: Iterable[Leaves], count: int) -> dict[Leaves, Floats]:
+    """(2, 2) for each branch, all of one length, by its side without leaf 0; leaf 0's is under itself.
+
+    Each leaf has an equal share of the circle, and a branch points to the middle of its leaves' shares, so
+    none cross (Felsenstein 2004, chapter 34).
+    """
+    sides = sorted(sides, key=len, reverse=True)
+    angles = 2 * np.pi * (np.argsort(leaf_order(sides, range(count))) + 0.25) / count
+    ends: dict[Leaves, Floats] = {}
+    for side in (*sides, *(frozenset([leaf]) for leaf in range(count))):
+        near = next((ends[other][1] for other in reversed(ends) if side < other), np.zeros(2))
+        angle = angles[list(side)].mean()
+        ends[side] = np.stack([near, near + np.array([np.cos(angle), np.sin(angle)])])
+    return ends

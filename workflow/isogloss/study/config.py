@@ -43,11 +43,20 @@ from isogloss.study.fields import (
     variant_name,
     with_families,
 )
-from isogloss.study.sections import Generation, Language, Model, Relation, Similarity, Slurm, Steering
+from isogloss.study.sections import (
+    Figures,
+    Generation,
+    Language,
+    Model,
+    Relation,
+    Similarity,
+    Slurm,
+    Steering,
+)
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 _DEFAULT_PUSHES = ("en_es", "en_fr")
-_MERGED = ("generation", "steering")  # a variant changes these key by key
+_MERGED = ("generation", "steering", "figures")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {
     "cognates",
     "covariance_rows",
@@ -129,6 +138,7 @@ class Study(Section):
     )
     generation: Generation = Field(Generation(), description="See below.")
     steering: Steering = Field(Steering(), description="See below.")
+    figures: Figures = Field(Figures(), description="How they are drawn: see below.")
     probe_figures: list[Contrast] | None = Field(
         None, description="Contrasts to draw probe histograms for; by default those of the paper's four."
     )
@@ -204,11 +214,31 @@ class Study(Section):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _figures_show_what_there_is(self) -> Self:
+        asked, families = self.figures, {each.family for each in self.languages.values()}
+        for key, known in (("languages", self.languages), ("models", self.models), ("colours", families)):
+            if absent := set(getattr(asked, key) or ()) - set(known):
+                raise ValueError(
+                    f"`figures.{key}` names `{min(absent)}`. Give any of {', '.join(sorted(known))}."
+                )
+        if asked.languages is not None:
+            shown = set(asked.languages)
+            if len(shown) < 2 or (self.contrasts and not any(shown >= {*ends(c)} for c in self.contrasts)):
+                raise ValueError("`figures.languages` leaves no two languages to compare. Add some.")
+        return self
+
     def settings_of(self, variant: str) -> dict[str, Any]:
         """Generation pushes along directions, so it alone would load the weights again when they change."""
         settings, changes = self.model_dump(exclude={"variants"}), self.variants[variant]
         if changes.keys() & _CHANGING_DIRECTIONS and not changes.keys() & _LOADING_WEIGHTS:
             settings["analyses"] = [name for name in self.analyses if name != "generation"] or self.analyses
+        if changes.keys() & {
+            "languages",
+            "models",
+            "contrasts",
+        }:  # the study's choices may not be the variant's
+            settings["figures"] |= {"languages": None, "models": None, "colours": {}}
         merged = {key: settings[key] | changes[key] for key in _MERGED if isinstance(changes.get(key), dict)}
         return settings | changes | merged
 

@@ -139,6 +139,27 @@ def _column(value: Any) -> Any:
     return value
 
 
+def inches(value: Any) -> float | None:
+    """A bare number is in inches. A point is TeX's, so that what `\\the\\columnwidth` prints can be pasted."""
+    if value is None:
+        return None
+    found = re.fullmatch(r'(\d+(?:[.,]\d+)?) ?(in|inch|inches|"|cm|mm|pt|)', str(value).strip().lower())
+    width = (
+        float(found[1].replace(",", ".")) / {"cm": 2.54, "mm": 25.4, "pt": 72.27}.get(found[2], 1)
+        if found
+        else 0
+    )
+    if not 2.5 <= width <= 30:
+        raise ValueError("give a width from 2.5 to 30 inches, with its unit: `3.25in`, `8cm` or `219pt`.")
+    return round(width, 4)
+
+
+def colour(text: str) -> str:
+    if not re.fullmatch(r"#?[0-9a-fA-F]{6}", text):
+        raise ValueError("give a colour as six hex digits in quotes, as in `'#d55e00'`.")
+    return f"#{text.removeprefix('#').lower()}"
+
+
 def _two_columns(columns: list[int | str]) -> list[int | str]:
     if len(columns) != 2 or columns[0] == columns[1]:
         raise ValueError("give two different columns, as in `[English, German]` or `[2, 3]`.")

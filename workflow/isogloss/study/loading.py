@@ -78,7 +78,7 @@ def _section_at(location: Location) -> str:
     within = [part for part in location[:-1] if isinstance(part, str)][-1]
     if len(location) > (2 if location[0] == "generation" else 3) and within in _INNER_SECTIONS:
         return _INNER_SECTIONS[within]
-    return str(location[0]).removesuffix("s").capitalize()
+    return "Figures" if location[0] == "figures" else str(location[0]).removesuffix("s").capitalize()
 
 
 def _explain(fault: Any, within: Location) -> str:

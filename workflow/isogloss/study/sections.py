@@ -25,7 +25,9 @@ from isogloss.study.fields import (
     Strength,
     TwoColumns,
     Words,
+    colour,
     columns_by_role,
+    inches,
     language_code,
     one_for_a_list,
     short_for,
@@ -47,6 +49,11 @@ def _only_column(value: Any) -> Any:
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
+
+
+def _as_suffixes(value: Any) -> Any:
+    listed = one_for_a_list(value)
+    return [str(each).lower().strip(". ") for each in listed] if isinstance(listed, list) else listed
 
 
 def _encoder_or_none(value: Any) -> Any:
@@ -190,6 +197,38 @@ class Steering(Section):
     contexts: Count = Field(256, ge=1, description="The most contexts of a language that are steered.")
     ranked_contexts: Count = Field(32, ge=1, description="How many of them give ranks and top tokens.")
     top_k: Count = Field(5, ge=1, le=100, description="Top tokens kept for each context and strength.")
+
+
+class Figures(Section):
+    width: Annotated[float | None, BeforeValidator(inches)] = Field(
+        None, description="Such as `3.25in`, `8cm` or `219pt`. By default each figure takes what it needs."
+    )
+    font: str | None = Field(None, description="`serif`, which is like Times, `sans`, or an installed font.")
+    formats: Annotated[list[Literal["pdf", "png", "svg"]], BeforeValidator(_as_suffixes)] = Field(
+        ["pdf", "png"], description="Any of `pdf`, `png` and `svg`. A PNG is always drawn, for the report."
+    )
+    languages: Annotated[
+        list[Annotated[str, AfterValidator(language_code)]] | None, BeforeValidator(one_for_a_list)
+    ] = Field(None, description="Those to draw. Trees and simplices keep all of theirs.")
+    models: Annotated[list[str] | None, BeforeValidator(one_for_a_list)] = Field(
+        None,
+        min_length=1,
+        description="Those to show where models stand side by side, and in `paper`'s tables.",
+    )
+    colours: dict[Label, Annotated[str, AfterValidator(colour)]] = Field(
+        {}, description="For families, as in `{Romance: '#d55e00'}`."
+    )
+
+    @property
+    def suffixes(self) -> list[str]:
+        return sorted({*self.formats, "png"})
+
+    def look(self, *more: str) -> dict[str, Any] | None:
+        """As a setting of a step, where None leaves its key alone."""
+        given = {name: getattr(self, name) for name in ("width", "font", *more)}
+        return {
+            name: sorted(each) if isinstance(each, list) else each for name, each in given.items() if each
+        } or None
 
 
 class Slurm(Section):

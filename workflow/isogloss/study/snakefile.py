@@ -87,7 +87,7 @@ def model_tables(study: Study, *names: str) -> list[str]:
 
 def model_figures(study: Study, *names: str) -> list[str]:
     stems = (f"results/models/{model}/figures/{name}" for model in sorted(study.models) for name in names)
-    return [f"{stem}.{suffix}" for stem in stems for suffix in ("pdf", "png")]
+    return [f"{stem}.{suffix}" for stem in stems for suffix in study.figures.suffixes]
 
 
 def gathered(rules: Any, analyses: Iterable[str], kind: str) -> list[str]:

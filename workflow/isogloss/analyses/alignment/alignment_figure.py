@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import width_for
 from isogloss.figures.style import GREY, INK, PAGE_WIDTH, legend_above, new_figure, notice
 
 _MEASURE = "Sentences that find their English"
@@ -61,7 +62,7 @@ def draw_alignment(catalogue: Catalogue, alignment: pd.DataFrame) -> Figure:
     accuracy = alignment.pivot(index="language", columns="layer", values="accuracy")
     accuracy = accuracy.iloc[np.lexsort((-accuracy.mean(axis=1), -accuracy.max(axis=1)))]
     tokens = alignment.groupby("language").tokens_accuracy.first()
-    columns = min(math.ceil(len(accuracy) / _ROWS), _MOST_COLUMNS)
+    columns = min(math.ceil(len(accuracy) / _ROWS), _MOST_COLUMNS, max(1, int(width_for(PAGE_WIDTH) / 2.2)))
     rows = math.ceil(len(accuracy) / columns)
     heights = [_CURVES, max(_ROW * rows, 0.2 * min(rows, 6)) + 0.95]
     figure = new_figure(PAGE_WIDTH, sum(heights) + 0.3)

@@ -9,7 +9,8 @@ from isogloss.analyses.atlas.look import UNPLACED, colours, commonest, family_ke
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.labels import label_points, spread_out
-from isogloss.figures.style import INK, new_figure, notice
+from isogloss.figures.page import width_for
+from isogloss.figures.style import INK, add_legend, new_figure, notice
 from isogloss.languages import script_name
 
 _MARKERS, _OTHER_MARKER = "os^DvP", "X"
@@ -21,12 +22,15 @@ def draw_atlas_map(catalogue: Catalogue, atlas_map: pd.DataFrame) -> Figure:
         return notice(UNPLACED)
     codes, points = list(atlas_map.language), atlas_map[["x", "y"]].to_numpy()
     points = points - points.min(axis=0)
-    points = _MARGIN + points * (50 * len(codes) ** 0.5 + 40) / (points.max() or 1)
+    natural = 50 * len(codes) ** 0.5 + 40
+    reach = max(72 * width_for((natural + 2 * _MARGIN) / 72) - 2 * _MARGIN - 6, 30 * len(codes) ** 0.5)
+    points = _MARGIN + points * reach / (points.max() or 1)
     points = spread_out(points, 6)
     width, height = np.maximum(points.max(axis=0) + _MARGIN, 200)
-    figure = new_figure(width / 72, height / 72)
+    figure = new_figure(width / 72, height / 72, least=width / 72)
+    spare = (72 * figure.get_figwidth() - width) / 2
     figure.set_layout_engine(None)  # labels are placed in points, so the axes must keep their size
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-spare, width + spare), ylim=(0, height))
     axes.set_axis_off()
     scripts = catalogue.languages.script[codes]
     markers = dict(zip(commonest(scripts, len(_MARKERS)), _MARKERS, strict=False))
@@ -41,17 +45,8 @@ def draw_atlas_map(catalogue: Catalogue, atlas_map: pd.DataFrame) -> Figure:
     named |= {"other scripts": _OTHER_MARKER} if scripts.nunique() > len(markers) else {}
     marks = {name: Line2D([], [], marker=marker, ms=4.5, lw=0, color=INK) for name, marker in named.items()}
     marks["not known apart"] = Line2D([], [], marker="o", ms=4.5, lw=0, mew=0.8, mec=INK, mfc="white")
-    entries = [*family_key(catalogue).items(), *marks.items()]
-    legend = figure.legend(
-        [mark for _, mark in entries],
-        ["."] * len(entries),
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=max(3, round(width / 100)),
-        handlelength=1,
-    )
-    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)  # matplotlib would hide one that starts with an underscore
+    below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "handlelength": 1}
+    add_legend(figure, {**family_key(catalogue), **marks}, max(3, round(width / 100)), **below)
     return figure
 
 

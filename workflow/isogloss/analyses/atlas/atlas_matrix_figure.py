@@ -7,6 +7,7 @@ from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS
 from isogloss.analyses.atlas.look import UNPLACED, colours, family_key, tree_order
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import PAGE_WIDTH, WIDTH, is_narrow, width_for
 from isogloss.figures.style import legend_above, new_figure, notice
 
 _TITLES = {CROSSFIT: "The model, cross-fitted", TOKEN_COUNTS: "Token counts alone", SHUFFLED: "Shuffled rows"}
@@ -20,8 +21,15 @@ def draw_atlas_matrix(
         return notice(UNPLACED)
     order = tree_order(catalogue, atlas_tree, sorted(set(atlas_similarity.language_a)))
     side = max(2.6, _CELL * len(order))
-    figure = new_figure(1.4 * side + 2, side + 1.8)
-    panels = figure.subplot_mosaic([[CROSSFIT, TOKEN_COUNTS], [CROSSFIT, SHUFFLED]], width_ratios=[1, 0.4])
+    if is_narrow(max(1.4 * side + 2, PAGE_WIDTH)) and WIDTH.get():
+        width = max(width_for(side), _CELL * len(order) + 1.5)
+        figure = new_figure(width, 1.3 * width + 0.8, least=width)
+        panels = figure.subplot_mosaic([[CROSSFIT] * 2, [TOKEN_COUNTS, SHUFFLED]], height_ratios=[1, 0.5])
+    else:
+        figure = new_figure(1.4 * side + 2, side + 1.8, least=1.4 * _CELL * len(order) + 2)
+        panels = figure.subplot_mosaic(
+            [[CROSSFIT, TOKEN_COUNTS], [CROSSFIT, SHUFFLED]], width_ratios=[1, 0.4]
+        )
     for estimator, title in _TITLES.items():
         rows = atlas_similarity[atlas_similarity.estimator == estimator]
         values = rows.pivot(index="language_a", columns="language_b", values="cosine").loc[order, order]

@@ -14,6 +14,7 @@ from isogloss.analyses.atlas import ALL, CROSSFIT, GLOTTOLOG, SHUFFLED, TOKEN_CO
 from isogloss.analyses.atlas.look import OTHER, branches, colours, family_key, tree_order
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, grey_out, legend_above, new_figure, notice
 from isogloss.geometry.quartets import without_first
 from isogloss.geometry.tree import Leaves
@@ -69,15 +70,16 @@ def draw_atlas_tree(
         return notice("a tree needs four languages")
     order = tree_order(catalogue, atlas_tree, codes)
     radius = max(0.6, len(codes) * 7.2 / 72 / (2 * np.pi))
-    names = max(_NAMES, 0.05 * max(len(catalogue.name(code)) for code in codes))
+    names = max(_NAMES * (0.8 if is_narrow() else 1), 0.05 * max(len(catalogue.name(code)) for code in codes))
     side, reach = 2 * (radius + names), 1 + names / radius
-    figure = new_figure(2 * side, side + 1)
+    shape = (2, 1) if is_narrow(2 * side) else (1, 2)
+    figure = new_figure(2 * side, shape[0] * side + 1, least=shape[1] * side)
     known = [code for code in order if code in set(atlas_map.language[atlas_map.in_glottolog == 1])]
     panels = (
         (CROSSFIT, order, "The model: neighbour joining, without a root"),
         (GLOTTOLOG, known, "Glottolog"),
     )
-    for axes, (tree, own, title) in zip(figure.subplots(1, 2), panels, strict=True):
+    for axes, (tree, own, title) in zip(figure.subplots(*shape), panels, strict=True):
         axes.set(title=title, xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)
         if len(own) < LEAST_LANGUAGES:
             grey_out(axes, "has fewer than four of them")
@@ -95,4 +97,4 @@ def draw_atlas_tree(
     return figure
 
 
-run = figure_step(draw_atlas_tree)
+run = figure_step(draw_atlas_tree, whole=True)

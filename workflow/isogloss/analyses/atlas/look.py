@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.patches import Patch
 
 from isogloss.analyses.atlas import CROSSFIT
-from isogloss.figures.catalogue import Catalogue, hues
+from isogloss.figures.catalogue import Catalogue
 from isogloss.geometry.tree import Leaves
 from isogloss.geometry.tree_layout import leaf_order
 
@@ -22,7 +22,7 @@ def commonest(values: Iterable[str], most: int) -> list[str]:
 
 def _family_hues(catalogue: Catalogue) -> dict[str, str]:
     large = sorted(commonest(catalogue.languages.family, _MOST_HUES))
-    return dict(zip(large, hues(len(large)), strict=True))
+    return {name: catalogue.family_colours[name] for name in large}
 
 
 def colours(catalogue: Catalogue, codes: Sequence[str]) -> list[str]:
@@ -37,9 +37,10 @@ def family_key(catalogue: Catalogue) -> dict[str, Patch]:
 
 def branches(atlas_tree: pd.DataFrame, tree: str, codes: Sequence[str]) -> dict[Leaves, bool]:
     """By the places of a side's languages in `codes`, whether the other tree has the branch too."""
-    rows = atlas_tree[atlas_tree.tree == tree]
-    sides = (frozenset(map(codes.index, clade.split())) for clade in rows.clade)
-    return dict(zip(sides, rows.in_both == 1, strict=True))
+    rows, places = atlas_tree[atlas_tree.tree == tree], {code: place for place, code in enumerate(codes)}
+    sides = (frozenset(places[code] for code in clade.split() if code in places) for clade in rows.clade)
+    found = zip(sides, rows.in_both == 1, strict=True)
+    return {side: in_both for side, in_both in found if 1 < len(side) < len(codes) - 1}
 
 
 def tree_order(catalogue: Catalogue, atlas_tree: pd.DataFrame, codes: Sequence[str]) -> list[str]:

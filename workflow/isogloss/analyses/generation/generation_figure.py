@@ -22,10 +22,11 @@ from isogloss.analyses.generation.continuations import (
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.heatmaps import language_heatmap
+from isogloss.figures.heatmaps import language_heatmap, square_side, stacked_height
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, grid, legend_above, new_figure, notice
 
-_MOST_PANELS = 6
+_MOST_PANELS, _MOST_ROWS = 6, 40
 _PARTS = {
     "success": ("success", "#1b7837"),
     "mixed": ("target, but mixed or off topic", "#a6dba0"),
@@ -87,9 +88,19 @@ def _outcomes(axes: Axes, settings: pd.DataFrame, title: str) -> None:
 
 def _many_pushes(catalogue: Catalogue, scored: pd.DataFrame, height: float) -> Figure:
     codes = catalogue.paired_codes
-    side = max(2, 0.24 * len(codes))
-    figure = new_figure(2 * side + 2.6, side + height + 1.6)
-    panels = figure.subplot_mosaic([["all", "all"], [PROMPT, RESIDUAL]], height_ratios=[height - 0.4, side])
+    side = square_side(len(codes))
+    if is_narrow(2 * side + 2.6):
+        heights = [height + 0.6, *[stacked_height(len(codes))] * 2]
+        figure = new_figure(2 * side + 2.6, sum(heights) + 0.8)
+        parts = figure.subfigures(3, 1, height_ratios=heights, squeeze=False).flat
+        panels = {
+            name: part.add_subplot() for name, part in zip(("all", PROMPT, RESIDUAL), parts, strict=True)
+        }
+    else:
+        figure = new_figure(2 * side + 2.6, side + height + 1.6)
+        panels = figure.subplot_mosaic(
+            [["all", "all"], [PROMPT, RESIDUAL]], height_ratios=[height - 0.4, side]
+        )
     _outcomes(panels["all"], scored, f"Mean of {len(scored.groupby(['source', 'target']))} pushes")
     judged = scored[scored.success_status == OK]
     mapped, what = (judged, "successes") if len(judged) else (scored, "share in the target")
@@ -111,6 +122,9 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
         )
     scored = _with_parts(generation[generation.status == OK])
     pushes = scored.groupby(["source", "target"], sort=False)
+    is_abridged = is_narrow() and len(pushes) <= _MOST_PANELS and len(scored) > _MOST_ROWS
+    if is_abridged:
+        pushes = scored[scored.best.astype(bool)].groupby(["source", "target"], sort=False)
     height = 0.15 * pushes.size().max() + 0.6
     if len(pushes) > _MOST_PANELS:
         figure = _many_pushes(catalogue, scored, height)
@@ -129,7 +143,11 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     legend_above(
         figure, keys | {"random direction": Line2D([], [], **_CONTROL)}, 4 if figure.get_figwidth() > 6 else 2
     )
-    best = "Mapped" if len(pushes) > _MOST_PANELS else "Line: 95% interval of success.\nBold"
+    best = (
+        "Mapped"
+        if len(pushes) > _MOST_PANELS
+        else "Line: 95% interval of success.\n" + ("Drawn" if is_abridged else "Bold")
+    )
     note = "At right: log likelihood a token under the unsteered model."
     figure.supxlabel(f"{note}\n{best}: each method's best setting on training prompts.", size=7)
     return figure

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES, add_key, family_arrow, scatter_tokens
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import grid, notice
 
 
@@ -18,7 +19,7 @@ def draw_projections(
             f"{family} has nothing to be drawn against:\nfewer than two languages have enough tokens."
         )
     points = view_points[(view_points.family == family) & view_points.panel.isin(views.panel)]
-    figure, panels = grid(len(views), (2.35, 2.1))
+    figure, panels = grid(len(views), (1.55, 1.5) if is_narrow() else (2.35, 2.1))
     for axes, view in zip(panels, views.itertuples(), strict=True):
         shown = points[points.panel == view.panel]
         scatter_tokens(axes, catalogue, shown, ["x", "y"])
@@ -29,4 +30,4 @@ def draw_projections(
     return figure
 
 
-run = figure_step(draw_projections)
+run = figure_step(draw_projections, whole=True)

@@ -12,6 +12,7 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES, add_key, family_arrow, scatter_tokens
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow, width_for
 from isogloss.figures.style import INK, new_figure, notice
 
 _HALO = [withStroke(linewidth=2.2, foreground="white")]
@@ -81,11 +82,14 @@ def draw_simplex(
     if views.empty:
         return notice(f"{family} forms no simplex:\nfewer than two of its languages have enough tokens.")
     points = view_points[(view_points.family == family) & view_points.panel.isin(views.panel)]
-    figure, hue = new_figure(max(2.9 * len(views), 4.8), 3.7), catalogue.family_colours[family]
+    natural, hue = max(2.9 * len(views), 4.8), catalogue.family_colours[family]
+    columns = max(1, int(width_for(natural) / 2.5)) if is_narrow(natural) else len(views)
+    lines = -(-len(views) // columns)
+    figure = new_figure(natural, 3.7 if lines == 1 else 2.6 * lines + 0.9)
     for place, view in enumerate(views.itertuples(), start=1):
         names, shown = _axis_names(view), points[points.panel == view.panel]
         depth = {"projection": "3d", "proj_type": "ortho", "computed_zorder": False} if view.z_axis else {}
-        axes: Any = figure.add_subplot(1, len(views), place, **depth)
+        axes: Any = figure.add_subplot(lines, columns, place, **depth)
         vertices = shown[shown.kind == "vertex"]
         corners = vertices[names].to_numpy()
         scatter_tokens(axes, catalogue, shown, names)
@@ -106,4 +110,4 @@ def draw_simplex(
     return figure
 
 
-run = figure_step(draw_simplex)
+run = figure_step(draw_simplex, whole=True)

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.scatter import reference_name, why_untested
-from isogloss.figures.style import GREY, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, notice
+from isogloss.figures.style import GREY, INK, grey_out, in_a_row, legend_above, notice
 
 _STYLES = ("-", "--", ":", "-.")
 _MARKERS = "os^Dv"
@@ -19,8 +19,7 @@ _CONTROL = "#5e3c99"
 def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd.DataFrame) -> Figure:
     if layers.empty:
         return notice("Too few contexts: two languages need some in each fold.")
-    figure = new_figure(PAGE_WIDTH, 2.7)
-    separation, similarity = figure.subplots(1, 2)
+    figure, (separation, similarity) = in_a_row(2, 2.7, 2.1)
     colours = catalogue.group_colours(catalogue.contrasts)
     groups = {contrast: catalogue.group(contrast) for contrast in catalogue.contrasts}
     lines = {"units": "contrast", "estimator": None, "linewidth": 0.6, "alpha": 0.8, "legend": False}

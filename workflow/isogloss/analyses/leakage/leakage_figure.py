@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -10,14 +11,15 @@ from matplotlib.lines import Line2D
 from isogloss.concepts import is_contrast
 from isogloss.figures.catalogue import ACROSS, Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.heatmaps import language_heatmap
+from isogloss.figures.heatmaps import language_heatmap, square_side, stacked_height
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import GREY, new_figure, notice
 
 _ROLES = {"bystander": (ACROSS, "o"), "source": ("#5e3c99", "v"), "target": ("#1b7837", "^")}
 
 
-def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame) -> None:
-    key = {}
+def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame, random: pd.DataFrame) -> None:
+    key: dict[str, Artist] = {}
     for role, (colour, marker) in _ROLES.items():
         own = pushes[pushes.role == role]
         look = {
@@ -30,15 +32,19 @@ def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame) -> None:
         }
         sns.scatterplot(x=own.predicted.to_numpy(), y=own.log_mass_change.to_numpy(), ax=axes, **look)
         key[role] = Line2D([], [], color=colour, marker=marker, ms=4, mew=0, lw=0)
+    if len(random):
+        key["random pushes"] = axes.axhspan(
+            random.low.median(), random.high.median(), color="#dddddd", lw=0, zorder=0
+        )
     axes.axline((0, 0), slope=1, color=GREY, lw=0.7, zorder=0)
-    axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0)
+    axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0.3, handlelength=1)
     medians = {"all": fits.r.median(), "bystanders": fits.r_bystanders.median()}
     found = ", ".join(f"{name} {value:.2f}" for name, value in medians.items() if pd.notna(value))
     axes.set(xlabel="Predicted: α⟨ḡ, mean g(language)⟩", ylabel="Measured change in log mass")
     axes.set_title("Each push and language" + (f"\nmedian r within a push: {found}" if found else ""))
 
 
-def _toward(figure: Figure, axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
+def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
     means = pushes.groupby(["target", "language"]).log_mass_change.mean().unstack()
     reach = max(np.nanmax(means.abs().to_numpy()), 1e-6)
     language_heatmap(
@@ -51,12 +57,15 @@ def _toward(figure: Figure, axes: Axes, catalogue: Catalogue, pushes: pd.DataFra
         vmin=-reach,
         vmax=reach,
         cmap="PRGn",
+        cbar=True,
+        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Change in log mass"},
     )
-    figure.colorbar(axes.collections[0], ax=axes, shrink=0.7, aspect=25, label="Change in log mass")
     axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
 
 
-def draw_leakage(catalogue: Catalogue, leakage: pd.DataFrame, leakage_fit: pd.DataFrame) -> Figure:
+def draw_leakage(
+    catalogue: Catalogue, leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame
+) -> Figure:
     alpha = leakage.alpha.max()
     pushes, fits = (
         rows[rows.concept.map(is_contrast).astype(bool) & (rows.alpha == alpha)]
@@ -64,19 +73,25 @@ def draw_leakage(catalogue: Catalogue, leakage: pd.DataFrame, leakage_fit: pd.Da
     )
     if not (pushes.role != "source").any():
         return notice("No contrast has enough pairs and held-out words to steer.")
-    side = max(2.4, 0.24 * len(catalogue.languages))
-    figure = new_figure(side + 4.6, side + 1.1)
-    left, right = figure.subplots(1, 2, width_ratios=[side + 0.4, 2.5])
+    side = square_side(len(catalogue.languages), 2.4)
+    if is_narrow(side + 4.6):
+        heights = [stacked_height(len(catalogue.paired_codes)), 2.6]
+        figure = new_figure(side + 4.6, sum(heights))
+        left, right = (
+            part.add_subplot() for part in figure.subfigures(2, 1, height_ratios=heights, squeeze=False).flat
+        )
+    else:
+        figure = new_figure(side + 4.6, side + 1.1)
+        left, right = figure.subplots(1, 2, width_ratios=[side + 0.4, 2.5])
     sources = "the other languages" if catalogue.has_all_pairs else "its contrasts' other languages"
     # A language that is pushed away from falls for that reason alone.
     _toward(
-        figure,
         left,
         catalogue,
         pushes[pushes.role != "source"],
         f"α = {alpha:g}, mean over {sources} as source",
     )
-    _scatter(right, pushes, fits)
+    _scatter(right, pushes, fits, leakage_random)
     return figure
 
 

@@ -8,6 +8,7 @@ from isogloss.concepts import OK
 from isogloss.data.counts import PIECES, TEXT
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, legend_above, new_figure
 
 _LOSSES = {
@@ -43,7 +44,7 @@ def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.Da
             left[concept], place, note, va="center", size=6, color=INK if enough[concept] else "#888888"
         )
     axes.set_yticks(places, list(map(catalogue.label, order)))
-    axes.set(xlim=(0, 1.18 * max(left.max(), 1)), ylim=(len(order) - 0.4, -0.6))
+    axes.set(xlim=(0, (1.4 if is_narrow() else 1.18) * max(left.max(), 1)), ylim=(len(order) - 0.4, -0.6))
     used = "those used" if (scores.words == PIECES).any() else "pairs"
     axes.set_xlabel(f"Meanings with a word on both sides (the number is that of {used})")
     legend_above(figure, key, 3)

@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from isogloss.data.counts import SINGLE
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure
 from isogloss.geometry.resampling import LEVEL
 
@@ -43,7 +44,7 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
         aucs.plot([row.heldout_auc_low, row.heldout_auc_high], [row.place] * 2, color=colour, lw=0.9)
         aucs.plot(row.heldout_auc, row.place, **dot)
     aucs.axvline(0.5, color=GREY, lw=1.2, zorder=0)
-    cosines.set_yticks(scores.place, list(map(catalogue.label, order)))
+    cosines.set_yticks(scores.place, list(map(catalogue.short if is_narrow() else catalogue.label, order)))
     cosines.set(xlim=(min(-0.1, cosines.get_xlim()[0]), 1.03), ylim=(len(order) - 0.4, -0.6))
     cosines.set_xlabel("Cosine of the training and held-out directions")
     aucs.set(xlim=(min(0.4, aucs.get_xlim()[0]), 1.02), xlabel="Held-out AUC, with its 95% interval")

@@ -15,7 +15,14 @@ def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
     measure = "AUC: the second language projects higher"
     figure, axes = heatmap(catalogue, scores, measure, vmin=0, vmax=1, cmap="PRGn")
     own = scores.columns.get_indexer(scores.index) + 0.5
-    axes.scatter(own, np.arange(len(own)) + 0.5, s=6, color="white", edgecolor="black", linewidth=0.3)
+    axes.scatter(
+        own,
+        np.arange(len(own)) + 0.5,
+        s=6 if len(own) < 40 else 2,
+        color="white",
+        edgecolor="black",
+        linewidth=0.3,
+    )
     axes.set(xlabel="Direction projected on (dot: their own)", ylabel="Languages of the contexts")
     return figure
 

@@ -7,7 +7,24 @@ from matplotlib.patches import Patch
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.histograms import PANEL, two_histograms
+from isogloss.figures.ranges import Samples, draw_ranges, has_too_many
 from isogloss.figures.style import grey_out, grid, legend_above
+
+_MEASURE = "Projection of the context's state on the concept's direction"
+
+
+def _histograms(catalogue: Catalogue, contrast: str, samples: dict[str, Samples]) -> Figure:
+    figure, panels = grid(len(catalogue.concepts), PANEL)
+    for axes, concept in zip(panels, catalogue.concepts.index, strict=True):
+        axes.set_title(catalogue.title(concept), pad=2, weight="bold" if concept == contrast else "normal")
+        if concept in samples:
+            (first, second), (one, other), auc = samples[concept]
+            two_histograms(axes, first, second, (one, other), f"AUC {auc:.2f}")
+        else:
+            grey_out(axes, "too few pairs")
+    figure.supxlabel(_MEASURE)
+    figure.supylabel("Density")
+    return figure
 
 
 def draw_probes(
@@ -16,29 +33,23 @@ def draw_probes(
     languages = list(catalogue.concepts.loc[contrast, ["source", "target"]])
     hues = catalogue.hue(languages[0]), catalogue.hue(languages[1])
     colours = (hues[0], "#222222") if hues[0] == hues[1] else hues
-    figure, panels = grid(len(catalogue.concepts), PANEL)
-    scores = probes[probes.contrast == contrast].set_index("concept").auc
-    values = (
-        probe_projections[probe_projections.language.isin(languages)]
-        .groupby(["concept", "language"])
-        .projection
-    )
-    counts = ["", ""]
-    for axes, concept in zip(panels, catalogue.concepts.index, strict=True):
-        axes.set_title(catalogue.title(concept), pad=2, weight="bold" if concept == contrast else "normal")
-        if concept in scores:
-            first, second = (values.get_group((concept, language)) for language in languages)
-            counts = [f" (n = {len(first)})", f" (n = {len(second)})"]
-            two_histograms(axes, first, second, colours, f"AUC {scores[concept]:.2f}")
-        else:
-            grey_out(axes, "too few pairs")
+    own = probe_projections[probe_projections.language.isin(languages)]
+    values = own.groupby(["concept", "language"]).projection
+    samples = {
+        row.concept: Samples([values.get_group((row.concept, code)) for code in languages], colours, row.auc)
+        for row in probes[probes.contrast == contrast].itertuples()
+    }
+    if has_too_many(len(catalogue.concepts)):
+        figure = draw_ranges(catalogue, samples, _MEASURE)
+        figure.axes[0].get_yticklabels()[catalogue.concepts.index.get_loc(contrast)].set_fontweight("bold")
+    else:
+        figure = _histograms(catalogue, contrast, samples)
+    counts = own.groupby("language").context.nunique()
     labels = [
-        f"{catalogue.name(code)} contexts{count}" for code, count in zip(languages, counts, strict=True)
+        f"{catalogue.name(c)} contexts" + (f" (n = {counts[c]})" if c in counts else "") for c in languages
     ]
     patches = Patch(color=colours[0], alpha=0.6, lw=0), Patch(fc=(colours[1], 0.2), ec=colours[1])
     legend_above(figure, dict(zip(labels, patches, strict=True)))
-    figure.supxlabel("Projection of the context's state on the concept's direction")
-    figure.supylabel("Density")
     return figure
 
 

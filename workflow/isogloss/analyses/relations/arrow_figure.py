@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.style import GREY, grey_out, grid, legend_above
+from isogloss.figures.ranges import has_too_many
+from isogloss.figures.style import GREY, PAGE_WIDTH, grey_out, grid, legend_above, new_figure
 
 
 def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
@@ -37,11 +38,27 @@ def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
     axes.text(0.98, 1, f"n = {len(triples)}", transform=axes.transAxes, ha="right", va="top", size=6)
 
 
-def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
-    arrows, counts = (
-        arrows[arrows.relation == relation],
-        relations[relations.relation == relation].set_index("contrast").n_triples,
-    )
+def _means(catalogue: Catalogue, arrows: pd.DataFrame) -> Figure:
+    """One arrow for each contrast, where a panel for each would not fit."""
+    figure = new_figure(PAGE_WIDTH, 2.8)
+    axes, means = figure.add_subplot(), arrows.groupby("contrast")[["on_target", "off_target"]].mean()
+    axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
+    for row in means.itertuples():
+        look = {
+            "arrowstyle": "-|>",
+            "color": catalogue.colour(row.Index),
+            "shrinkA": 0,
+            "shrinkB": 0,
+            "lw": 0.6,
+        }
+        axes.annotate("", (row.on_target, row.off_target), (0, 0), arrowprops=look)
+    axes.update_datalim([(0, 0), *means.to_numpy()])
+    axes.autoscale_view()
+    axes.set_aspect("equal", adjustable="datalim")
+    return figure
+
+
+def _panels(catalogue: Catalogue, arrows: pd.DataFrame, counts: pd.Series) -> Figure:
     figure, panels = grid(len(catalogue.contrasts), (1.4, 1.25))
     # All panels share their limits, with the same reach up and down, so that slopes compare.
     low, high = min([0, *arrows.on_target]), max([1e-6, *arrows.on_target])
@@ -61,9 +78,21 @@ def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, ar
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.yaxis.set_major_locator(MaxNLocator(4))
         _arrows(axes, triples, catalogue.colour(contrast))
-    groups = catalogue.group_colours(catalogue.contrasts)
-    key = {f"one triple: {name}": Line2D([], [], color=colour, lw=1) for name, colour in groups.items()}
-    legend_above(figure, key | {"mean": Line2D([], [], color="black", lw=2)})
+    return figure
+
+
+def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
+    arrows, groups = arrows[arrows.relation == relation], catalogue.group_colours(catalogue.contrasts)
+    if has_too_many(len(catalogue.contrasts)):
+        figure, what, more = _means(catalogue, arrows), "a contrast's mean", {}
+    else:
+        figure = _panels(
+            catalogue, arrows, relations[relations.relation == relation].set_index("contrast").n_triples
+        )
+        what, more = "one triple", {"mean": Line2D([], [], color="black", lw=2)}
+    legend_above(
+        figure, {f"{what}: {name}": Line2D([], [], color=hue, lw=1) for name, hue in groups.items()} | more
+    )
     figure.supxlabel("On-target log-odds shift at α = 1: the translation against the word")
     figure.supylabel(f"Off-target log-odds shift: {catalogue.label(relation)}")
     return figure

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
 
 _METRICS = {"euclidean": "Euclidean", "rotated": "rotated Σ", "causal": "causal", "crossfit": "cross-fitted"}
@@ -76,8 +77,12 @@ def draw_controls(
     catalogue: Catalogue, overlap: pd.DataFrame, vertices: pd.DataFrame, families: pd.DataFrame
 ) -> Figure:
     lower = max(1.1, 0.15 * len(catalogue.languages))
-    figure = new_figure(PAGE_WIDTH, lower + 3)
-    (apart, sharing), (corners, kin) = figure.subplots(2, 2, height_ratios=[1, lower])
+    if is_narrow():
+        figure = new_figure(PAGE_WIDTH, lower + 5.2)
+        apart, sharing, corners, kin = figure.subplots(4, 1, height_ratios=[0.7, 0.7, lower, 0.6])
+    else:
+        figure = new_figure(PAGE_WIDTH, lower + 3)
+        (apart, sharing), (corners, kin) = figure.subplots(2, 2, height_ratios=[1, lower])
     _overlap(apart, overlap[overlap.kinship == "disjoint"], "Contrasts with no language in common")
     _overlap(sharing, overlap[overlap.kinship == "shared_language"], "Contrasts that share a language")
     _vertices(corners, catalogue, vertices)

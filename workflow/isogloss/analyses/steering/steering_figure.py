@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.style import PAGE_WIDTH, legend_above, new_figure, notice
+from isogloss.figures.style import in_a_row, legend_above, notice
 
 _SWEPT = {
     "log_odds_shift": "Log-odds shift of held-out pairs",
@@ -25,8 +25,8 @@ def draw_steering(catalogue: Catalogue, steering: pd.DataFrame) -> Figure:
     pushes = steering.assign(
         group=steering.concept.map(groups), push=steering.concept + "/" + steering.source
     )
-    figure = new_figure(PAGE_WIDTH, 2.6)
-    for axes, (measure, label) in zip(figure.subplots(1, 3), _SWEPT.items(), strict=True):
+    figure, panels = in_a_row(3, 2.6, 1.7)
+    for axes, (measure, label) in zip(panels, _SWEPT.items(), strict=True):
         sns.lineplot(
             pushes,
             x="alpha",

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.labels import model_ticks
+from isogloss.figures.page import is_narrow
 from isogloss.figures.scatter import why_untested
 from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
 
@@ -22,9 +24,9 @@ _PANELS = {
     "Causal overlap,\nmean |cos|": ("overlap_causal", "overlap_euclidean", "Euclidean"),
     "Cross-fitted overlap,\nmean |cos|": ("overlap_crossfit", "overlap_crossfit_shuffled", "shuffled rows"),
     "Overlap against\ncognate share, r": ("cognates_r", None, None),
-    "Held-out tokens at\ntheir own vertex": (
-        "vertex_accuracy_real",
-        "vertex_accuracy_permuted",
+    "Held-out tokens at their\nown vertex, by language": (
+        "vertex_accuracy_by_language_real",
+        "vertex_accuracy_by_language_permuted",
         "permuted labels",
     ),
     "Cosine within families,\nless between": ("family_gap", "family_permuted_gap", "permuted families"),
@@ -44,7 +46,7 @@ def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
     if tested.empty:
         grey_out(
             axes,
-            why_untested(agreement.status, "needs two models, and four languages with enough pairs in both"),
+            why_untested(agreement.status, "needs two models, and four languages\nwith enough pairs in both"),
         )
         return
     tested = tested.assign(
@@ -66,12 +68,13 @@ def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
     # An analysis that the study leaves out has no measures.
     values = values.reindex(columns=[*{name for panel in _PANELS.values() for name in panel[:2] if name}])
     models = list(values.index)
-    rows = 0.2 * len(models) + 0.95
-    heights = [2 * rows, 0.35 * max(len(models) - 1, 1) + 0.5]
+    columns, (ticks, key) = 2 if is_narrow() else 4, model_ticks(models)
+    lines = len(_PANELS) // columns
+    heights = [lines * (0.2 * len(models) + 0.95), 0.35 * max(len(models) - 1, 1) + 0.5]
     figure = new_figure(PAGE_WIDTH + 0.5, sum(heights) + 0.3)
     above, below = figure.subfigures(2, 1, height_ratios=heights, squeeze=False).flat
     for axes, (title, (measure, control, name)) in zip(
-        above.subplots(2, 4, sharey=True).flat, _PANELS.items(), strict=True
+        above.subplots(lines, columns, sharey=True).flat, _PANELS.items(), strict=True
     ):
         axes.axvline(0, color="#cccccc", lw=0.6)
         axes.plot(values[measure], range(len(models)), **_RESULT)
@@ -88,11 +91,14 @@ def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
                 size=6,
                 color="#777777",
             )
-        axes.set_yticks(range(len(models)), models)
+        axes.set_yticks(range(len(models)), ticks)
         axes.set(
             title=title, xlabel=f"cross: {name}" if name else "", ylim=(len(models) - 0.5, -0.5), xmargin=0.1
         )
-    _agreement(below.add_subplot(), models, agreement)
+    named = dict(zip(models, ticks, strict=True))
+    _agreement(below.add_subplot(), ticks, agreement.replace({"model_a": named, "model_b": named}))
+    if key:
+        figure.supxlabel(key, size=7)
     legend_above(
         figure,
         {"result": Line2D([], [], **_RESULT), "what it is compared with": Line2D([], [], **CONTROL_MARK)},

@@ -1,16 +1,20 @@
 """Each headline number under each variant of the study."""
 
+from textwrap import fill
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from isogloss.figures.catalogue import MARKERS, hues
+from isogloss.figures.catalogue import MARKERS
+from isogloss.figures.colours import hues
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.labels import model_ticks
+from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, PAGE_WIDTH, PALE, grey_out, legend_above, new_figure
 
-_COLUMNS = 4
 _ROW = 0.8  # of the space between two models
 
 
@@ -35,19 +39,24 @@ def draw_robustness(robustness: pd.DataFrame) -> Figure:
         name: Line2D([], [], color=colour, marker=MARKERS[place % len(MARKERS)], ms=3.5, lw=0.9)
         for place, (name, colour) in enumerate(zip(variants, [INK, *hues(len(variants))], strict=False))
     }
-    lines = max(-(-len(measures) // _COLUMNS), 1)
+    columns, (ticks, key) = 2 if is_narrow() else 4, model_ticks(models)
+    lines = max(-(-len(measures) // columns), 1)
     figure = new_figure(PAGE_WIDTH + 0.5, lines * (0.5 + len(models) * (0.06 * len(variants) + 0.08)) + 0.5)
-    cells = figure.add_gridspec(lines, _COLUMNS)
+    cells = figure.add_gridspec(lines, columns)
     for place, measure in enumerate(measures):
-        axes = figure.add_subplot(cells[divmod(place, _COLUMNS)])
+        axes = figure.add_subplot(cells[divmod(place, columns)])
         rows = robustness[robustness.measure == measure].dropna(subset="value")
         if rows.empty:
             grey_out(axes, "not measured")
         else:
             _panel(axes, rows, models, looks)
-        axes.set_yticks(range(len(models)), [name if place % _COLUMNS == 0 else "" for name in models])
-        axes.set(title=measure.replace("_", " ").replace("auc", "AUC"), ylim=(len(models) - 0.5, -0.5))
+        axes.set_yticks(range(len(models)), [name if place % columns == 0 else "" for name in ticks])
+        axes.set(
+            title=fill(measure.replace("_", " ").replace("auc", "AUC"), 26), ylim=(len(models) - 0.5, -0.5)
+        )
     legend_above(figure, looks)
+    if key:
+        figure.supxlabel(key, size=7)
     return figure
 
 

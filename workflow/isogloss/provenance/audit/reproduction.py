@@ -180,7 +180,7 @@ def _compare(file: File, twin: Path) -> Comparison:
     same_start = all(
         record[name] == file.maker.record[name] for name in ("key", "libraries", "platform", "isogloss")
     )
-    if same_start or new.suffix not in (".png", ".pdf", ".html"):
+    if same_start or new.suffix not in (".png", ".pdf", ".svg", ".html"):
         return Comparison(file.name, DIFFERENT, "its bytes differ")
     return Comparison(file.name, REDRAWN, "its tables' last digits, the code or the libraries differ")
 

@@ -30,7 +30,7 @@ def _original(graph: Graph, copy: Path) -> File:
     for _, _, output in outputs:
         if output["sha256"] == checksum:
             return graph.result(output["path"], checksum)
-    key, kind = _KEY.search(content), "pdf" if content.startswith(b"%PDF") else "png"
+    key, kind = _KEY.search(content), {b"%PDF": "pdf", b"\x89PNG": "png"}.get(content[:4], "svg")
     for record, name, output in outputs:
         if key and record["key"] == key[1].decode() and name == kind:
             graph.files[str(copy), None] = File(
