@@ -67,7 +67,36 @@ rule sparing_table:
     benchmark: "results/benchmarks/sparing_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
-    resources: **needs.cpu(costs.sparing)
+    resources: **needs.cpu(costs.other_pushes)
+    shell: keys.RUN
+
+
+rule random_push_table:
+    """How far random pushes move each language: the baseline for leakage."""
+    input:
+        states=lambda w: language_files(w.model, study.paired_codes, "states.safetensors"),
+        logits=lambda w: language_files(w.model, study.paired_codes, "logits.safetensors"),
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        **OWN_TOKENS,
+        due=keys.due(),
+    output:
+        leakage_random="results/models/{model}/tables/leakage_random.tsv",
+    params:
+        step="random_push_table",
+        version=1,
+        code="isogloss.analyses.leakage.random_table",
+        alpha=float(max(study.steering.alphas)),
+        words=counted,
+        homographs=study.homographs,
+        drop_cognates=study.drop_cognates,
+        seed=study.seed,
+        job=keys.job,
+    log: "results/logs/random_push_table/{model}.log"
+    benchmark: "results/benchmarks/random_push_table/{model}.tsv"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.other_pushes)
     shell: keys.RUN
 
 
@@ -78,6 +107,7 @@ rule leakage_figure:
         concepts="results/models/{model}/tables/concepts.tsv",
         leakage="results/models/{model}/tables/leakage.tsv",
         leakage_fit="results/models/{model}/tables/leakage_fit.tsv",
+        leakage_random="results/models/{model}/tables/leakage_random.tsv",
         due=keys.due(),
     output:
         **drawn("results/models/{model}/figures/leakage", "leakage", "leakage_figure"),
@@ -99,6 +129,6 @@ rule leakage_figure:
 rule leakage:
     """Which other languages move when one is steered? The verdict also reads `steering` and `linearity`."""
     input:
-        tables=model_tables(study, "leakage", "leakage_fit", "sparing", "steering", "linearity"),
+        tables=model_tables(study, "leakage", "leakage_fit", "leakage_random", "sparing", "steering", "linearity"),
         figures=model_figures(study, "leakage"),
         headlines=model_tables(study, "leakage_fit"),

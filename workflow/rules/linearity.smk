@@ -24,10 +24,11 @@ rule linearity_tables:
         pairs="results/models/{model}/tables/pairs.tsv",
         linearity="results/models/{model}/tables/linearity.tsv",
         projections="results/models/{model}/tables/projections.tsv",
+        meanings="results/models/{model}/tables/meanings.tsv",
         coverage="results/models/{model}/tables/coverage.tsv",
     params:
         step="linearity_tables",
-        version=2,
+        version=3,
         code="isogloss.analyses.linearity.tables",
         words=counted,
         drop_cognates=study.drop_cognates,
@@ -119,6 +120,6 @@ rule stability_figure:
 rule linearity:
     """Is each concept a linear direction?"""
     input:
-        tables=model_tables(study, "pairs", "linearity", "projections", "coverage"),
+        tables=model_tables(study, "pairs", "linearity", "projections", "coverage", "meanings"),
         figures=model_figures(study, "coverage", "linearity", "stability"),
         headlines=model_tables(study, "linearity"),

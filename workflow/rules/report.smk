@@ -56,9 +56,8 @@ rule report:
             for path in of_variants(rules, study, "tables")
             if Path(path).parts[3] == "models"
         },
-        **{f"summary/{name}": f"results/summary/{name}.tsv" for name in ("differences", "robustness")},
-        png=[path for path in FIGURES if path.endswith(".png")],
-        pdf=[path for path in FIGURES if path.endswith(".pdf")],
+        **{f"summary/{name}": f"results/summary/{name}.tsv" for name in ("agreement", "differences", "headlines", "robustness")},
+        **{suffix: [p for p in FIGURES if p.endswith(f".{suffix}")] for suffix in study.figures.suffixes},
         lexicon=expand("results/cache/languages/{language}/lexicon.tsv", language=DESCRIBED),
         contexts=expand("results/cache/languages/{language}/contexts.tsv", language=DESCRIBED),
         chat=generation_downloads("chat"),
@@ -69,8 +68,9 @@ rule report:
         report="results/report.html",
     params:
         step="report",
-        version=3,
+        version=4,
         code="isogloss.report.page",
+        colours=study.figures.colours or None,
         models=sorted(study.models),
         analyses=study.chosen_analyses,
         variants=described_variants(study),

@@ -51,7 +51,7 @@ rule headline_table:
         headlines="results/models/{model}/tables/headlines.tsv",
     params:
         step="headline_table",
-        version=4,
+        version=5,
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"

@@ -27,10 +27,12 @@ class Catalogue:
     colours: Mapping[str, str] = field(default_factory=dict)  # of families, where the study sets them
 
     @classmethod
-    def of(cls, languages: pd.DataFrame, concepts: pd.DataFrame | None) -> "Catalogue":
+    def of(
+        cls, languages: pd.DataFrame, concepts: pd.DataFrame | None, colours: Mapping[str, str] | None = None
+    ) -> "Catalogue":
         """From the tables of those names. An atlas has no concepts."""
         concepts = pd.DataFrame(columns=["concept", "kind", "label"]) if concepts is None else concepts
-        return cls(languages.set_index("language"), concepts.set_index("concept"))
+        return cls(languages.set_index("language"), concepts.set_index("concept"), colours or {})
 
     def for_a_page(self) -> "Catalogue":
         """With right-to-left names kept in their places. Figures do that to their finished text."""

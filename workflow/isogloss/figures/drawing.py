@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -39,7 +38,7 @@ def _hide_languages(arguments: dict[str, Any], shown: list[str]) -> str:
             arguments[name] = _without(_without(table, _OF_LANGUAGES, codes), _OF_CONCEPTS, concepts)
     if not codes:
         return ""
-    return f"{len(part.languages)} of the study's {len(whole.languages)} languages are drawn. All took part in the fits and tests."
+    return f"{len(part.languages)} of {len(whole.languages)} languages are drawn. All took part in the tests."
 
 
 def _add_note(figure: Figure, note: str) -> None:
@@ -63,8 +62,8 @@ def figure_step(draw: Callable[..., Figure], whole: bool = False) -> Callable[[S
             arguments = {name: _without(table, _OF_MODELS, hidden) for name, table in arguments.items()}
         arguments |= {name: value for name, value in settings.items() if name != "model"}
         if "languages" in arguments:
-            catalogue = Catalogue.of(arguments.pop("languages"), arguments.pop("concepts", None))
-            arguments["catalogue"] = replace(catalogue, colours=look.get("colours", {}))
+            tables = arguments.pop("languages"), arguments.pop("concepts", None)
+            arguments["catalogue"] = Catalogue.of(*tables, look.get("colours"))
             note = "" if whole or "languages" not in look else _hide_languages(arguments, look["languages"])
         apply_style(look.get("width"), look.get("font"))
         with warnings.catch_warnings():

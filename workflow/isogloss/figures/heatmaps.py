@@ -99,7 +99,7 @@ def language_heatmap(
     columns: list[str] | None = None,
     **colouring: Any,
 ) -> None:
-    """`values` has language codes on both axes, by default all the study's. Cells show numbers if they fit."""
+    """`values` has language codes on both axes, by default all. Cells show numbers if they fit."""
     rows, columns = (each or list(catalogue.languages.index) for each in (rows, columns))
     values = values.reindex(index=rows, columns=columns).astype(float)
     numbers = values.map(lambda value: f"{value:z{digits}}".replace("-", "−"))

@@ -66,6 +66,6 @@ def misfits(width: float, height: float) -> Iterator[str]:
     if asked := WIDTH.get():
         remedy = "Show fewer with `figures: {languages: [...]}`, or give a greater `width`."
         if width > _SLACK * asked:
-            yield f"This figure is {width:.1f} in wide, since it would not be legible at {asked:.3g} in. {remedy}"
+            yield f"This figure is {width:.1f} in wide to be legible, not {asked:.3g} in. {remedy}"
         elif height > _TALLEST:
             yield f"This figure is {height:.0f} in tall at this width, which is more than a page. {remedy}"

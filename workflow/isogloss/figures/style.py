@@ -130,7 +130,7 @@ def legend_above(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
 
 
 def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) -> tuple[float, float]:
-    """`paths` are by format. The same tables give the same bytes, with no date. Returns the size in inches."""
+    """`paths` are by format. The same tables give the same bytes. Returns the size in inches."""
     dpi = min(_COLUMN_DPI if is_narrow() else _DPI, _MOST_PIXELS / max(figure.get_size_inches()))
     figure.set_dpi(max(dpi, _DPI / 2) if WIDTH.get() else dpi)  # text is not equally wide at every resolution
     if WIDTH.get():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from isogloss import bundle
 
 Result = TypeVar("Result")
+_PAGE_SUFFIXES = (".html", ".css", ".js", ".md")
 
 
 class Entry(NamedTuple):
@@ -38,8 +39,8 @@ def call_with(tables: Mapping[str, Any], function: Callable[..., Result]) -> Res
 
 
 def page_files(analyses: Iterable[str]) -> dict[str, Path]:
-    """The template with its style and scripts, and the captions."""
-    files = {path.name: path for path in sorted(bundle.REPORT.glob("page.*")) if path.suffix != ".py"}
+    """The template with its style, scripts and glossary, and the captions."""
+    files = {path.name: path for path in sorted(bundle.REPORT.glob("*.*")) if path.suffix in _PAGE_SUFFIXES}
     for name in analyses:
         files |= {path.name: path for path in sorted((bundle.ANALYSES / name).glob("*.rst"))}
         files |= {path.name: path for path in sorted((bundle.ANALYSES / name).glob("*.js"))}

@@ -1,48 +1,86 @@
-"use strict";
-// Every word reaches the page as a text node or through fillText, never as markup.
-const data = JSON.parse(document.getElementById("data").textContent);
-const tip = document.getElementById("tip");
+const modelMenu = document.getElementById("model"), drawn = new Map();
+let staying = false, shownPlace;
 
-function element(name, ...children) {
-  const made = document.createElement(name);
-  made.append(...children);
-  return made;
+// A choice gets an address and a place in the history, but the page does not move.
+function stay(changes) {
+  staying = true;
+  location.hash = address(changes);
 }
 
-function chooser(label, titles, changed, selected = 0) {
-  const select = element("select", ...titles.map((title) => element("option", title)));
-  select.setAttribute("aria-label", label);
-  select.selectedIndex = selected;
-  select.onchange = () => changed(select.selectedIndex);
-  return select;
+function chosenModel() {
+  return models.find((model) => model.name === view().get("model"))
+    ?? models.find((model) => Object.values(model.widgets).some(Boolean)) ?? models[0];
 }
 
-// A canvas whose `describe(x, y)` gives the text to show under the pointer.
-function pointable(width, height, describe) {
-  const canvas = Object.assign(element("canvas"), { width: 2 * width, height: 2 * height });
-  const pen = canvas.getContext("2d");
-  pen.scale(2, 2);
-  const point = (event) => {
-    const box = canvas.getBoundingClientRect(), scale = width / box.width;
-    tip.textContent = describe((event.clientX - box.left) * scale, (event.clientY - box.top) * scale) ?? "";
-    tip.hidden = !tip.textContent;
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${event.clientY - tip.offsetHeight - 8}px`;
-  };
-  canvas.addEventListener("pointermove", point);
-  canvas.addEventListener("pointerdown", point);
-  canvas.addEventListener("pointerleave", () => (tip.hidden = true));
-  return [canvas, pen];
+function pointLinks() {
+  for (const link of document.querySelectorAll("a[data-at]")) {
+    link.href = address({ model: chosenModel().name, ...JSON.parse(link.dataset.view ?? "{}"), at: link.dataset.at });
+  }
 }
 
-for (const holder of document.querySelectorAll("[data-widget]")) {
-  const name = holder.dataset.widget;
-  window[name](holder, data[holder.parentElement.dataset.model][name]);
+async function drawWidget(holder, model) {
+  const last = drawn.get(holder), name = holder.dataset.widget;
+  if (last?.model === model && [...last.read].every(([key, value]) => view().get(key) === value)) return;
+  const controls = new Controls(model, holder.id || holder.parentElement.id), given = model.widgets[name];
+  drawn.set(holder, controls);
+  holder.hidden = name in model.widgets && (!given || given.length === 0);
+  const parts = holder.hidden ? [] : await window[name](controls, given);
+  if (drawn.get(holder) !== controls) return;
+  const focused = holder.contains(document.activeElement) && document.activeElement.name, title = holder.firstElementChild;
+  title.replaceChildren(title.firstChild, Object.assign(element("span", ` · ${model.name}`), { className: "quiet" }));
+  holder.replaceChildren(title, controls.row, ...parts);
+  [...holder.querySelectorAll("[name]")].find((each) => each.name === focused)?.focus({ preventScroll: true });
 }
 
-const model = document.getElementById("model");
-model.selectedIndex = Math.max(0, data.findIndex((widgets) => Object.values(widgets).some(Boolean)));
-model.onchange = () => {
-  for (const part of document.querySelectorAll("[data-model]")) part.hidden = Number(part.dataset.model) !== model.selectedIndex;
+async function show() {
+  const model = chosenModel(), place = view().get("at"), moves = !staying && place !== shownPlace;
+  [staying, shownPlace] = [false, place];
+  document.body.ariaBusy = "true";
+  modelMenu.value = model.name;
+  for (const part of document.querySelectorAll("[data-model]")) part.classList.toggle("other-model", part.dataset.model !== model.name);
+  await Promise.all([...document.querySelectorAll("[data-widget]")].map((holder) => drawWidget(holder, model)));
+  pointLinks();
+  if (moves) goTo(place);
+  document.body.ariaBusy = "false";
+}
+
+function goTo(place) {
+  const target = document.getElementById(place);
+  if (!target) return;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+function sectionInView() {
+  return [...document.querySelectorAll("main > section")].findLast((each) => each.getBoundingClientRect().top < innerHeight / 2)?.id ?? "answers";
+}
+
+// Sections are of another length for another model, so the reader is taken to the start of the one in view.
+modelMenu.onchange = () => {
+  const at = sectionInView();
+  stay({ model: modelMenu.value, at });
+  addEventListener("hashchange", () => document.getElementById(at).scrollIntoView(), { once: true });
 };
-model.onchange();
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-at]"), zoom = event.target.closest(".zoom");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    shownPlace = undefined;
+    if (link.hash === location.hash) goTo(link.dataset.at);
+  }
+  if (zoom) zoom.ariaPressed = zoom.closest("figure").classList.toggle("zoomed");
+});
+
+// Only in its own folder are a study's other files beside the page. A copy has no links to them.
+if (location.pathname.endsWith("/results/report.html")) {
+  document.documentElement.classList.add("beside-files");
+  for (const name of document.querySelectorAll("[data-file]")) {
+    const href = name.dataset.file.split("/").slice(1).map(encodeURIComponent).join("/");
+    name.replaceChildren(Object.assign(element("a", name.textContent), { href }));
+  }
+}
+
+// Back returns to where the reader was, which the browser knows better than the address does.
+addEventListener("popstate", () => { if (shownPlace !== undefined) staying = true; });
+for (const name of ["hashchange", "pageshow"]) addEventListener(name, show);

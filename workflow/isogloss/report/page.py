@@ -1,27 +1,26 @@
 """The step that writes the whole study on one page, from its analyses' sections and figures."""
 
-import base64
-import io
+import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from PIL import Image
 
 from isogloss import layout
+from isogloss.analyses.summary.labels import label_of
 from isogloss.data.text_sizes import unequal_texts
 from isogloss.figures.catalogue import Catalogue
 from isogloss.provenance.records import Record, read_record
 from isogloss.report.comparisons import Answers, compare_variant, shown_differences
 from isogloss.report.contents import Entry, call_with, figures_of, parts
+from isogloss.report.embedding import embedded_image, embedded_tables
 from isogloss.report.sections import Answer, Section
+from isogloss.report.terms import Terms
 from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 
-_WIDEST = 2000  # pixels; the PDF has the detail
-_PIXELS_PER_POINT = 1.55
 _FAILED = Answer("Failed", "A job that this needs did not finish.")
 
 
@@ -30,13 +29,19 @@ class _Model:
     name: str
     tables: dict[str, Any]
     failure: Mapping[str, str] | None
+    checkpoint: Record | None
 
 
 def _model(step: Step, name: str, role: str = "table") -> _Model:
-    tables = {table: read_frame(path) for table, path in step.each(f"{role}/{name}").items()}
+    paths = step.each(f"{role}/{name}")
+    tables: dict[str, Any] = {table: read_frame(path) for table, path in paths.items()}
+    record = read_record(paths["languages"]) if "languages" in paths else None
     if "languages" in tables:
-        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"]).for_a_page()
-    return _Model(name, tables, step.settings["unfinished"].get(name))
+        colours = step.settings["colours"] or {}
+        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"], colours).for_a_page()
+    return _Model(
+        name, tables, step.settings["unfinished"].get(name), record and next(iter(record["models"].values()))
+    )
 
 
 def _answers(models: Iterable[_Model], sections: Sequence[Section]) -> Answers:
@@ -49,19 +54,6 @@ def _answers(models: Iterable[_Model], sections: Sequence[Section]) -> Answers:
     }
 
 
-def _embedded(path: Path) -> dict[str, Any]:
-    with Image.open(path) as image:
-        small = image.convert("RGB")
-    small.thumbnail((_WIDEST, 3 * _WIDEST))
-    # A palette makes a chart a third of the size.
-    small.quantize(method=Image.Quantize.FASTOCTREE).save(content := io.BytesIO(), "png")
-    size = {
-        "width": round(small.width / _PIXELS_PER_POINT),
-        "height": round(small.height / _PIXELS_PER_POINT),
-    }
-    return size | {"data": base64.b64encode(content.getvalue()).decode()}
-
-
 def _figure(record: Record, entry: Entry, files: Mapping[str, Path]) -> dict[str, Any]:
     step, wildcards = record["step"], dict(record["wildcards"])
     return {
@@ -69,17 +61,42 @@ def _figure(record: Record, entry: Entry, files: Mapping[str, Path]) -> dict[str
         "model": wildcards.pop("model", None),
         "detail": record["settings"].get("family") or ", ".join(wildcards.values()),
         "caption": files[f"{step}.rst"].read_text("utf-8"),
-        "image": _embedded(Path(record["outputs"]["png"]["path"])),
+        "image": embedded_image(Path(record["outputs"]["png"]["path"])),
         "record": record,
     }
 
 
-def _template(files: Mapping[str, Path]) -> jinja2.Template:
+def _section_of(analysis: str) -> Section:
+    return next((part.SECTION for part in parts([analysis], "section")), Section())
+
+
+def _chapter(analysis: str, records: list[Record], files: Mapping[str, Path]) -> dict[str, Any]:
+    entries = figures_of([analysis])
+    return {
+        "name": analysis,
+        "title": next((entry.section for entry in entries.values()), analysis.capitalize()),
+        "section": _section_of(analysis),
+        "figures": [
+            _figure(record, entry, files)
+            for name, entry in entries.items()
+            for record in records
+            if record["step"] == name
+        ],
+    }
+
+
+def _template(files: Mapping[str, Path], terms: Terms) -> jinja2.Template:
     loader = jinja2.FunctionLoader(lambda name: files[name].read_text("utf-8"))
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["link"] = lambda path: Path(path).relative_to(layout.RESULTS).as_posix()
+    # Jinja would otherwise work out a filter of fixed text once, as it reads the template.
+    environment.filters["termed"] = jinja2.pass_context(lambda _, text: terms.linked(text))
+    environment.filters["label"] = label_of
+    environment.filters["reads"] = lambda answer: [
+        n for n in inspect.signature(answer).parameters if n != "catalogue"
+    ]
+    environment.globals["terms"] = terms
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template("page.html")
 
@@ -88,19 +105,38 @@ def _records(step: Step, *names: str) -> list[Record]:
     return [record for name in names for path in step.each(name).values() if (record := read_record(path))]
 
 
-def _data_warnings(step: Step, figures: list[Record]) -> list[str]:
-    records = _records(step, "lexicon", "contexts", "text", "chat", "encoder") + figures
+def _data_warnings(step: Step) -> list[str]:
+    records = _records(step, "lexicon", "contexts", "text", "chat", "encoder")
     sentences = {code: path.read_bytes().count(b"\n") for code, path in step.each("text").items()}
     recorded = dict.fromkeys(each for record in records for each in record.get("warnings", []))
     return [*recorded, *unequal_texts(sentences)]
 
 
-def run(step: Step) -> None:
-    analyses, files = step.settings["analyses"], step.each("part")
-    models = [_model(step, name) for name in step.settings["models"]]
-    sections = [part.SECTION for part in parts([*analyses, "summary"], "section")]
-    entries, records = figures_of([*analyses, "summary"]), _records(step, "png")
+def _for_scripts(step: Step, model: _Model, sections: Sequence[Section]) -> dict[str, Any]:
     widgets = [widget for section in sections for widget in section.widgets]
+    paths = step.each(f"table/{model.name}") | {
+        f"summary/{n}": path for n, path in step.each("summary").items()
+    }
+    catalogue = model.tables.get("catalogue")
+    return {
+        "name": model.name,
+        "languages": dict(catalogue.languages["name"].items()) if catalogue else {},
+        "concepts": dict(catalogue.concepts.label.items()) if catalogue else {},
+        "widgets": {
+            each.name: call_with(model.tables, each.data)
+            if each.data
+            else len(model.tables.get(each.tables[0], ())) > 0
+            for each in widgets
+        },
+        "tables": embedded_tables(paths, {name for each in widgets for name in each.tables}),
+    }
+
+
+def run(step: Step) -> None:
+    analyses, files, records = step.settings["analyses"], step.each("part"), _records(step, "png")
+    models = [_model(step, name) for name in step.settings["models"]]
+    chapters = [_chapter(name, records, files) for name in (*analyses, "summary")]
+    sections = [chapter["section"] for chapter in chapters]
     answers = _answers(models, sections)
     summaries = {name: read_frame(path) for name, path in step.each("summary").items()}
     variants = [
@@ -114,8 +150,10 @@ def run(step: Step) -> None:
         for name, settings in step.settings["variants"].items()
     ]
     differences = summaries.get("differences")
-    page = _template(files).render(
+    page = _template(files, Terms(files["glossary.md"])).render(
         models=models,
+        chapters=chapters[:-1],
+        summary=chapters[-1],
         answers={
             question: [answers.get((model.name, question), _FAILED) for model in models]
             for section in sections
@@ -123,20 +161,12 @@ def run(step: Step) -> None:
         },
         variants=variants,
         differences=None if differences is None or differences.empty else shown_differences(differences),
-        warnings=_data_warnings(step, records),
+        warnings=_data_warnings(step),
         model_warnings=[
             [each for section in sections for each in call_with(model.tables, section.warnings) or ()]
             for model in models
         ],
-        sections=list(dict.fromkeys(entry.section for entry in figures_of(analyses).values())),
-        figures=[
-            _figure(record, entry, files)
-            for name, entry in entries.items()
-            for record in records
-            if record["step"] == name
-        ],
-        widgets=widgets,
-        widget_data=[{each.name: call_with(model.tables, each.data) for each in widgets} for model in models],
+        data=[_for_scripts(step, model, sections) for model in models],
         sources={name: source for record in records for name, source in record["sources"].items()},
         record_suffix=layout.RECORD_SUFFIX,
     )

@@ -23,9 +23,11 @@ class Widget(NamedTuple):
     """Drawn by the function of its name, in `<name>.js` in its analysis's folder."""
 
     name: str
-    section: str
     title: str
-    data: Callable[..., Any]
+    data: Callable[..., Any] | None = None  # what the function is given
+    tables: Sequence[
+        str
+    ] = ()  # that it reads from the page. With no `data`, it is shown if the first has rows
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Section:
     questions: Mapping[str, Callable[..., Answer]] = field(default_factory=dict)
     warnings: Callable[..., Iterable[str]] = lambda: ()  # what to know before trusting the numbers
     widgets: Sequence[Widget] = ()
+    method: str = ""  # how the questions are answered, in plain words. A blank line starts a paragraph
 
 
 def by_share(passed: int, tested: int) -> str:

@@ -134,10 +134,16 @@ def over_languages(load: Workload) -> Cost:
     return over_concepts(load)._replace(array_bytes=arrays)
 
 
-def sparing(load: Workload) -> Cost:
+def other_pushes(load: Workload) -> Cost:
     """Time enough for a soft cap, under which each push takes its own pass over the logits."""
-    arrays = over_languages(load).array_bytes + 10 * load.logit_bytes + 4 * 24 * load.languages * load.rows
-    operations = 6 * load.concepts * load.rows * (2 * load.width + 1000 * load.steered)
+    arrays = (
+        over_languages(load).array_bytes
+        + 10 * load.logit_bytes
+        + (100 * load.languages + 16 * load.concepts + 1000) * load.rows
+    )
+    operations = (
+        (6 * load.concepts + 40 * load.languages) * load.rows * (2 * load.width + 1000 * load.steered)
+    )
     return Cost(arrays, 120 + operations / _CPU_FLOPS)
 
 

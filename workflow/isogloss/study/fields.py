@@ -140,7 +140,7 @@ def _column(value: Any) -> Any:
 
 
 def inches(value: Any) -> float | None:
-    """A bare number is in inches. A point is TeX's, so that what `\\the\\columnwidth` prints can be pasted."""
+    """A bare number is in inches. A point is TeX's, so that a width from LaTeX can be pasted."""
     if value is None:
         return None
     found = re.fullmatch(r'(\d+(?:[.,]\d+)?) ?(in|inch|inches|"|cm|mm|pt|)', str(value).strip().lower())

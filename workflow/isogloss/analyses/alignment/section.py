@@ -65,4 +65,13 @@ def warnings(alignment_languages: pd.DataFrame, catalogue: Catalogue) -> Iterato
             yield warning.format(listed(table.language[affected].map(catalogue.name)))
 
 
-SECTION = Section({"At which layers is meaning shared with English?": shared}, warnings)
+_METHOD = """
+The model reads sentences and their English translations. At each layer, a sentence's states are averaged
+into one vector. If meaning is shared between languages there, a sentence and its translation are nearer
+each other than any other sentence is. The controls are layer 0, which is the input, and token counts, since
+names and numbers can match without any meaning.
+"""
+
+SECTION = Section(
+    {"Is there a layer where a sentence meets its English translation?": shared}, warnings, method=_METHOD
+)

@@ -1,28 +1,21 @@
-function finder(holder, languages) {
+function finder(controls, languages) {
   const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
-  const input = Object.assign(element("input"), { type: "search", placeholder: "Name, code, family or script" });
-  const found = element("p"), card = element("div"), said = element("span");
+  const found = element("p"), card = element("div"), said = element("p");
   said.setAttribute("role", "status");
   found.className = "links";
 
-  function button(language) {
-    const made = element("button", element("bdi", language.name));
-    made.onclick = () => show(language).focus();
-    return made;
-  }
+  const button = (language) => linkTo(element("bdi", language.name), "finder-view", { language: language.code });
 
   function show(language) {
     const title = element("h5", element("bdi", language.name), " (", language.code, "): ", element("bdi", language.family), `, ${language.script} script`);
-    title.tabIndex = -1;
     const row = (kind, cells) => element("tr", ...cells.map((cell) => element(kind, cell)));
     const table = element("table", row("th", ["Nearest", "Family", "Script", "Cosine", "Shuffled rows", "Token counts"]));
     for (const [place, ...cosines] of language.neighbours) {
       const other = languages[place];
       table.append(row("td", [button(other), other.family, other.script, ...cosines]));
     }
-    card.replaceChildren(title, element("dl", ...language.facts.flatMap(([name, value]) => [element("dt", name), element("dd", value)])));
+    card.replaceChildren(title, facts(language.facts));
     if (language.neighbours.length) card.append(Object.assign(element("div", table), { className: "scroll" }));
-    return title;
   }
 
   // A whole code or name comes first, then the start of a name, any part of one, and a family or a script.
@@ -36,14 +29,14 @@ function finder(holder, languages) {
     ].indexOf(true);
   }
 
-  input.oninput = () => {
-    const asked = plain(input.value);
+  controls.search("language", "Name, code, family or script", (text) => {
+    const asked = plain(text);
     const matches = languages.filter((each) => asked && closeness(each, asked) >= 0);
     matches.sort((a, b) => closeness(a, asked) - closeness(b, asked));
     said.textContent = asked ? `${matches.length || "None"} of ${languages.length} languages` : "";
     found.replaceChildren(...(matches.length > 1 ? matches.map(button) : []));
     card.replaceChildren();
     if (matches.length) show(matches[0]);
-  };
-  holder.append(element("label", "Language ", input), " ", said, found, card);
+  });
+  return [said, found, card];
 }

@@ -175,12 +175,25 @@ def _finder(atlas_languages: pd.DataFrame, atlas_similarity: pd.DataFrame) -> li
     ]
 
 
+_METHOD = """
+The atlas gives each language one vector: the mean of its tokens' rows in the unembedding, less that of the
+average language. The vocabulary is cut into two halves, and each gives its own vector. A language is known
+apart if its two halves agree more with each other than with any other language. A cross-fitted cosine
+compares one language's first half with another's second.
+
+The cosines give a tree, which is set beside the linguists' tree in Glottolog. The quartet distance is the
+share of sets of four languages that the two trees group differently: 0 is the same tree, and 0.67 is
+chance. There are two controls. Shuffled rows give each token another's row. Token counts use no model at
+all, only which tokens the languages share.
+"""
+
 SECTION = Section(
     {
-        "Which languages does the model know apart?": known_apart,
+        "Does the model know each language apart from the others?": known_apart,
         "Does the geometry recover the family tree, and better than token counts do?": family_tree,
         "Family or script: does family bring languages together, beyond script and tokens?": family_or_script,
     },
     _warnings,
-    [Widget("finder", "Atlas", "Find a language", _finder)],
+    [Widget("finder", "Find a language", _finder)],
+    _METHOD,
 )

@@ -3,5 +3,5 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "generation_figure": Entry("Steering", "Generation"),
+    "generation_figure": Entry("Generated text", "Generation"),
 }

@@ -17,9 +17,11 @@ from isogloss.analyses.generation.continuations import (
 from isogloss.analyses.generation.generation_figure import setting_name
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
-from isogloss.report.sections import UNMEASURED, Answer, Section, Widget, by_share, listed
+from isogloss.report.sections import NO, PARTLY, UNMEASURED, YES, Answer, Section, Widget, listed
 from isogloss.seeds import HELD_OUT
 
+_PUSH, _HALF = ["source", "target"], 0.5
+_OTHERS = {names.OTHER: "in another language", names.TOO_SHORT: "too short", names.LOOPING: "looping"}
 _UNSCORED = {
     names.UNKNOWN_LANGUAGE: "the identifier lacks a language",
     names.TOO_FEW_PROMPTS: "a fold has too few prompts",
@@ -29,36 +31,41 @@ _UNSCORED = {
 }
 
 
-def generated(generation: pd.DataFrame) -> Answer:
+def _judged(generation: pd.DataFrame, method: str) -> Answer:
     if generation.empty:
         return Answer(
-            UNMEASURED, "No text was scored: that takes a causal model, and a contrast to generate for."
+            UNMEASURED, "It takes a model that writes text, which a masked model does not, and a push."
         )
-    scored = generation[generation.best.eq(True) & (generation.success_status == OK)]
-    best = scored.set_index(["method", "source", "target"]).sort_index()
-    if not (methods := [method for method in (FINAL, RESIDUAL) if method in set(scored.method)]):
+    scored = generation[generation.success_status == OK]
+    own = scored[scored.best.eq(True) & (scored.method == method)].set_index(_PUSH)
+    if own.empty:
         return Answer(
-            UNMEASURED, "No push was scored for success: the `generation` table's `success_status` says why."
+            UNMEASURED, "It was not scored for success: the column success_status of its table says why."
         )
-
-    def shares(*chosen: str) -> str:
-        return " and ".join(f"{best.loc[m].success_share.mean():.0%} with {METHOD_NAMES[m]}" for m in chosen)
-
-    def highest(column: str, *chosen: str) -> pd.Series:
-        return best.loc[list(chosen), column].groupby(["source", "target"]).max()
-
-    reached = highest("success_low", *methods)
-    passed = int((reached - highest("success_high", UNSTEERED, RANDOM) > 0).sum())
-    above = int((reached - highest("success_high", PROMPT) > 0).sum())
-    below = int((highest("success_low", PROMPT) - highest("success_high", *methods) > 0).sum())
-    return Answer(
-        by_share(passed, len(reached)),
-        f"At each method's best setting, held-out text is wholly in the target language and on topic for "
-        f"{shares(*methods)}, against {shares(UNSTEERED, RANDOM)}; a push's interval lies above both for "
-        f"{passed} of {len(reached)} pushes. Simply asking for the language succeeds for "
-        f"{best.loc[PROMPT].success_share.mean():.0%}: a push is clearly better for {above}, and clearly "
-        f"worse for {below}.",
+    plain, asked = (
+        scored[scored.method == each].set_index(_PUSH).loc[own.index] for each in (UNSTEERED, PROMPT)
     )
+    setting = [*_PUSH, "layer", "alpha"]
+    random = own.reset_index()[setting].merge(scored[scored.method == RANDOM], on=setting).set_index(_PUSH)
+    is_real = (own.success_low > plain.success_high) & (own.success_low > random.success_high)
+    verdict = YES if is_real.all() and own.success_share.min() >= _HALF else PARTLY if is_real.any() else NO
+    better, worse = (own.success_low > asked.success_high).sum(), (own.success_high < asked.success_low).sum()
+    return Answer(
+        verdict,
+        f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer, and "
+        f"{own.target_share.mean():.0%} one that is mainly in the target language. With no push "
+        f"{plain.success_share.mean():.0%} succeed, and with a random one {random.success_share.mean():.0%}; it is "
+        f"clearly above both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language succeeds for "
+        f"{asked.success_share.mean():.0%}: the push is clearly better than that in {better}, and clearly worse in {worse}.",
+    )
+
+
+def written_by_final(generation: pd.DataFrame) -> Answer:
+    return _judged(generation, FINAL)
+
+
+def written_by_residual(generation: pd.DataFrame) -> Answer:
+    return _judged(generation, RESIDUAL)
 
 
 def _warnings(generation: pd.DataFrame) -> Iterator[str]:
@@ -74,7 +81,13 @@ def _verdict(text: Any) -> str:
     faults = [
         name for name, holds in (("mixed", text.wholly), ("off topic", text.on_topic)) if holds is False
     ]
-    return " and ".join(faults) if text.outcome == names.TARGET and faults else str(text.outcome)
+    if text.outcome == names.TARGET and faults:
+        return " and ".join(faults)
+    return (
+        f"in the {text.outcome} language"
+        if text.outcome in (names.SOURCE, names.TARGET)
+        else _OTHERS.get(text.outcome, "")
+    )
 
 
 def _generations(
@@ -93,6 +106,7 @@ def _generations(
     ):
         settings = [
             {
+                "key": method,
                 "method": METHOD_NAMES[method].capitalize(),
                 "title": (title := setting_name(method, layer, alpha)),
                 "best": (source, target, title) in best,
@@ -105,6 +119,7 @@ def _generations(
         prompts = list(push.drop_duplicates("context").prompt)
         shown.append(
             {
+                "name": f"{source}_{target}",
                 "title": f"{catalogue.name(source)} → {catalogue.name(target)}",
                 "prompts": prompts,
                 "settings": settings,
@@ -113,8 +128,23 @@ def _generations(
     return shown
 
 
+_METHOD = """
+Here the model writes whole answers while it is pushed. An answer is a success if it is wholly in the target
+language, is still about its prompt, and does not loop. It need not be true. Two pushes are tried. The
+paper's acts on the last state. The difference of means acts inside the model: it is the mean state in the
+target language less that in the source, added at one layer.
+
+Each method's layer and strength α are chosen on training prompts, and it is scored on other, held-out ones.
+The controls are no push and a random push of the same length. The baseline to beat is simply to ask, as in
+"Answer in French." Yes takes success on half of the prompts for every push.
+"""
+
 SECTION = Section(
-    {"Does steering change generated text?": generated},
+    {
+        "Does the paper's push make the model answer in the target language?": written_by_final,
+        "Does the difference of means make it answer in the target language?": written_by_residual,
+    },
     _warnings,
-    [Widget("texts", "Steering", "Held-out prompts, and what each method made of them", _generations)],
+    [Widget("texts", "Read the answers to held-out prompts", _generations)],
+    _METHOD,
 )

@@ -1,24 +1,21 @@
-function texts(holder, pushes) {
-  const frame = Object.assign(element("div"), { className: "scroll" });
-
-  function show({ prompts, settings }) {
-    const rows = prompts.map((prompt) => element("tr", Object.assign(element("td", prompt), { dir: "auto" })));
-    const head = element("tr", element("th", "Prompt"));
-    for (const method of new Set(settings.map((setting) => setting.method))) {
-      const own = settings.filter((setting) => setting.method === method);
-      const cells = rows.map((row) => row.appendChild(Object.assign(element("td"), { dir: "auto" })));
-      const fill = (index) => own[index].texts.forEach(([text, outcome], row) => {
-        cells[row].replaceChildren(text, element("small", outcome.replace("_", " ")));
-        cells[row].dataset.outcome = outcome.split(",")[0];
-      });
-      const best = Math.max(0, own.findIndex((setting) => setting.best));
-      const titles = own.map((setting) => setting.title + (setting.best ? " (best)" : ""));
-      head.append(element("th", own.length > 1 ? chooser(method, titles, fill, best) : own[0].title));
-      fill(best);
-    }
-    frame.replaceChildren(element("table", head, ...rows));
+function texts(controls, pushes) {
+  const chosen = controls.choose("texts", "Push", pushes.map((push) => [push.name, push.title]));
+  const { prompts, settings } = pushes.find((push) => push.name === chosen), head = ["Prompt"], columns = [];
+  for (const method of new Set(settings.map((setting) => setting.method))) {
+    const own = settings.filter((setting) => setting.method === method), title = element("span");
+    const options = own.map((setting, place) => [place, setting.title + (setting.best ? " (best)" : "")]);
+    const best = Math.max(0, own.findIndex((setting) => setting.best));
+    columns.push(own[own.length > 1 ? controls.choose(own[0].key, method, options, best, title) : 0]);
+    head.push(own.length > 1 ? title : method);
   }
 
-  holder.append(chooser("Push", pushes.map((push) => push.title), (index) => show(pushes[index])), frame);
-  show(pushes[0]);
+  function cell([text, outcome]) {
+    const made = Object.assign(element("td", text, element("small", outcome)), { dir: "auto" });
+    made.dataset.outcome = outcome.split(",")[0];
+    return made;
+  }
+
+  const table = tableOf(head, prompts.map((prompt, row) => [prompt, ...columns.map((setting) => cell(setting.texts[row]))]));
+  table.classList.add("long");
+  return [element("p", "Answers are cut off after a fixed number of tokens. Green ones are successes."), table];
 }

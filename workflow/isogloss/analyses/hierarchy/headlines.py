@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from isogloss.analyses.measures import SHARE, Measure, Rows, Sample, single, units, where
+from isogloss.analyses.measures import SHARE, Measure, Rows, Sample, mean_of, single, units, where
 
 PRINTED = {
-    "vertex_accuracy_real": "held-out tokens at own vertex",
-    "vertex_accuracy_permuted": "  permuted labels",
-    "vertex_accuracy_random": "  random tokens",
+    "vertex_accuracy_by_language_real": "held-out tokens at own vertex, mean by language",
+    "vertex_accuracy_by_language_permuted": "  permuted labels",
+    "vertex_accuracy_by_language_random": "  random tokens",
 }
 
 
@@ -29,3 +29,7 @@ def measures(hierarchy: Rows, vertices: Rows, families: Rows) -> Iterator[Measur
     )
     for column in ("permuted_gap", "p"):
         yield single(f"family_{column}", families, column, "n_languages")
+    # The measures above count tokens, of which one language may have most.
+    for tokens in ("real", "permuted", "random"):
+        rows = where(vertices, estimator="lda", tokens=tokens)
+        yield mean_of(f"vertex_accuracy_by_language_{tokens}", rows, "heldout_accuracy", SHARE)

@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 
 from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES
+from isogloss.analyses.hierarchy.splits import WELL_SUPPORTED, splits_of
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import (
+    NO,
     PARTLY,
     UNMEASURED,
     UNTESTABLE,
@@ -23,29 +25,51 @@ from isogloss.report.sections import (
 )
 from isogloss.seeds import HELD_OUT
 
-_RANDOM_SHOWN = 200
+_RANDOM_SHOWN, _SPLITS = 200, 6
+_MOST = 0.8  # of a language's tokens, for a plain Yes
 
 
-def simplices(vertices: pd.DataFrame, families: pd.DataFrame) -> Answer:
+def simplices(vertices: pd.DataFrame) -> Answer:
     scored = vertices[vertices.estimator == "lda"].dropna(subset="heldout_accuracy")
-    real, test = scored[scored.tokens == "real"], families.iloc[0]
-    if real.empty:
+    if (real := scored[scored.tokens == "real"]).empty:
         return Answer(UNMEASURED, "Fewer than two languages have enough tokens of their own.")
-    shares = (scored.heldout_accuracy * scored.n_heldout).groupby(scored.tokens).sum() / real.n_heldout.sum()
-    passed = int((real.q < LEVEL).sum())
-    sentence = (
-        f"{shares['real']:.0%} of held-out tokens are nearest their own vertex, against "
-        f"{shares['permuted']:.0%} "
-        f"with permuted labels, and {passed} of {len(real)} languages pass at q < {LEVEL}; "
+    shares, passed = scored.groupby("tokens").heldout_accuracy.mean(), int((real.q < LEVEL).sum())
+    verdict = by_share(passed, vertices.language.nunique())
+    return Answer(
+        PARTLY if verdict == YES and shares["real"] < _MOST else verdict,
+        f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, against "
+        f"{shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat chance "
+        f"(q < {LEVEL}). Counting tokens instead, which favours languages that have many, it is "
+        f"{(real.heldout_accuracy * real.n_heldout).sum() / real.n_heldout.sum():.0%}.",
     )
-    if pd.isna(test.p) or test.least_p >= LEVEL:
-        sentence += "with so few languages, no control can tell whether the families are real."
-    else:
-        sentence += (
-            f"cosines within families exceed those between by {test.gap:z.2f} ({stated('p', test.p)})."
+
+
+def _stated_splits(catalogue: Catalogue, tree: pd.DataFrame) -> str:
+    firm = [split for split in splits_of(tree) if split.support >= WELL_SUPPORTED]
+    named = (
+        f"{', '.join(map(catalogue.name, split.group))} ({split.support:.0%})" for split in firm[:_SPLITS]
+    )
+    if not firm:
+        return " No branch of the tree is well supported." if len(tree) else ""
+    which = f"Its {_SPLITS} most even firm branches" if firm[_SPLITS:] else "Its firm branches"
+    return f" The tree has no root. {which} each part one group from all the rest: {'; '.join(named)}."
+
+
+def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) -> Answer:
+    test, splits = families.iloc[0], _stated_splits(catalogue, tree)
+    if pd.isna(test.p):
+        return Answer(
+            UNMEASURED, f"It takes two families, one with two languages that have enough tokens.{splits}"
         )
-    distinct = by_share(passed, vertices.language.nunique())
-    return Answer(PARTLY if distinct == YES and not test.p < LEVEL else distinct, sentence)
+    sentence = (
+        f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different families "
+        f"{test.between:z.2f}: a gap of {test.gap:z.2f}"
+    )
+    if test.least_p >= LEVEL:
+        return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
+    return Answer(
+        YES if test.p < LEVEL else NO, f"{sentence} ({stated('p', test.p)} against other groupings).{splits}"
+    )
 
 
 def orthogonal(hierarchy: pd.DataFrame) -> Answer:
@@ -54,9 +78,9 @@ def orthogonal(hierarchy: pd.DataFrame) -> Answer:
         return Answer(UNMEASURED, "No family has two languages with enough tokens.")
     return Answer(
         UNTESTABLE,
-        f"Edges have a mean |cos| of {cosines['real']:z.2f} with their family's vector, but permuted "
-        "labels give "
-        f"{cosines['permuted']:z.2f} and random tokens {cosines['random']:z.2f}: noise is orthogonal too.",
+        f"The simplex's edges have a mean absolute cosine of {cosines['real']:z.2f} with their family's vector, "
+        f"where 0 is a right angle. But permuted labels give {cosines['permuted']:z.2f} and random tokens "
+        f"{cosines['random']:z.2f}. Noise has this right angle too, so it is no evidence.",
     )
 
 
@@ -87,8 +111,24 @@ def _turnable(catalogue: Catalogue, views: pd.DataFrame, view_points: pd.DataFra
     return shown
 
 
+_METHOD = """
+Here each language is a point instead of each pair a direction. A language's vertex is the point that stands
+for the tokens that only it has. The vertices of a family are the corners of a simplex: a triangle for three
+languages, a tetrahedron for four.
+
+Any points form a simplex, so the picture proves nothing. The test is whether held-out tokens, which had no
+part in placing the vertices, lie nearest their own language's. The control is permuted labels: the same
+tokens, dealt to the languages at random. A second test asks whether the study's families fit better than
+other ways of grouping the same languages.
+"""
+
 SECTION = Section(
-    {"Do families form simplices?": simplices, "Is a simplex orthogonal to its family?": orthogonal},
+    {
+        "Do a language's words gather in a place of their own?": simplices,
+        "Are languages of one family closer to each other than to the rest?": kindred,
+        "Do the differences within a family stand at right angles to the family itself?": orthogonal,
+    },
     _warnings,
-    [Widget("simplex", "Families", "Drag to turn, and point at a held-out word", _turnable)],
+    [Widget("simplex", "Turn a simplex by dragging or with the arrow keys, and point at a word", _turnable)],
+    _METHOD,
 )

@@ -1,7 +1,8 @@
-function simplex(holder, views) {
+function simplex(controls, views) {
   const width = 700, height = 520;
-  let view = views[0], turn = 0.6, tilt = 0.35, placed = [];
-  const [canvas, pen] = pointable(width, height, (x, y) => {
+  const view = views[controls.choose("simplex", "Family", views.map((each, place) => [place, each.title]))];
+  let turn = 0.6, tilt = 0.35, placed = [];
+  const [canvas, pen] = pointable(width, height, view.title, (x, y) => {
     const gap = (point) => Math.hypot(point.x - x, point.y - y);
     const near = placed.filter((point) => point.word && gap(point) < 10).sort((a, b) => gap(a) - gap(b))[0];
     return near && `${near.word}\n${view.languages[near.code][0]}`;
@@ -48,15 +49,8 @@ function simplex(holder, views) {
     draw();
   }
 
-  canvas.tabIndex = 0;
   canvas.addEventListener("pointermove", (event) => event.buttons && rotate(event.movementX, event.movementY));
-  canvas.onkeydown = (event) => {
-    const step = { ArrowLeft: [-12, 0], ArrowRight: [12, 0], ArrowUp: [0, -12], ArrowDown: [0, 12] }[event.key];
-    if (step) {
-      event.preventDefault();
-      rotate(...step);
-    }
-  };
-  holder.append(chooser("Family", views.map((each) => each.title), (index) => { view = views[index]; draw(); }), canvas);
+  onArrows(canvas, (right, down) => rotate(12 * right, 12 * down));
   draw();
+  return [canvas];
 }

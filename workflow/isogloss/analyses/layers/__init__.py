@@ -3,5 +3,5 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "layer_figure": Entry("Directions", "Layers"),
+    "layer_figure": Entry("Layers", "Layers"),
 }

@@ -3,5 +3,5 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "leakage_figure": Entry("Steering", "Leakage"),
+    "leakage_figure": Entry("Leakage", "Leakage"),
 }

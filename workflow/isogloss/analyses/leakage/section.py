@@ -2,18 +2,13 @@
 
 import pandas as pd
 
-from isogloss.data.counts import SINGLE
 from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import UNMEASURED, Answer, Section, by_share, of_contrasts
+from isogloss.report.sections import UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
 
 
-def steered(
-    steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFrame, leakage_fit: pd.DataFrame
-) -> Answer:
+def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFrame) -> Answer:
     alpha = steering.alpha.max()
-    pushes, moved, fits = (
-        of_contrasts(table[table.alpha == alpha]) for table in (steering, leakage, leakage_fit)
-    )
+    pushes, moved = (of_contrasts(table[table.alpha == alpha]) for table in (steering, leakage))
     if pushes.empty or not alpha:
         return Answer(UNMEASURED, "No contrast was pushed.")
     # A language with too few unseen words has no row, and a target must have a rival to beat.
@@ -25,26 +20,37 @@ def steered(
     top = moved.loc[moved.groupby(["concept", "source"]).log_mass_change.idxmax()]
     reached = top[(top.role == "target") & (top.log_mass_change > 0)]
     passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
-    raised = "translations" if (linearity.words == SINGLE).all() else "tokens of the target"
     sentence = (
-        f"At α = {alpha:g}, held-out {raised} gain a median of "
-        f"{pushes.log_odds_shift.median():z.1f} in log-odds; the target's words rise most in "
-        f"{len(reached)} of {len(top)} pushes, {passed} of them along a direction that beats sign flips"
+        f"At α = {alpha:g}, the target's words rise more than any other language's in {len(reached)} of "
+        f"{len(top)} pushes, {passed} of them along a direction that is shown to be stable"
     )
     if len(top) < len(pushes):
-        sentence += f", and {len(pushes) - len(top)} more have too few held-out words to tell"
-    aside = moved[moved.role == "bystander"].groupby(["concept", "source"]).log_mass_change.max()
+        sentence += f"; {len(pushes) - len(top)} more have too few held-out words to tell"
     target = moved.log_mass_change[moved.role == "target"]
-    if len(aside):
-        sentence += (
-            f". The target's log mass changes by a median of {target.median():+z.1f} and the top "
-            f"bystander's by {aside.median():+z.1f}"
-        )
+    sentence += (
+        f". Their log mass changes by a median of {target.median():+z.1f}. This is about the next word alone."
+    )
+    return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence)
+
+
+def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame) -> Answer:
+    aside = of_contrasts(leakage[leakage.role == "bystander"])
+    if aside.empty or leakage_random.empty:
+        return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
+    aside = aside.merge(leakage_random, on=["source", "alpha", "language"])
+    top = aside.loc[aside.groupby(["concept", "source"]).log_mass_change.idxmax()]
+    # A random push would pass for some bystander more often, so it must pass the highest of all of theirs.
+    bar = aside.groupby(["concept", "source"]).high.max().to_numpy()
+    passed = int((top.log_mass_change.to_numpy() > bar).sum())
+    sentence = (
+        f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log mass, "
+        f"where random pushes of the same length give {top.low.median():+z.1f} to {top.high.median():+z.1f}. "
+        f"It rises more than any bystander does under a random push in {passed} of {len(top)} pushes."
+    )
+    fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.r_bystanders.median()):
-        sentence += (
-            f", and bystanders follow the geometric prediction with r = {r:z.2f}, a fit that no control tests"
-        )
-    return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence + ".")
+        sentence += f" The languages' positions predict which ones rise with r = {r:z.2f}, a fit that no control tests."
+    return Answer(by_share(passed, len(top)), sentence)
 
 
 def spared(sparing: pd.DataFrame) -> Answer:
@@ -65,9 +71,22 @@ def spared(sparing: pd.DataFrame) -> Answer:
     )
 
 
+_METHOD = """
+A push from English toward Spanish should make Spanish words likelier as the next word. It may raise
+Portuguese words too. A language that is neither the source nor the target is a bystander, and its rise is
+leakage. The measure is the change in log mass: the log of the total probability of a language's held-out
+words. A change of +1 makes them 2.7 times as likely. The baseline is random pushes of the same length.
+
+All this is about the probabilities of one next word. Whether the model then writes in the target language
+is another question, which the section on generated text answers.
+"""
+
 SECTION = Section(
     {
-        "What does steering move? Does it reach the target?": steered,
-        "Can a push spare the bystanders?": spared,
-    }
+        "Does the paper's push make the target language's words likelier as the next word?": steered,
+        "Does it raise other languages' words too?": leaks,
+        "Can a corrected push spare those other languages?": spared,
+    },
+    widgets=[Widget("push", "One push in detail", tables=["leakage"])],
+    method=_METHOD,
 )

@@ -6,21 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from isogloss.analyses.leakage.trial import LEAST_WORDS, Trial, vocabulary_products
 from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
 from isogloss.concepts import ends
 from isogloss.data.crossfit import training_tokens
 from isogloss.data.pairs import read_pairs
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import soft_cap
-from isogloss.geometry.leakage import log_growth, sparing_direction
-from isogloss.geometry.whitening import Whitening
+from isogloss.geometry.leakage import sparing_direction
 from isogloss.step import Step
-from isogloss.storage.arrays import read_array, read_arrays, row_blocks
-from isogloss.storage.states import States
+from isogloss.storage.arrays import read_arrays
 from isogloss.storage.tables import write_table
 
 PAPER, SPARED, WEAKENED = PUSHES = ("paper", "spared", "weakened")
-_LEAST_WORDS = 3
 _COLUMNS = (
     *("concept", "source", "target", "alpha", "push", "n_bystanders", "cosine", "target_change"),
     *("top_bystander", "top_bystander_change", "mean_bystander_change", "bystander_share"),
@@ -32,7 +30,8 @@ class _Way(NamedTuple):
     source: str
     target: str
     alpha: float
-    directions: Floats  # (pushes, rank), in the order of PUSHES
+    directions: Floats  # (2, rank): the contrast's own and the spared one, whichever way it is pushed
+    mixes: Floats  # (pushes, 2): how much of each is in each of PUSHES
     words: dict[str, Ints]  # the held-out tokens of the target and of each bystander
 
 
@@ -49,7 +48,7 @@ def _ways(step: Step) -> Iterator[_Way]:
         unseen = {
             code: [t.token for t in tokens[code] if t.held_out and t.token not in seen] for code in means
         }
-        words = {code: np.array(ids) for code, ids in unseen.items() if len(ids) >= _LEAST_WORDS}
+        words = {code: np.array(ids) for code, ids in unseen.items() if len(ids) >= LEAST_WORDS}
         aside = [code for code in words if code not in ends(concept)]
         if (
             not aside
@@ -61,21 +60,18 @@ def _ways(step: Step) -> Iterator[_Way]:
             paper = sign * sweep["direction"]
             if target in words and (gain := paper @ means[target]) > 0:
                 # The control: any weaker push leaks less. This one raises the target's training mean as far.
-                weakened = paper * (sign * spared @ means[target]) / gain
-                directions = np.stack([paper, sign * spared, weakened])
+                weakening = (sign * spared @ means[target]) / gain
+                directions, mixes = (
+                    np.stack([sweep["direction"], spared]),
+                    sign * np.array([[1, 0], [0, 1], [weakening, 0]]),
+                )
                 yield _Way(
-                    concept, source, target, alpha, directions, {c: words[c] for c in (target, *aside)}
+                    concept, source, target, alpha, directions, mixes, {c: words[c] for c in (target, *aside)}
                 )
 
 
-def _rows(
-    way: _Way, base: Floats, chances: Floats, changes: Floats, log_ratios: Floats, cap: float
-) -> Iterator[Any]:
-    """`base` and `chances` are (contexts, vocabulary), `changes` is (pushes, vocabulary)."""
-    growth = np.stack(
-        [log_growth(base[:, ids], changes[:, ids], cap) - log_ratios for ids in way.words.values()]
-    )
-    masses = np.stack([chances[:, ids].sum(axis=1) for ids in way.words.values()])
+def _rows(way: _Way, growth: Floats, masses: Floats) -> Iterator[Any]:
+    """`growth` is (languages, pushes, contexts) and `masses` (languages, contexts)."""
     moved = growth.mean(axis=2)  # (languages, pushes), the target first
     gained = (masses[:, None] * np.expm1(growth)).mean(axis=2).clip(min=0)
     top = 1 + int(moved[1:, 0].argmax())
@@ -94,25 +90,25 @@ def _rows(
         yield dict(zip(_COLUMNS, values, strict=True))
 
 
-def _from_language(step: Step, code: str, ways: list[_Way], whitening: Whitening) -> Iterator[Any]:
-    head = States.read(step.inputs[f"states/{code}"]).head
-    base = read_array(step.inputs[f"logits/{code}"], "logits").astype(np.float64)
-    pushes = whitening.push(np.concatenate([way.alpha * way.directions for way in ways]).T)
-    blocks = row_blocks(step.inputs["unembedding"], base.shape[1])
-    changes = head.scale * np.concatenate([block @ pushes for block in blocks]).T
-    log_ratios, chances = log_growth(base, changes, head.cap), softmax(soft_cap(base, head.cap), axis=1)
-    parts = (np.split(each, len(ways)) for each in (changes, log_ratios))
-    for way, own_changes, own_ratios in zip(ways, *parts, strict=True):
-        yield from _rows(way, base, chances, own_changes, own_ratios, head.cap)
+def _from_language(trial: Trial, ways: list[_Way], products: dict[str, Floats]) -> Iterator[Any]:
+    chances = softmax(soft_cap(trial.base, trial.head.cap), axis=1)
+    pushes = np.concatenate([way.alpha * way.mixes @ products[way.concept] for way in ways])
+    parts = (np.split(each, len(ways)) for each in (pushes, trial.normalisers(pushes)))
+    for way, own, normalisers in zip(ways, *parts, strict=True):
+        growth = trial.growth(own, way.words.values()) - normalisers
+        yield from _rows(way, growth, np.stack([chances[:, ids].sum(axis=1) for ids in way.words.values()]))
 
 
 def run(step: Step) -> None:
-    ways, whitening = list(_ways(step)), Whitening(**read_arrays(step.inputs["whitening"]))
-    rows = [
-        row
-        for code in sorted({way.source for way in ways})
-        for row in _from_language(step, code, [way for way in ways if way.source == code], whitening)
-    ]
+    ways = list(_ways(step))
+    rows: list[Any] = []
+    if directions := {way.concept: way.directions for way in ways}:
+        found = vocabulary_products(step, np.concatenate(list(directions.values())))
+        products = dict(zip(directions, np.split(found, len(directions)), strict=True))
+        for code in sorted({way.source for way in ways}):
+            rows += _from_language(
+                Trial.read(step, code), [way for way in ways if way.source == code], products
+            )
     write_table(
         step.outputs["sparing"], _COLUMNS, sorted(rows, key=lambda row: (row["concept"], row["source"]))
     )

@@ -25,15 +25,15 @@ def stable(linearity: pd.DataFrame) -> Answer:
     shuffled = (
         ""
         if contrasts.words.iloc[0] == SINGLE
-        else f" and shuffled rows give {tested.split_cosine_shuffled.median():z.2f}"
+        else f", and shuffled rows give {tested.split_cosine_shuffled.median():z.2f}"
     )
     return Answer(
         stability_verdict(linearity),
-        "Training and held-out directions agree with a median cosine of "
-        f"{tested.heldout_cosine.median():z.2f}, "
-        f"where sign flips reach {tested.flipped_cosine.median():z.2f}{shuffled}; "
-        f"{passed} of {len(tested)} contrasts "
-        f"pass at q < {LEVEL}" + (f", and {untested} more have too few pairs to test." if untested else "."),
+        f"For {passed} of {len(tested)} contrasts, the direction from the training pairs agrees with that from "
+        f"the held-out pairs by more than chance (q < {LEVEL})"
+        + (f"; {untested} more have too few pairs to test" if untested else "")
+        + f". The median cosine of the two is {tested.heldout_cosine.median():z.2f}, where 1 is the same "
+        f"direction. Chance reaches {tested.flipped_cosine.median():z.2f}{shuffled}.",
     )
 
 
@@ -64,4 +64,21 @@ def _warnings(linearity: pd.DataFrame, coverage: pd.DataFrame) -> Iterator[str]:
         yield f"Under {_FEW_PAIRS} pairs, so expect noise: {listed(few)}."
 
 
-SECTION = Section({"Are the directions stable?": stable}, _warnings)
+_METHOD = """
+A model scores each token (a word, or a piece of one) with a vector of its own: the token's row in the
+unembedding. Take a pair of words with one meaning, such as king and roi, and subtract their rows. If the
+model holds "English to French" as one direction, that difference points the same way for every such pair.
+Two languages that are compared in this way are a contrast.
+
+The direction is the mean difference over 70% of the pairs, the training pairs. The test is whether the
+other 30%, which are held out, point the same way. Chance is what those give when each is turned round at
+random (sign flips). Relations such as male to female are measured alike, for comparison; a concept is a
+contrast or a relation.
+"""
+
+SECTION = Section(
+    {"Is the difference between two languages one consistent direction?": stable},
+    _warnings,
+    [Widget("contrast", "The words behind one direction", tables=["linearity", "meanings", "pairs"])],
+    _METHOD,
+)

@@ -35,6 +35,7 @@ def run(step: Step) -> None:
     added: list[Row] = []
     projections: list[Row] = []
     coverage: list[Row] = []
+    fates: list[Row] = []
     chosen = {concept: read_pairs(path) for concept, path in step.each("pairs").items()}
     counted = {concept: read_weighting(path) for concept, path in step.each("direction").items()}
     weightings = {
@@ -63,9 +64,12 @@ def run(step: Step) -> None:
         if estimate:
             for kind, values in (("pair", estimate.leave_one_out), ("random", estimate.random)):
                 projections += [{**label, "kind": kind, "projection": value} for value in values]
-        candidates = [
-            (row["meaning"], row["outcome"]) for row in read_table(step.inputs[f"candidates/{concept}"])
-        ]
+        tried = read_table(step.inputs[f"candidates/{concept}"])
+        furthest = {
+            row["meaning"]: row for row in sorted(tried[::-1], key=lambda row: OUTCOMES.index(row["outcome"]))
+        }
+        fates += [label | furthest[meaning] for meaning in sorted(furthest)]
+        candidates = [(row["meaning"], row["outcome"]) for row in tried]
         outcomes, meanings = [outcome for _, outcome in candidates], meanings_by_outcome(candidates)
         coverage += [
             {
@@ -82,3 +86,6 @@ def run(step: Step) -> None:
     write_table(step.outputs["linearity"], list(rows[0]), rows)
     write_table(step.outputs["projections"], ["concept", "kind", "projection"], projections)
     write_table(step.outputs["coverage"], ["concept", "outcome", "n_candidates", "n_meanings"], coverage)
+    write_table(
+        step.outputs["meanings"], ["concept", "meaning", "source_word", "target_word", "outcome"], fates
+    )

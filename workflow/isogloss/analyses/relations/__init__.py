@@ -3,6 +3,6 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "transfer_figure": Entry("Overlap", "Relation transfer"),
-    "arrow_figure": Entry("Steering", "On and off target", "Figures 8-10"),
+    "transfer_figure": Entry("Relations", "Relation transfer"),
+    "arrow_figure": Entry("Relations", "On and off target", "Figures 8-10"),
 }

@@ -1,8 +1,8 @@
-function heatmap(holder, { labels, colours, metrics }) {
+function heatmap(controls, { labels, colours, metrics }) {
   const cell = Math.max(8, Math.min(28, Math.floor(560 / labels.length))), margin = 160;
   const side = margin + cell * labels.length;
-  let [, values] = metrics[0];
-  const [canvas, pen] = pointable(side, side, (x, y) => {
+  const [, values] = metrics[controls.choose("metric", "Measured as", metrics.map(([title], place) => [place, title]))];
+  const [canvas, pen, point] = pointable(side, side, "Cosines between concepts", (x, y) => {
     const row = Math.floor((y - margin) / cell), column = Math.floor((x - margin) / cell), value = values[row]?.[column];
     if (value !== undefined) return `${labels[row]}\n${labels[column]}\n${value?.toFixed(3) ?? "too few pairs"}`;
   });
@@ -26,7 +26,12 @@ function heatmap(holder, { labels, colours, metrics }) {
     pen.restore();
   });
   canvas.style.width = `${side}px`;
-  const choice = chooser("Metric", metrics.map(([title]) => title), (index) => { [, values] = metrics[index]; draw(); });
-  holder.append(choice, " Green is positive, purple negative.", Object.assign(element("div", canvas), { className: "scroll" }));
+  let at = [0, 0];
+  onArrows(canvas, (...step) => {
+    at = at.map((place, axis) => Math.max(0, Math.min(labels.length - 1, place + step[axis])));
+    const box = canvas.getBoundingClientRect();
+    point({ clientX: box.left + margin + cell * (at[0] + 0.5), clientY: box.top + margin + cell * (at[1] + 0.5) });
+  });
   draw();
+  return [element("p", "Point at a square, or use the arrow keys. Green is positive and purple negative."), classed("scroll", canvas)];
 }

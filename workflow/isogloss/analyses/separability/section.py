@@ -21,7 +21,7 @@ from isogloss.report.sections import (
 
 _METRICS = {
     "causal": "causal",
-    "euclidean": "Euclidean",
+    "euclidean": "Euclidean (ordinary)",
     "crossfit": "cross-fitted",
     "shuffled_causal": "control: shuffled rows",
 }
@@ -37,12 +37,12 @@ def separable(overlap: pd.DataFrame, whitening: pd.DataFrame, linearity: pd.Data
     noisy = better and not overlapping and stability_verdict(linearity) != YES
     return Answer(
         NO if not better else PARTLY if overlapping or noisy else YES,
-        f"Contrasts with no language in common have a mean |cos| of {rows.value['causal']:z.3f} "
-        "under the causal "
-        f"product and {rows.value['euclidean']:z.3f} under the Euclidean, a gain of {gain.value:z.3f} where "
-        f"shuffled rows give {gain.shuffled:z.3f} ({stated('q', gain.q)}); "
-        + ("overlap remains, since" if overlapping else "no overlap is shown to remain, since")
-        + f" the cross-fitted |cos| is {left.value:z.3f} against {left.shuffled:z.3f} shuffled "
+        f"Contrasts with no language in common overlap by {rows.value['causal']:z.3f} under the causal inner "
+        f"product, against {rows.value['euclidean']:z.3f} under the ordinary one. That drop of "
+        f"{gain.value:z.3f} is {'' if better else 'not shown to be '}more than the {gain.shuffled:z.3f} that "
+        f"shuffled rows give ({stated('q', gain.q)}). "
+        + ("Some real overlap remains:" if overlapping else "No overlap is shown to remain:")
+        + f" cross-fitted, it is {left.value:z.3f}, against {left.shuffled:z.3f} with shuffled rows "
         f"({stated('q', left.q)}) and {unrelated:z.3f} for unrelated directions."
         + (" Not all directions are shown to be stable, and noise overlaps little." if noisy else ""),
     )
@@ -67,7 +67,21 @@ def _heatmap(catalogue: Catalogue, inner_products: pd.DataFrame) -> dict[str, An
     }
 
 
+_METHOD = """
+If German to English and Spanish to French are independent, their directions stand at right angles. Their
+overlap is the size of their cosine: 0 at right angles, and 1 along one line. Angles depend on how one
+measures. The paper proposes the causal inner product, which first rescales the space so that the vocabulary
+spreads equally in every direction, and claims that it makes languages more nearly independent than the
+ordinary, Euclidean one does.
+
+Two traps are avoided. Contrasts that share a language overlap by construction, so they are left out. And
+directions that are made from the same words overlap by accident, so a cross-fitted cosine takes one
+direction from training pairs and the other from held-out pairs. The control is shuffled rows: the same
+analysis with each token given another token's row.
+"""
+
 SECTION = Section(
-    {"Are the directions separable?": separable},
-    widgets=[Widget("heatmap", "Overlap", "Cosines: point at a cell", _heatmap)],
+    {"Are the directions of different language pairs independent of each other?": separable},
+    widgets=[Widget("heatmap", "The cosine of any two directions", _heatmap)],
+    method=_METHOD,
 )

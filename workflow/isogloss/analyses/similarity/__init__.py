@@ -3,5 +3,5 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "similarity_figure": Entry("Overlap", "Overlap and similarity"),
+    "similarity_figure": Entry("Similarity", "Overlap and similarity"),
 }

@@ -3,5 +3,5 @@
 from isogloss.report.contents import Entry
 
 FIGURES = {
-    "steering_figure": Entry("Steering", "The sweep"),
+    "steering_figure": Entry("Next word", "The sweep"),
 }
