@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from isogloss.analyses import ANALYSES, BY_LANGUAGE, PAIRWISE
-from isogloss.bundle import REPORT, SNAKEFILE
+from isogloss.analyses.summary.labels import LABELS
+from isogloss.bundle import PACKAGE, REPORT, SNAKEFILE
 from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
@@ -16,7 +17,7 @@ from isogloss.layout import variant_folders
 from isogloss.provenance.conda import prepare_conda
 from isogloss.provenance.keys import Keys
 from isogloss.report import contents
-from isogloss.study import costs, model_sources, sources
+from isogloss.study import costs, description, model_sources, sources
 from isogloss.study.fields import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
 from isogloss.study.origins import ROLES, local_folder, needed_languages, origin, steered_languages
@@ -74,7 +75,7 @@ for variant, varied in study.varied.items():
     use rule * from variant_rules exclude all as variant_rules*
 
 
-first, last = ["inputs", "checkpoint", "fetch", "model"], [] if opened.variant else ["report"]
+first, last = ["inputs", "checkpoint", "fetch", "model"], [] if opened.variant else ["report", "paper"]
 questions = ANALYSES if study.contrasts else ("no_contrasts", *BY_LANGUAGE)
 for name in (*first, *questions, "summary", *last, "targets"):
 

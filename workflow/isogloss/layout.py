@@ -4,7 +4,7 @@ from pathlib import Path
 
 CONFIG = Path("config/config.yaml")
 RESULTS = Path("results")
-PUBLIC = (RESULTS / "models", RESULTS / "summary", RESULTS / "variants")
+PUBLIC = (RESULTS / "models", RESULTS / "summary", RESULTS / "variants", RESULTS / "paper")
 REPORT = RESULTS / "report.html"
 CACHE = RESULTS / "cache"
 STORE = RESULTS / "store"

@@ -105,7 +105,7 @@ def run(
         list[str] | None,
         typer.Argument(
             metavar="[TARGET]...",
-            help="Files, analyses, or fetch, whitening, geometry, tables, figures, all.",
+            help="Files, analyses, or fetch, whitening, geometry, tables, figures, paper, all.",
         ),
     ] = None,
     study: StudyFolder = Path(),

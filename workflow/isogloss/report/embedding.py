@@ -26,7 +26,7 @@ def embedded_image(path: Path) -> dict[str, Any]:
 
 
 def embedded_tables(paths: Mapping[str, Path], needed: Collection[str]) -> dict[str, dict[str, str | None]]:
-    """Each table's path and, unless it is too large, its bytes. The page unpacks one only when it is asked to."""
+    """Each table's path and, unless it is too large, its bytes. The page unpacks one only on demand."""
     return {
         name: {
             "path": path.as_posix(),

@@ -52,11 +52,12 @@ def _judged(generation: pd.DataFrame, method: str) -> Answer:
     better, worse = (own.success_low > asked.success_high).sum(), (own.success_high < asked.success_low).sum()
     return Answer(
         verdict,
-        f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer, and "
-        f"{own.target_share.mean():.0%} one that is mainly in the target language. With no push "
-        f"{plain.success_share.mean():.0%} succeed, and with a random one {random.success_share.mean():.0%}; it is "
-        f"clearly above both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language succeeds for "
-        f"{asked.success_share.mean():.0%}: the push is clearly better than that in {better}, and clearly worse in {worse}.",
+        f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer, "
+        f"and {own.target_share.mean():.0%} one that is mainly in the target language. With no push "
+        f"{plain.success_share.mean():.0%} succeed, and with a random one {random.success_share.mean():.0%}; "
+        f"it is clearly above both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language "
+        f"succeeds for {asked.success_share.mean():.0%}: the push is clearly better than that in {better}, "
+        f"and clearly worse in {worse}.",
     )
 
 

@@ -37,9 +37,9 @@ def simplices(vertices: pd.DataFrame) -> Answer:
     verdict = by_share(passed, vertices.language.nunique())
     return Answer(
         PARTLY if verdict == YES and shares["real"] < _MOST else verdict,
-        f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, against "
-        f"{shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat chance "
-        f"(q < {LEVEL}). Counting tokens instead, which favours languages that have many, it is "
+        f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, "
+        f"against {shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat "
+        f"chance (q < {LEVEL}). Counting tokens instead, which favours languages that have many, it is "
         f"{(real.heldout_accuracy * real.n_heldout).sum() / real.n_heldout.sum():.0%}.",
     )
 
@@ -62,8 +62,8 @@ def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) ->
             UNMEASURED, f"It takes two families, one with two languages that have enough tokens.{splits}"
         )
     sentence = (
-        f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different families "
-        f"{test.between:z.2f}: a gap of {test.gap:z.2f}"
+        f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different "
+        f"families {test.between:z.2f}: a gap of {test.gap:z.2f}"
     )
     if test.least_p >= LEVEL:
         return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
@@ -78,9 +78,9 @@ def orthogonal(hierarchy: pd.DataFrame) -> Answer:
         return Answer(UNMEASURED, "No family has two languages with enough tokens.")
     return Answer(
         UNTESTABLE,
-        f"The simplex's edges have a mean absolute cosine of {cosines['real']:z.2f} with their family's vector, "
-        f"where 0 is a right angle. But permuted labels give {cosines['permuted']:z.2f} and random tokens "
-        f"{cosines['random']:z.2f}. Noise has this right angle too, so it is no evidence.",
+        f"The simplex's edges have a mean absolute cosine of {cosines['real']:z.2f} with their family's "
+        f"vector, where 0 is a right angle. But permuted labels give {cosines['permuted']:z.2f} and random "
+        f"tokens {cosines['random']:z.2f}. Noise has this right angle too, so it is no evidence.",
     )
 
 

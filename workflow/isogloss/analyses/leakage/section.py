@@ -43,9 +43,10 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
     bar = aside.groupby(["concept", "source"]).high.max().to_numpy()
     passed = int((top.log_mass_change.to_numpy() > bar).sum())
     sentence = (
-        f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log mass, "
-        f"where random pushes of the same length give {top.low.median():+z.1f} to {top.high.median():+z.1f}. "
-        f"It rises more than any bystander does under a random push in {passed} of {len(top)} pushes."
+        f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log "
+        f"mass, where random pushes of the same length give {top.low.median():+z.1f} to "
+        f"{top.high.median():+z.1f}. It rises more than any bystander does under a random push in {passed} "
+        f"of {len(top)} pushes."
     )
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.r_bystanders.median()):

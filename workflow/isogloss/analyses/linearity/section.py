@@ -9,7 +9,15 @@ from isogloss.data.counts import PIECES, SINGLE, TEXT
 from isogloss.data.selection import COGNATE, SAME_TOKEN
 from isogloss.data.words import HOMOGRAPH, UNKNOWN_TOKEN
 from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import UNMEASURED, Answer, Section, listed, of_contrasts, stability_verdict
+from isogloss.report.sections import (
+    UNMEASURED,
+    Answer,
+    Section,
+    Widget,
+    listed,
+    of_contrasts,
+    stability_verdict,
+)
 
 _FEW_PAIRS = 30
 _COUNTED = {PIECES: "all the tokens of its words", TEXT: "the tokens of its running text"}
@@ -29,8 +37,8 @@ def stable(linearity: pd.DataFrame) -> Answer:
     )
     return Answer(
         stability_verdict(linearity),
-        f"For {passed} of {len(tested)} contrasts, the direction from the training pairs agrees with that from "
-        f"the held-out pairs by more than chance (q < {LEVEL})"
+        f"For {passed} of {len(tested)} contrasts, the direction from the training pairs agrees with that "
+        f"from the held-out pairs by more than chance (q < {LEVEL})"
         + (f"; {untested} more have too few pairs to test" if untested else "")
         + f". The median cosine of the two is {tested.heldout_cosine.median():z.2f}, where 1 is the same "
         f"direction. Chance reaches {tested.flipped_cosine.median():z.2f}{shuffled}.",

@@ -66,7 +66,7 @@ def run(step: Step) -> None:
                 projections += [{**label, "kind": kind, "projection": value} for value in values]
         tried = read_table(step.inputs[f"candidates/{concept}"])
         furthest = {
-            row["meaning"]: row for row in sorted(tried[::-1], key=lambda row: OUTCOMES.index(row["outcome"]))
+            row["meaning"]: row for row in sorted(tried, key=lambda row: OUTCOMES.index(row["outcome"]))
         }
         fates += [label | furthest[meaning] for meaning in sorted(furthest)]
         candidates = [(row["meaning"], row["outcome"]) for row in tried]

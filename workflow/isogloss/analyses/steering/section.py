@@ -12,10 +12,11 @@ def shifted(steering: pd.DataFrame) -> Answer:
     raised = int((pushes.log_odds_shift > 0).sum())
     return Answer(
         UNTESTABLE,
-        f"At α = {alpha:g}, a held-out word of the target gains a median of {pushes.log_odds_shift.median():z.1f} "
-        f"in log-odds on its partner in the source, and the gain is positive in {raised} of {len(pushes)} "
-        "pushes. This follows by arithmetic from the directions' stability, so it is no further evidence. "
-        "Nor does it say that the model would write in the target language.",
+        f"At α = {alpha:g}, a held-out word of the target gains a median of "
+        f"{pushes.log_odds_shift.median():z.1f} in log-odds on its partner in the source, and the gain is "
+        f"positive in {raised} of {len(pushes)} pushes. This follows by arithmetic from the directions' "
+        "stability, so it is no further evidence. Nor does it say that the model would write in the target "
+        "language.",
     )
 
 

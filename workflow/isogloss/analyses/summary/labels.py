@@ -77,3 +77,7 @@ def label_of(measure: str) -> str:
     return next(
         (own[measure] for own in LABELS.values() if measure in own), measure.replace("_", " ").capitalize()
     )
+
+
+def is_count(measure: str) -> bool:
+    return measure.endswith(("_contrasts", "_languages", "_pairs", "_layer"))

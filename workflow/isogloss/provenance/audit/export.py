@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ from isogloss.provenance.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, R
 from isogloss.provenance.audit.integrity import EXPORT_FORMAT_VERSION, is_outside
 from isogloss.provenance.audit.verdict import Audit, audit
 from isogloss.provenance.cleaning import IRREPLACEABLE
+from isogloss.provenance.records import Record
+
+# isogloss has no home page. This names it in the Package URL scheme, which claims no place to fetch it from.
+_PACKAGE_URL = f"pkg:generic/isogloss@{__version__}"
 
 
 def _is_public(file: File) -> bool:
@@ -40,6 +45,11 @@ def _sound_results(found: Audit) -> list[File]:
     return files
 
 
+def _ended(record: Record) -> str:
+    ended = datetime.fromisoformat(record["started"]) + timedelta(seconds=record["seconds"])
+    return ended.isoformat(timespec="seconds")
+
+
 def _describe(crate: Any, files: list[File], entities: dict[File, Any]) -> None:
     """Credits the sources, and says which job made each packed result from which packed files."""
     runs = list(dict.fromkeys(file.maker for file in files if file.maker and _is_public(file)))
@@ -47,7 +57,7 @@ def _describe(crate: Any, files: list[File], entities: dict[File, Any]) -> None:
     def add(identifier: str, kind: str, **properties: Any) -> Any:
         return crate.add(ContextEntity(crate, f"#{identifier}", {"@type": kind, **properties}))
 
-    tool = add("isogloss", "SoftwareApplication", name="isogloss", version=__version__)
+    tool = add("isogloss", "SoftwareApplication", name="isogloss", version=__version__, url=_PACKAGE_URL)
     sources = {name: source for run in runs for name, source in run.record["sources"].items()}
     models = {name: model for run in runs for name, model in run.record["models"].items()}
 
@@ -70,6 +80,7 @@ def _describe(crate: Any, files: list[File], entities: dict[File, Any]) -> None:
             "CreateAction",
             name=" ".join([run.step, *run.record["wildcards"].values()]),
             startTime=run.record["started"],
+            endTime=_ended(run.record),
             instrument=tool,
             object=[entities[file] for file in run.inputs.values() if file in entities],
             result=[entity for file, entity in entities.items() if file.maker is run],

@@ -1,0 +1,28 @@
+"""Every headline number as a LaTeX macro, so that those in a paper's text are outputs of the workflow."""
+
+from isogloss.analyses.summary.labels import is_count, label_of
+from isogloss.errors import UserError
+from isogloss.paper.latex import escaped, macro_name, number
+from isogloss.step import Step
+from isogloss.storage.tables import read_table
+
+_HEAD = """\
+% Written by isogloss. Each number has a macro, and three more that end in Low and High, for its 95% interval,
+% and in N, for how many cases it sums up. One that was not measured is n/a.
+"""
+_PARTS = {"value": "", "low": "Low", "high": "High", "n": "N"}
+
+
+def run(step: Step) -> None:
+    lines, models = [_HEAD], dict[str, str]()
+    for row in read_table(step.inputs["headlines"]):
+        if (other := models.setdefault(prefix := macro_name(row["model"]), row["model"])) != row["model"]:
+            raise UserError(
+                f"The models {other} and {row['model']} would both have macros that start \\{prefix}. "
+                "Rename one in the config, which repeats no forward pass."
+            )
+        lines.append(f"% {escaped(row['model'])}: {label_of(row['measure'])}")
+        for column, suffix in _PARTS.items():
+            shown = number(row[column], column == "n" or is_count(row["measure"]))
+            lines.append(f"\\newcommand{{\\{prefix}{macro_name(row['measure'])}{suffix}}}{{{shown}}}")
+    step.outputs["numbers"].write_text("\n".join(lines) + "\n", encoding="utf-8")
