@@ -56,7 +56,7 @@ def rotated_cosines(
     Turning the directions' own span at random is the same, and needs no (width, width) rotation.
     Where some may be `dependent` on others, QR's axes follow rounding, and a seed would not fix the draw.
     """
-    coordinates = np.linalg.qr(directions.T, mode="r")
+    coordinates = np.asarray(np.linalg.qr(directions.T, mode="r"))
     if dependent:
         _, lengths, axes = np.linalg.svd(coordinates, full_matrices=False)
         coordinates = axes.T * lengths @ axes if len(axes) == len(directions) else directions.T
