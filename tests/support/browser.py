@@ -5,6 +5,7 @@ import shutil
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 
 @pytest.fixture(scope="module")
@@ -27,3 +28,23 @@ def browser():
 
 def find(page, selector):
     return page.find_elements(By.CSS_SELECTOR, selector)
+
+
+def settled(page):
+    """Waits until the page shows what its address says."""
+    page.execute_async_script(
+        "const done = arguments[0], look = () => document.body.ariaBusy === 'false' ? done() : "
+        "setTimeout(look, 10);setTimeout(look, 50);"
+    )
+    return page
+
+
+def click(page, target):
+    page.execute_script("arguments[0].scrollIntoView({block: 'center'})", target)
+    target.click()
+    settled(page)
+
+
+def choose(page, menu, text):
+    Select(find(page, menu)[0]).select_by_visible_text(text)
+    settled(page)

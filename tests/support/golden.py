@@ -103,7 +103,7 @@ def golden_study(folder):
 
 def measure(study):
     """Each job's version, what it was given and what it made; and the digest of each step's code."""
-    jobs = run_recorded(study, is_wanted=lambda path: "/variants/" not in path or path.endswith(".tsv"))
+    jobs = run_recorded(study, "all paper", lambda path: "/variants/" not in path or path.endswith(".tsv"))
     makers = {path: _label(job) for job in jobs for path in job.outputs.values()}
     found = {}
     for job in jobs:

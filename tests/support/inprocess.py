@@ -52,10 +52,12 @@ def run_steps(study, model, *steps, once=()):
 
 
 def run_recorded(study, target="all", is_wanted=bool):
-    """As a run leaves it, but for logs. Returns the jobs."""
+    """As a run of one target or several leaves it, but for logs. Returns the jobs."""
     jobs, launch, done = jobs_of(study), Launch(None, None, [], ""), []
     with chdir(study.path):
-        for job in _with_folders(jobs, filter(is_wanted, jobs.targets[target])):
+        for job in _with_folders(
+            jobs, filter(is_wanted, (path for each in target.split() for path in jobs.targets[each]))
+        ):
             execute(json.loads(launch.order(job)) | {"scipy": True})
             done.append(job)
     return done

@@ -3,6 +3,9 @@
 import pandas as pd
 import pytest
 
+from isogloss.analyses.generation.section import written_by_final, written_by_residual
+from isogloss.analyses.hierarchy.section import simplices
+from isogloss.analyses.hierarchy.splits import splits_of
 from isogloss.analyses.leakage.section import steered
 from isogloss.analyses.separability.section import separable
 from isogloss.analyses.similarity.section import similar
@@ -48,6 +51,43 @@ def test_a_push_is_judged_only_where_its_target_and_a_rival_were_measured(forth,
     rows = [(code, role, 2 - place) for code, roles in ways.items() for place, role in enumerate(roles)]
     leakage = pd.DataFrame(rows, columns=["source", "role", "log_mass_change"]).merge(pushes)
     linearity = pd.DataFrame([{"concept": "de_en", "words": "single", "q": 0.01}])
-    found = steered(pushes.assign(log_odds_shift=1), linearity, leakage, pushes.assign(r_bystanders=0.5))
+    found = steered(pushes.assign(log_odds_shift=1), linearity, leakage)
     assert found.verdict == verdict
     assert count in found.sentence
+
+
+def test_a_push_that_changes_no_text_is_no_yes_because_another_does():
+    shares = {"none": 0, "prompt": 0.9, "final": 0, "residual": 0.7, "random": 0}
+    rows = [
+        (m, share, layer)
+        for m, share in shares.items()
+        for layer in {"residual": [3], "random": [None, 3]}.get(m, [None])
+    ]
+    table = pd.DataFrame(rows, columns=["method", "success_share", "layer"])
+    table = table.assign(
+        source="en", target="fr", alpha=1, best=True, success_status="ok", target_share=table.success_share
+    )
+    table = table.assign(success_low=table.success_share - 0.05, success_high=table.success_share + 0.05)
+    assert written_by_final(table).verdict == "Not shown"
+    assert written_by_residual(table).verdict == "Yes"
+    assert "clearly worse in 1" in written_by_residual(table).sentence
+    assert written_by_residual(table.assign(success_share=table.success_share / 2)).verdict == "Partly"
+
+
+def test_languages_weigh_equally_however_many_tokens_they_have():
+    real = pd.DataFrame(
+        {"language": ["en", "de", "fr"], "n_heldout": [980, 10, 10], "heldout_accuracy": [1, 0.1, 0.1]}
+    )
+    vertices = pd.concat([real.assign(tokens="real"), real.assign(tokens="permuted")]).assign(
+        estimator="lda", q=0.001
+    )
+    found = simplices(vertices)
+    assert found.verdict == "Partly"
+    assert found.sentence.index("40%") < found.sentence.index("98%")
+
+
+def test_a_tree_has_the_same_splits_wherever_it_was_hung():
+    hung = (["a b", "c d e f", "c d", "e f"], ["c d", "a b e f", "a b", "e f"])
+    one, other = (splits_of(pd.DataFrame({"clade": clades, "support": 1.0})) for clades in hung)
+    assert one == other
+    assert [split.group for split in one] == [["a", "b"], ["c", "d"], ["e", "f"]]

@@ -14,7 +14,7 @@ from isogloss.analyses.atlas.settings import parallel_languages, written_script
 from isogloss.glottolog import lineage
 from isogloss.storage.arrays import read_array, read_arrays
 from isogloss.study.config import Study
-from support.browser import browser, find  # noqa: F401
+from support.browser import browser, find, settled  # noqa: F401
 from support.inprocess import run_recorded, run_steps
 from support.scripts import VOCABULARY, WIDTH, bundled_sentences, put_noise
 from support.studies import StudyFolder
@@ -225,7 +225,12 @@ def test_a_person_finds_their_language_in_the_report_by_keyboard(tmp_path, check
     )
     run_recorded(study)
     browser.get((tmp_path / layout.REPORT).as_uri())
-    assert [each.text for each in find(browser, "h2")] == ["Data coverage and warnings", "Atlas"]
+    assert [each.text for each in find(settled(browser), "h2")] == [
+        "What was measured",
+        "Atlas",
+        "Tables",
+        "Glossary",
+    ]
     assert len(find(browser, ".answer")) == len(find(browser, "figure")) == 3
     coverage = find(browser, "#coverage")[0].text
     assert f"leave them out: {ODD}." in coverage
@@ -239,8 +244,9 @@ def test_a_person_finds_their_language_in_the_report_by_keyboard(tmp_path, check
     assert find(browser, "[data-widget=finder] td")[3].text == f"{table.nearest_cosine['nl']:z.2f}"
     box.send_keys(Keys.TAB)
     browser.switch_to.active_element.send_keys(Keys.ENTER)
-    assert browser.switch_to.active_element.text.startswith(f"{table['name'][table.nearest['nl']]} (")
+    assert find(settled(browser), "h5")[0].text.startswith(f"{table['name'][table.nearest['nl']]} (")
     for asked, shown in (("<img", f"{ODD} (qaa): _mine"), ("nan", "too few tokens"), ("zzz", "None of 6")):
+        (box,) = find(browser, "[data-widget=finder] input")
         box.clear()
         box.send_keys(asked)
         assert shown in find(browser, "[data-widget=finder]")[0].text

@@ -9,6 +9,7 @@ import pytest
 
 from isogloss.analyses import ANALYSES
 from isogloss.data import selection
+from isogloss.figures.catalogue import Catalogue
 from isogloss.geometry.similarity import similarity_test
 from isogloss.report.contents import call_with, parts
 from isogloss.storage.matrices import contrast_ends, cosines_of, read_references
@@ -20,7 +21,14 @@ from support.tiny import save_lexicon_model
 FAMILIES = {"Germanic": ["de", "nl", "en", "sv"], "Romance": ["es", "pt", "fr", "it"]}
 LANGUAGES = {code: family for family, codes in FAMILIES.items() for code in codes}
 TESTS = ("linearity_tables", "separability_tables", "hierarchy_tables", "family_tables", "similarity_tables")
-MORE = ("catalogue_tables", "leakage_tables", "sparing_table", "steering_tables")
+MORE = (
+    "catalogue_tables",
+    "leakage_tables",
+    "sparing_table",
+    "random_push_table",
+    "catalogue_tables",
+    "steering_tables",
+)
 WIDTH, SEEDS = 48, 40
 
 
@@ -112,6 +120,7 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
     def verdicts(study):
         names = (path.stem for path in (study.path / "results/models/m/tables").iterdir())
         tables = {name: study.table(name, "m") for name in names}
+        tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"])
         asked = (each for part in parts(ANALYSES, "section") for each in part.SECTION.questions.values())
         return {each.__name__: answer.verdict for each in asked if (answer := call_with(tables, each))}
 

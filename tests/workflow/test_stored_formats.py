@@ -13,7 +13,7 @@ from isogloss.provenance.records import FORMAT_VERSION, read_record, write_recor
 from support.studies import ROOT, StudyFolder, released_study, steps
 
 TABLE = "results/summary/references.tsv"
-NEW_ROWS = re.compile(rb"split_cosine|generation_success")
+NEW_ROWS = re.compile(rb"split_cosine|generation_success|by_language")
 NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation", "generation")
 
 
@@ -67,6 +67,8 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
         "generation.tsv",
         "generated_texts.tsv",
         "sparing.tsv",
+        "leakage_random.tsv",
+        "meanings.tsv",
     }
     assert study.table("linearity", "tiny")[linearity.columns].equals(linearity)
     again = study.table("generated_texts", "tiny").query("method in @texts.method")

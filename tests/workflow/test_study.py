@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from isogloss import layout
-from isogloss.geometry.arrays import cosine
+from isogloss.geometry.arrays import cosine, unit
 from isogloss.provenance.job import closure
-from isogloss.seeds import fold
+from isogloss.seeds import fold, generator
 from isogloss.storage.estimates import read_estimate
 from support.inprocess import jobs_of, run_recorded
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
@@ -149,6 +149,26 @@ def test_the_sparing_push_equals_a_hooked_forward_pass(finished, reference):
         np.testing.assert_allclose(rows[column], np.log(mass[:, 1:] / mass[:, :1]).mean(axis=0), atol=1e-3)
     gains = [(mass[:, 1:] - mass[:, :1]).mean(axis=0).clip(min=0) for mass in (target, aside)]
     np.testing.assert_allclose(rows.bystander_share, gains[1] / sum(gains), atol=1e-3)
+
+
+def test_random_pushes_equal_a_hooked_forward_pass_and_are_as_long_as_the_papers(finished, reference):
+    transform = read_array(finished.path / "results/cache/models/planted/whitening.safetensors", "transform")
+    pushes = unit(generator(0, "random pushes").standard_normal((39, transform.shape[1]))) @ transform.T
+    np.testing.assert_allclose(
+        ((pushes @ np.linalg.inv(reference.inverse)) * pushes).sum(axis=1), 1, atol=1e-4
+    )
+    words = finished.table("words").dropna(subset="token_id")
+    words = words.assign(held_out=[fold(0, meaning) == "heldout" for meaning in words.meaning])
+    own = words.groupby("token_id").filter(lambda uses: uses.held_out.all() and set(uses.language) == {"de"})
+    texts, ids = finished.table("contexts").query("language == 'fr'").text, own.token_id.unique().astype(int)
+    masses = np.exp(
+        [reference.pushed(text, np.vstack([0 * pushes[0], pushes]))[1][:, ids] for text in texts]
+    ).sum(axis=2)
+    changes = np.log(masses[:, 1:] / masses[:, :1]).mean(axis=0)
+    row = finished.table("leakage_random").query("source == 'fr' and language == 'de'").iloc[0]
+    assert [row["mean"], row.low, row.high] == pytest.approx(
+        [changes.mean(), changes.min(), changes.max()], abs=1e-3
+    )
 
 
 def test_layers_equal_the_models_hidden_states_and_their_control_token_counts(finished, reference):

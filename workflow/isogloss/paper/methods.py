@@ -25,7 +25,7 @@ class _Bibliography:
         self._entries = {found[1]: found[0] for found in _ENTRY.finditer(known)}
         self.cited: dict[str, str] = {}
 
-    def add(self, key: str, **fields: str) -> str:
+    def add(self, key: str, /, **fields: str) -> str:
         # BibTeX counts braces even where they are escaped.
         values = (escaped(text).replace(r"\{", "(").replace(r"\}", ")") for text in fields.values())
         lines = "".join(f"  {name} = {{{{{value}}}}},\n" for name, value in zip(fields, values, strict=True))

@@ -38,8 +38,10 @@ def draw_tree(catalogue: Catalogue, tree: pd.DataFrame) -> Figure:
             ls=":" if is_weak else "-",
         )
         if leaves in support:
+            x, y = (near + far) / 2
             axes.text(
-                *(near + far) / 2,
+                x,
+                y,
                 f"{100 * support[leaves]:.0f}",
                 ha="center",
                 va="center",

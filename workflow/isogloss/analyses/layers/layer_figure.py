@@ -1,5 +1,7 @@
 """In which layers language appears."""
 
+from typing import Any
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -32,8 +34,17 @@ def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd
     separation.set(ylabel="Held-out AUC of the difference of means", title="Each contrast; grey is chance")
     tested = layer_similarity.dropna(subset="r")
     for place, (reference, rows) in enumerate(tested.groupby("reference", sort=False)):
-        look = {"color": INK, "marker": _MARKERS[place % len(_MARKERS)], "ms": 3.5, "mew": 0.7}
-        line = {"lw": 0.8, "ls": _STYLES[place % len(_STYLES)], "label": reference_name(reference)}
+        look: dict[str, Any] = {
+            "color": INK,
+            "marker": _MARKERS[place % len(_MARKERS)],
+            "ms": 3.5,
+            "mew": 0.7,
+        }
+        line: dict[str, Any] = {
+            "lw": 0.8,
+            "ls": _STYLES[place % len(_STYLES)],
+            "label": reference_name(reference),
+        }
         similarity.plot(rows.layer, rows.r, **line, **look)
         ends = rows.iloc[[0, -1]]
         similarity.plot(ends.layer, ends.tokens_r, lw=1.2, ls="--", **look | {"color": _CONTROL})

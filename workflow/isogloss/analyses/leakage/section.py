@@ -50,7 +50,7 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
     )
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.r_bystanders.median()):
-        sentence += f" The languages' positions predict which ones rise with r = {r:z.2f}, a fit that no control tests."
+        sentence += f" Where the languages lie predicts who rises, with r = {r:z.2f}, which no control tests."
     return Answer(by_share(passed, len(top)), sentence)
 
 
