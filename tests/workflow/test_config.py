@@ -115,6 +115,7 @@ def test_the_reference_is_that_of_the_code():
         Generation,
         Questions,
         Encoder,
+        Figures,
         Slurm,
         Steering,
     ):

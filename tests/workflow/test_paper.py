@@ -1,4 +1,4 @@
-"""Figures at a column's width, and the files for a paper. German is called `=1+1`, and French `<script>$x$`."""
+"""Figures at a column's width, and a paper's files. German is called `=1+1`, and French `<script>$x$`."""
 
 import json
 import re
@@ -90,8 +90,10 @@ def test_the_latex_compiles_with_the_studys_numbers_and_its_names_as_text(paper,
     )
     (tmp_path / "main.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs}\input{numbers}"
-        rf"\begin{{document}}AUC \PlantedMedianLinearityAuc.\par {escaped(ODD)}\par {' '.join(f'{each}{{}}' for each in macros)}"
-        rf"{''.join(tables)}\nocite{{*}}\bibliographystyle{{plain}}\bibliography{{references}}\end{{document}}",
+        rf"\begin{{document}}AUC \PlantedMedianLinearityAuc.\par {escaped(ODD)}\par "
+        + "{} ".join(macros)
+        + rf"{''.join(tables)}\nocite{{*}}"
+        r"\bibliographystyle{plain}\bibliography{references}\end{document}",
         "utf-8",
     )
     latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "main"]

@@ -12,6 +12,7 @@ from isogloss import layout
 from isogloss.geometry.arrays import cosine, unit
 from isogloss.provenance.job import closure
 from isogloss.seeds import fold, generator
+from isogloss.storage.arrays import read_array
 from isogloss.storage.estimates import read_estimate
 from support.inprocess import jobs_of, run_recorded
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees

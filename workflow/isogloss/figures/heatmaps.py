@@ -32,6 +32,7 @@ def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: lis
 
 def _colour_strips(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
     """In place of more names than would be legible."""
+    look: dict[str, Any]
     depth, look = len(columns) / 40, {"align": "edge", "linewidth": 0, "clip_on": False, "antialiased": False}
     colours = [list(map(catalogue.colour, each)) for each in (rows, columns)]
     axes.barh(range(len(rows)), depth, 1, -1.3 * depth, color=colours[0], **look)

@@ -58,12 +58,12 @@ def _listed(values: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _data(languages: list[dict[str, str]], has_words: bool) -> dict[str, dict[str, list[str]]]:
+def _data(languages: list[dict[str, str]], roles: list[str]) -> dict[str, dict[str, list[str]]]:
     found: dict[str, dict[str, list[str]]] = {}
-    for role, title in _ROLES.items():
-        for row in languages if role != "lexicon" or has_words else ():
+    for role in roles:
+        for row in languages:
             if row[role] != NONE:
-                found.setdefault(title, {}).setdefault(row[role], []).append(row["name"])
+                found.setdefault(_ROLES[role], {}).setdefault(row[role], []).append(row["name"])
     return found
 
 
@@ -125,9 +125,7 @@ def run(step: Step) -> None:
         models=models,
         versions=versions,
         languages=languages,
-        data=_data(
-            languages, has_words=bool(study["contrasts"]) and any(each["words"] != "text" for each in models)
-        ),
+        data=_data(languages, study["roles"]),
         sources={name for record in records.values() for name in record["sources"]},
         generation=_generation(step, records.values(), bibliography),
         training_percent=round(100 * TRAINING_SHARE),

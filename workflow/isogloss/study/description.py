@@ -23,8 +23,19 @@ def shown_models(study: Study) -> list[str]:
     return sorted(study.figures.models or study.models)
 
 
+def _runs_models(study: Study) -> bool:
+    return not set(study.analyses) <= _WITHOUT_FORWARD_PASS
+
+
+def _roles(study: Study) -> list[str]:
+    """The kinds of data that the results rest on."""
+    has_words = study.contrasts and any(study.words_of(model) != "text" for model in shown_models(study))
+    return ["lexicon"] * bool(has_words) + ["contexts"] * bool(_runs_models(study) or study.text_codes)
+
+
 def stated_settings(study: Study) -> dict[str, Any]:
     return {name: getattr(study, name) for name in _STATED} | {
+        "roles": _roles(study),
         "analyses": study.chosen_analyses,
         "contrasts": len(study.contrasts),
         "steered": min(study.contexts_per_language, study.steering.contexts),
@@ -34,12 +45,11 @@ def stated_settings(study: Study) -> dict[str, Any]:
 
 
 def stated_models(study: Study) -> dict[str, dict[str, Any]]:
-    is_run = not set(study.analyses) <= _WITHOUT_FORWARD_PASS
     return {
         name: {
             "named": [model.source, model.revision],
             "words": study.words_of(name),
-            "precision": is_run and model.precision,
+            "precision": _runs_models(study) and model.precision,
         }
         for name in shown_models(study)
         for model in [study.models[name]]

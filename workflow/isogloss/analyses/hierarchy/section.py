@@ -63,7 +63,7 @@ def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) ->
         )
     sentence = (
         f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different "
-        f"families {test.between:z.2f}: a gap of {test.gap:z.2f}"
+        f"families {test['between']:z.2f}: a gap of {test.gap:z.2f}"
     )
     if test.least_p >= LEVEL:
         return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
