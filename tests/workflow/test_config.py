@@ -9,6 +9,7 @@ from isogloss.study.config import Study
 from isogloss.study.loading import load_study
 from isogloss.study.sections import (
     Encoder,
+    Figures,
     Generation,
     Language,
     Model,

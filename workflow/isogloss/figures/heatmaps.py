@@ -52,7 +52,7 @@ def heatmap(
     room = width - (0 if below else 0.8)
     name, margin = next((way for way in ways if (room - way[1]) / len(columns) >= _LEAST_CELL), (None, 0.4))
     figure = new_figure(
-        natural, (room - margin) * len(rows) / len(columns) + margin + (1.4 if below else 0.6)
+        natural, (room - margin) * len(rows) / len(columns) + margin + (0.85 if below else 0.6)
     )
     axes = figure.add_subplot(facecolor=_MISSING)
     bar = {"label": measure, "shrink": 0.6, "aspect": 30, "pad": 0.02} | (

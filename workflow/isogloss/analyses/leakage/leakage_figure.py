@@ -40,7 +40,7 @@ def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame, random: pd.Da
     axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0.3, handlelength=1)
     medians = {"all": fits.r.median(), "bystanders": fits.r_bystanders.median()}
     found = ", ".join(f"{name} {value:.2f}" for name, value in medians.items() if pd.notna(value))
-    axes.set(xlabel="Predicted: α⟨ḡ, mean g(language)⟩", ylabel="Measured change in log mass")
+    axes.set(xlabel="Predicted from the language's mean token", ylabel="Measured change in log mass")
     axes.set_title("Each push and language" + (f"\nmedian r within a push: {found}" if found else ""))
 
 
