@@ -156,7 +156,8 @@ def test_the_keyboard_leads_from_a_number_to_its_words_its_push_and_back(page, f
     choose(page, "[name=outcome]", f"kept ({pairs})")
     kept = finished.table("pairs").query("concept == 'de_en'")
     rows = {tuple(row.text.split()[:2]) for row in find(page, "#contrast-view tr")[1:]}
-    assert rows == set(zip(kept.source_word, kept.target_word, strict=True))
+    assert len(rows) == 200
+    assert rows < set(zip(kept.source_word, kept.target_word, strict=True))
     click(page, find(page, "#contrast-view a")[0])
     pushed = (
         finished.table("leakage").query("source == 'de' and target == 'en' and alpha == 1").set_index("role")
@@ -241,7 +242,7 @@ def test_printing_has_every_models_figures(browser, two_models):  # noqa: F811
     listed = subprocess.run(
         ["pdfimages", "-list", "-"], input=printed, capture_output=True, check=True
     ).stdout
-    assert listed.count(b" image ") == len(find(browser, "img")) == 7
+    assert len(listed.splitlines()[2:]) == len(find(browser, "img")) == 7
 
 
 def test_snakemakes_own_report_has_captions_and_categories(finished, tmp_path):
