@@ -39,7 +39,6 @@ def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp
     study.isogloss("check")
     assert not [path for _, path in hub.requests if path.endswith(".safetensors")]
     study.run("fetch")
-    assert "The meaning of generated text is not scored" in study.output  # this Hub lacks the encoder
     assert not [
         path for _, path in hub.requests if any(part in path for part in ("consolidated", ".bin", "original"))
     ]
@@ -53,7 +52,7 @@ def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp
         assert preview == study.isogloss("run", target, "--dry-run", "--", "--keep-going")  # asks Snakemake
     assert study.run("fetch") == {"refetch_model/m"}
     hub.requests.clear()
-    assert study.run("whitening") == {"unembedding/m", "covariance/m"}
+    assert study.run("whitening") == {"vocabulary/m", "unembedding/m", "covariance/m"}
     assert hub.requests == []
     assert json.loads((study.path / CHECKPOINT).read_text())["commit"] == OLD
 

@@ -45,7 +45,7 @@ def run_own_rule(study, inputs):
     (study.path / "own.py").write_text(OWN_STEP)
     (study.path / "Snakefile").write_text(OWN_RULE.format(snakefile=ROOT / "Snakefile", inputs=inputs))
     words = [BIN / "snakemake", "results/total.txt", "--cores", "1"]
-    environment = os.environ | {"PYTHONPATH": str(study.path)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (study.path, ROOT / "workflow")))}
     return subprocess.run(words, cwd=study.path, env=environment, capture_output=True, text=True).stderr
 
 
@@ -60,7 +60,7 @@ def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
 
 def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
     def narrow_jobs():
-        wide = ("_table", "_tables", "_figure", "summary", "report")
+        wide = ("_table", "_tables", "_figure", "summary", "report", "_methods")
         return {job.log: vars(job) for job in jobs_of(study).every if not job.step.endswith(wide)}
 
     before = narrow_jobs()

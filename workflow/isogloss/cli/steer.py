@@ -58,10 +58,13 @@ def _prompts(given: Sequence[str]) -> list[str]:
 def _answers(chosen: ChosenPush, texts: list[str], new_tokens: int) -> list[dict[str, str]]:
     push = chosen.pushes.vector(chosen.setting)  # first, since it may refuse the layer
 
+    from transformers.utils.logging import disable_progress_bar
+
     from isogloss.model.generation import continue_prompts, require_room
     from isogloss.model.notebook import load_checked
     from isogloss.study.needs import asked_device
 
+    disable_progress_bar()
     study, files = chosen.jobs.study, chosen.files
     entry, checkpoint = study.models[chosen.model], Checkpoint.read(files["checkpoint"])
     model = load_checked(

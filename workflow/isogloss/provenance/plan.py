@@ -127,6 +127,8 @@ class Plan:
 
     def awaits_upgrade(self, job: Job) -> bool:
         """Its result stands, unless a new version of an earlier step gives other bytes than the old one."""
+        if (namesake := self._namesake(job)) and self.recipe(namesake) == self.recipe(job):
+            job = namesake
         return self.status(job).key is None and self.reason(job).kind == "upstream" and self.follows(job)
 
     def upgrades(self, jobs: Iterable[Job]) -> list[str]:
