@@ -130,4 +130,7 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
     noise = study_in(tmp_path, contexts_per_language=20)
     save_lexicon_model(noise.path / "m", dict.fromkeys(LANGUAGES, np.zeros(WIDTH)), seed=0)
     run_steps(noise, "m", *TESTS, *MORE)
-    assert {verdicts(noise)[claim] for claim in (*claims, "separable", "similar")} == {"Not shown"}
+    found = verdicts(noise)
+    assert [
+        claim for claim in (*claims, "separable", "similar", "leaks") if found[claim] != "Not shown"
+    ] == []

@@ -81,7 +81,7 @@ def test_variants_share_what_they_can_and_the_report_says_what_changes(finished,
         "strict": 0,
     }
     page = re.sub(r"\s+", " ", re.sub("<[^>]*>", "", (study.path / layout.REPORT).read_text()))
-    assert "planted: Are the directions stable? Yes becomes Not measured" in page
+    assert "one consistent direction? Yes becomes Not measured" in page
     assert "None of the 1 verdicts changed" in page
     study.isogloss("audit")
     study.isogloss("export", tmp_path / "supplement.zip")

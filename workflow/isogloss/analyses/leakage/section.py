@@ -37,7 +37,7 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
     aside = of_contrasts(leakage[leakage.role == "bystander"])
     if aside.empty or leakage_random.empty:
         return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
-    aside = aside.merge(leakage_random, on=["source", "alpha", "language"])
+    aside = aside[aside.alpha == aside.alpha.max()].merge(leakage_random, on=["source", "language"])
     top = aside.loc[aside.groupby(["concept", "source"]).log_mass_change.idxmax()]
     # A random push would pass for some bystander more often, so it must pass the highest of all of theirs.
     bar = aside.groupby(["concept", "source"]).high.max().to_numpy()
@@ -54,21 +54,29 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
     return Answer(by_share(passed, len(top)), sentence)
 
 
-def spared(sparing: pd.DataFrame) -> Answer:
+def spared(sparing: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     if sparing.empty:
         return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
     pushes = sparing.pivot(index=["concept", "source"], columns="push")
     target, aside = pushes.target_change, pushes.top_bystander_change
-    lead = target - aside
+    # Not by the top bystander: it was chosen under the paper's push, so any other push would lower it.
+    mean, is_stable = (
+        pushes.mean_bystander_change,
+        pushes.index.isin(linearity.concept[linearity.q < LEVEL], level="concept"),
+    )
+    lead = target - mean
     passed = int(
-        ((lead.spared > lead.weakened) & (aside.spared < aside.weakened) & (target.spared > 0)).sum()
+        (
+            is_stable & (lead.spared > lead.weakened) & (mean.spared < mean.weakened) & (target.spared > 0)
+        ).sum()
     )
     return Answer(
         by_share(passed, len(pushes)),
         f"With the other languages' means taken out of a push, the top bystander's log mass changes by a "
         f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the "
         f"target's by {target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. "
-        f"That beats merely weakening the paper's push in {passed} of {len(pushes)} pushes.",
+        f"For the average bystander, that beats merely weakening the paper's push in {passed} of "
+        f"{len(pushes)} pushes.",
     )
 
 
