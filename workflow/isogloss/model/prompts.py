@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from isogloss.geometry.arrays import Floats
-from isogloss.model.vocabulary import Vocabulary
+
+if TYPE_CHECKING:  # the step that chooses prompts runs without `tokenizers`
+    from isogloss.model.vocabulary import Vocabulary
 
 Tokens = tuple[int, ...]
 
@@ -24,7 +26,7 @@ class Frame(NamedTuple):
     before: str
     after: str
 
-    def ids(self, vocabulary: Vocabulary, question: str) -> Tokens:
+    def ids(self, vocabulary: "Vocabulary", question: str) -> Tokens:
         """As transformers gives them, except that `<|im_end|>` in a question is text."""
         as_text = vocabulary.encode(question)
         vocabulary.tokenizer.encode_special_tokens = False
