@@ -42,7 +42,7 @@ def equal_angles(sides: Iterable[Leaves], count: int) -> dict[Leaves, Floats]:
     """(2, 2) for each branch, all of one length, by its side without leaf 0; leaf 0's is under itself.
 
     Each leaf has an equal share of the circle, and a branch points to the middle of its leaves' shares, so
-    none cross (Felsenstein 2004, chapter 34).
+    none cross.
     """
     sides = sorted(sides, key=len, reverse=True)
     angles = 2 * np.pi * (np.argsort(leaf_order(sides, range(count))) + 0.25) / count

@@ -1,6 +1,6 @@
 """Greedy continuations under pushes, and their likelihood under the unsteered model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import groupby, takewhile
@@ -73,10 +73,14 @@ def _push_on_prefix(prompt: Prompt) -> tuple[int, bytes, bool] | None:
     return prompt.layer, prompt.push.tobytes(), prompt.keeps_norm
 
 
+def _common_start(prompts: Iterable[Tokens]) -> list[int]:
+    columns = zip(*prompts, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+
+
 def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[Prompt]], Any] | None:
     """Gives a batch the cache of the tokens that all prompts start with, as a chat template makes them."""
-    columns = zip(*(each.tokens[:-1] for each in prompts), strict=False)
-    start = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    start = _common_start(each.tokens[:-1] for each in prompts)
     distinct = {_push_on_prefix(each): each for each in prompts}
     if len(start) < _SHORTEST_PREFIX or len(prompts) < _FEWEST_SHARING * len(distinct):
         return None
@@ -88,7 +92,16 @@ def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[P
     if prefix is None:
         return None
     rows = {key: row for row, key in enumerate(distinct)}
-    return lambda batch: lend(prefix, [rows[_push_on_prefix(each)] for each in batch])
+
+    def cache_for(batch: Sequence[Prompt]) -> Any:
+        longest = max(len(each.tokens) for each in batch)
+        return lend(
+            prefix,
+            [rows[_push_on_prefix(each)] for each in batch],
+            [longest - len(each.tokens) for each in batch],
+        )
+
+    return cache_for
 
 
 def require_room(model: Any, prompts: Sequence[Prompt], new_tokens: int) -> None:
@@ -139,9 +152,7 @@ def continue_prompts(
         return [tuple(takewhile(lambda token: token not in ends, row)) for row in rows[:, longest:].tolist()]
 
     order = sorted(range(len(prompts)), key=lambda place: -len(prompts[place].tokens))
-    # Padding would move the shared start, so prompts that have one go by length.
-    groups = groupby((prompts[place] for place in order), lambda each: len(each.tokens) if cache_for else 0)
-    made = (new for _, group in groups for new in _in_batches(list(group), at_once, generate))
+    made = _in_batches([prompts[place] for place in order], at_once, generate)
     continued = dict(zip(order, made, strict=True))
     return [continued[place] for place in range(len(prompts))]
 
@@ -175,9 +186,11 @@ def log_likelihoods(model: Any, texts: Sequence[tuple[Tokens, Tokens]], size: in
         scores.update(zip(own, found, strict=True))
 
     distinct = sorted({text for text in texts if text[1]})
+    start = _common_start(prompt[:-2] for prompt, _ in distinct)
+    begun = read_prefix(model, start) if len(start) >= _SHORTEST_PREFIX else None
     for prompt, group in groupby(distinct, lambda text: text[0]):
         if len(own := list(group)) > 1 and len(prompt) > _SHORTEST_PREFIX:
-            if (prefix := read_prefix(model, prompt[:-1])) is None:
+            if (prefix := read_prefix(model, prompt[:-1], begun=begun)) is None:
                 break
             score(own, prefix)
     score([text for text in distinct if text not in scores], None)

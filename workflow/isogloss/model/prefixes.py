@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from inspect import signature
-from typing import Any
+from typing import Any, cast
 
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer
@@ -14,11 +14,19 @@ def cache_keyword(model: Any) -> str:
     return "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
 
 
-def read_prefix(model: Any, tokens: Sequence[int], rows: int = 1) -> DynamicCache | None:
-    """None for a model that keeps anything else than plain keys and values, such as a recurrent state."""
-    ids = torch.tensor([tokens] * rows, device=model.device)
+def read_prefix(
+    model: Any, tokens: Sequence[int], rows: int = 1, begun: DynamicCache | None = None
+) -> DynamicCache | None:
+    """None for a model that keeps anything else than plain keys and values, such as a recurrent state.
+
+    `begun` is the cache of some of the first tokens.
+    """
+    ids, known = torch.tensor([tokens] * rows, device=model.device), begun.get_seq_length() if begun else 0
+    cached = {cache_keyword(model): lend(begun, [0] * rows)} if begun else {}
     with model.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, -1:]):
-        output = model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=True)
+        output = model(
+            input_ids=ids[:, known:], attention_mask=torch.ones_like(ids), use_cache=True, **cached
+        )
     cache = output.get(cache_keyword(model))
     if type(cache) is not DynamicCache or not cache.layers:
         return None
@@ -26,9 +34,16 @@ def read_prefix(model: Any, tokens: Sequence[int], rows: int = 1) -> DynamicCach
     return cache if all(is_plain) else None
 
 
-def lend(prefix: DynamicCache, rows: Sequence[int]) -> DynamicCache:
-    """A cache of these rows, which may grow without changing `prefix`."""
-    cache = copy(prefix)
+def lend(prefix: DynamicCache, rows: Sequence[int], padding: Sequence[int] = ()) -> DynamicCache:
+    """A cache of these rows, which may grow without changing `prefix`.
+
+    A row with `padding` on its left starts with that many idle places, and lacks as many last tokens.
+    """
+    cache: Any = copy(prefix)
     cache.layers = [copy(layer) for layer in prefix.layers]
     cache.batch_select_indices(torch.tensor(rows))
-    return cache
+    for width in set(padding) - {0}:
+        padded = [row for row, own in enumerate(padding) if own == width]
+        for states in (each for layer in cache.layers for each in (layer.keys, layer.values)):
+            states[padded] = states[padded].roll(width, dims=-2)
+    return cast(DynamicCache, cache)
