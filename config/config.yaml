@@ -23,4 +23,5 @@ min_pairs: 10
 homographs: keep  # or drop
 seed: 0
 
-generation: {residual_alphas: [1]}  # a small search; docs/steering.md has a full one
+# A small search. docs/steering.md has a full one.
+generation: {final_alphas: [1, 2], depths: [0.25, 0.5], residual_alphas: [1]}
