@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from isogloss.model.prompts import read_frame
 from support.hub import serve_hub
 from support.studies import StudyFolder
 from support.tiny import save_random_model
@@ -79,3 +80,13 @@ def test_gated_and_missing_models_say_what_to_do_and_the_rest_finish(study):
     study.env["HF_TOKEN"] = ""
     study.run("fetch", ok=False)
     assert "gated (401). Set HF_TOKEN" in study.output
+
+
+def test_a_chat_template_is_fetched_and_a_default_encoder_out_of_reach_is_only_a_warning(hub, study):
+    (hub.commits[OLD] / "chat_template.jinja").write_text("Q: {{ messages[0].content }} A:")
+    study.configure(generation={"contrasts": "en_de"}).run("fetch")
+    assert read_frame(study.path / "results/cache/models/m/generation/chat.json") == ("Q: ", " A:")
+    assert "chat_template.jinja" not in json.loads((study.path / CHECKPOINT).read_text())["files"]
+    assert "The meaning of generated text is not scored" in study.output
+    study.configure(generation={"contrasts": "en_de", "encoder": "org/absent"}).run("fetch", ok=False)
+    assert "org/absent is neither a folder nor a model" in study.output

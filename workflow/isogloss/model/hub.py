@@ -6,13 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from huggingface_hub import HfApi, constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import HfApi, constants, hf_hub_download
 from huggingface_hub.errors import (
     EntryNotFoundError,
     GatedRepoError,
     HfHubHTTPError,
     HFValidationError,
-    RemoteEntryNotFoundError,
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
@@ -136,13 +135,14 @@ def download_files(source: str, commit: str, names: list[str]) -> None:
 
 
 def optional_file(source: str, commit: str, name: str) -> Path | None:
-    """None where the model has no such file. The cache remembers that too, for when it is offline."""
-    known = try_to_load_from_cache(source, name, revision=commit)
-    if known is not None:
-        return Path(known) if isinstance(known, str) else None
-    with _explained(source), suppress(RemoteEntryNotFoundError):
-        return Path(hf_hub_download(source, name, revision=commit))
-    return None
+    """None where the model has no such file."""
+    if not (path := Checkpoint(source, commit, {}).folder() / name).is_file():
+        with _explained(source):
+            listed = HfApi().model_info(source, revision=commit).siblings or []
+        if name not in (file.rfilename for file in listed):
+            return None
+        download_files(source, commit, [name])
+    return path
 
 
 def bring_back(checkpoint: Checkpoint) -> None:

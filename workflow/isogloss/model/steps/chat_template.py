@@ -21,20 +21,19 @@ _STOPPED_CLOCK = (
 _REMEDY = "Set `chat: false` for this model, and it continues text instead."
 
 
-def _template_file(step: Step, part: Checkpoint) -> Path | None:
+def _template_file(checkpoint: Checkpoint) -> Path | None:
     """It is no part of the checkpoint, so that editing it repeats no forward pass but those of generation."""
     from isogloss.model.hub import optional_file
 
-    if part.commit:
-        try:
-            return optional_file(part.source, part.commit, TEMPLATE_FILE)
-        except UserError as error:
-            step.facts["warnings"] = [
-                f"{error} Without its {TEMPLATE_FILE}, if it has one, the model is not asked questions. "
-                "Then run `isogloss run -- --forcerun chat_template`."
-            ]
-            return None
-    return path if (path := part.folder() / TEMPLATE_FILE).is_file() else None
+    for part in checkpoint.parts():
+        path = (
+            optional_file(part.source, part.commit, TEMPLATE_FILE)
+            if part.commit
+            else part.folder() / TEMPLATE_FILE
+        )
+        if path and path.is_file():
+            return path
+    return None
 
 
 def _frame(step: Step) -> Frame | None:
@@ -44,8 +43,15 @@ def _frame(step: Step) -> Frame | None:
         from isogloss.model.architecture import load_tokenizer
 
     checkpoint = Checkpoint.read(step.inputs["checkpoint"])
-    file = next(filter(None, (_template_file(step, part) for part in checkpoint.parts())), None)
-    tokenizer = load_tokenizer(checkpoint.weights.folder(), checkpoint.adapter)[0]
+    tokenizer, file = load_tokenizer(checkpoint.weights.folder(), checkpoint.adapter)[0], None
+    try:
+        file = _template_file(checkpoint)
+    except UserError as error:  # a study that was fetched before templates were may be offline by now
+        if not tokenizer.chat_template:
+            step.facts["warnings"] = [
+                f"{checkpoint.source} is not asked questions, since its {TEMPLATE_FILE}, if it has one, is "
+                f"not here. {error} Then run `isogloss run -- --forcerun chat_template`."
+            ]
     if not (file or tokenizer.chat_template):
         if step.settings["chat"]:
             raise UserError(f"{checkpoint.source} has no chat template. Remove its `chat: true`.")
