@@ -132,14 +132,14 @@ def test_the_sparing_push_equals_a_hooked_forward_pass(finished, reference):
     own = words.groupby("token_id").filter(lambda uses: uses.language.nunique() == 1)
     own = own.groupby("token_id").agg({"language": "first", "fold": "max"})  # "train", if any use is
     ids = {key: tokens.index.astype(int) for key, tokens in own.groupby(["language", "fold"])}
-    english, german = (
-        reference.rows[ids[code, "train"]].mean(axis=0) - reference.mean for code in ("en", "de")
-    )
+    means = {
+        code: reference.rows[ids[code, "train"]].mean(axis=0) - reference.mean for code in ("en", "de", "fr")
+    }
     paper, metric = -reference.direction(reference.differences(pairs)), reference.inverse
-    spared = reference.direction(
-        (paper - english * (english @ metric @ paper) / (english @ metric @ english))[None]
-    )
-    weakened = paper * (german @ metric @ spared) / (german @ metric @ paper)
+    others, apart = np.stack([means["en"], means["fr"]]), means["de"] - means["fr"]
+    rest = paper - others.T @ np.linalg.solve(others @ metric @ others.T, others @ metric @ paper)
+    spared = reference.direction(rest[None])
+    weakened = paper * (apart @ metric @ spared) / (apart @ metric @ paper)
     pushes = np.stack([0 * paper, paper, spared, weakened]) @ metric
     texts = finished.table("contexts").query("language == 'fr'").text
     chances = np.exp([reference.pushed(text, pushes)[1] for text in texts])

@@ -30,7 +30,7 @@ def log_mass_change(base: Floats, slope: Floats, alphas: Floats, cap: float, log
 
 
 def sparing_direction(direction: Floats, means: Floats) -> Floats | None:
-    """`direction` less its part along the bystanders' `means` (languages, rank), at unit length again.
+    """`direction` less its part along the other languages' `means` (languages, rank), at unit length again.
 
     It is None where they leave next to nothing of it.
     """

@@ -139,7 +139,7 @@ def other_pushes(load: Workload) -> Cost:
     arrays = (
         over_languages(load).array_bytes
         + 10 * load.logit_bytes
-        + (100 * load.languages + 16 * load.concepts + 1000) * load.rows
+        + (100 * load.languages + 32 * load.concepts + 1000) * load.rows
     )
     operations = (
         (6 * load.concepts + 40 * load.languages) * load.rows * (2 * load.width + 1000 * load.steered)

@@ -30,8 +30,8 @@ class _Way(NamedTuple):
     source: str
     target: str
     alpha: float
-    directions: Floats  # (2, rank): the contrast's own and the spared one, whichever way it is pushed
-    mixes: Floats  # (pushes, 2): how much of each is in each of PUSHES
+    directions: Floats  # (2, rank): the paper's and the spared one
+    weakening: float
     words: dict[str, Ints]  # the held-out tokens of the target and of each bystander
 
 
@@ -50,24 +50,19 @@ def _ways(step: Step) -> Iterator[_Way]:
         }
         words = {code: np.array(ids) for code, ids in unseen.items() if len(ids) >= LEAST_WORDS}
         aside = [code for code in words if code not in ends(concept)]
-        if (
-            not aside
-            or (spared := sparing_direction(sweep["direction"], np.stack([means[c] for c in aside]))) is None
-        ):
-            continue
         for sign in (1, -1):
             source, target = ends(concept)[::sign]
-            paper = sign * sweep["direction"]
-            if target in words and (gain := paper @ means[target]) > 0:
-                # The control: any weaker push leaks less. This one raises the target's training mean as far.
-                weakening = (sign * spared @ means[target]) / gain
-                directions, mixes = (
-                    np.stack([sweep["direction"], spared]),
-                    sign * np.array([[1, 0], [0, 1], [weakening, 0]]),
+            if not (aside and target in words and source in means):
+                continue
+            paper, apart = sign * sweep["direction"], means[target] - means[source]
+            spared = sparing_direction(paper, np.stack([means[code] for code in (source, *aside)]))
+            if spared is not None and paper @ apart > 0:
+                # The control: any weaker push leaks less. This one parts the two training means as far.
+                weakening, own = (
+                    (spared @ apart) / (paper @ apart),
+                    {code: words[code] for code in (target, *aside)},
                 )
-                yield _Way(
-                    concept, source, target, alpha, directions, mixes, {c: words[c] for c in (target, *aside)}
-                )
+                yield _Way(concept, source, target, alpha, np.stack([paper, spared]), weakening, own)
 
 
 def _rows(way: _Way, growth: Floats, masses: Floats) -> Iterator[Any]:
@@ -77,22 +72,24 @@ def _rows(way: _Way, growth: Floats, masses: Floats) -> Iterator[Any]:
     top = 1 + int(moved[1:, 0].argmax())
     for place, push in enumerate(PUSHES):
         total = gained[:, place].sum()
+        cosine = way.directions[0] @ way.directions[1] if push == SPARED else 1.0
         values = (
-            *(
-                *way[:4],
-                push,
-                len(way.words) - 1,
-                way.directions[0] @ way.directions[1] if push == SPARED else 1.0,
-            ),
-            *(moved[0, place], list(way.words)[top], moved[top, place], moved[1:, place].mean()),
+            *(*way[:4], push, len(way.words) - 1, cosine, moved[0, place]),
+            *(list(way.words)[top], moved[top, place], moved[1:, place].mean()),
             gained[1:, place].sum() / total if total else None,
         )
         yield dict(zip(_COLUMNS, values, strict=True))
 
 
-def _from_language(trial: Trial, ways: list[_Way], products: dict[str, Floats]) -> Iterator[Any]:
+def _from_language(trial: Trial, ways: list[_Way], products: Floats) -> Iterator[Any]:
+    """`products` is (ways, 2, vocabulary)."""
     chances = softmax(soft_cap(trial.base, trial.head.cap), axis=1)
-    pushes = np.concatenate([way.alpha * way.mixes @ products[way.concept] for way in ways])
+    pushes = np.concatenate(
+        [
+            way.alpha * np.stack([paper, spared, way.weakening * paper])
+            for way, (paper, spared) in zip(ways, products, strict=True)
+        ]
+    )
     parts = (np.split(each, len(ways)) for each in (pushes, trial.normalisers(pushes)))
     for way, own, normalisers in zip(ways, *parts, strict=True):
         growth = trial.growth(own, way.words.values()) - normalisers
@@ -102,13 +99,12 @@ def _from_language(trial: Trial, ways: list[_Way], products: dict[str, Floats]) 
 def run(step: Step) -> None:
     ways = list(_ways(step))
     rows: list[Any] = []
-    if directions := {way.concept: way.directions for way in ways}:
-        found = vocabulary_products(step, np.concatenate(list(directions.values())))
-        products = dict(zip(directions, np.split(found, len(directions)), strict=True))
+    if ways:
+        products = vocabulary_products(step, np.concatenate([way.directions for way in ways]))
         for code in sorted({way.source for way in ways}):
-            rows += _from_language(
-                Trial.read(step, code), [way for way in ways if way.source == code], products
-            )
+            places = [place for place, way in enumerate(ways) if way.source == code]
+            own = products[np.add.outer(2 * np.array(places), [0, 1])]
+            rows += _from_language(Trial.read(step, code), [ways[place] for place in places], own)
     write_table(
         step.outputs["sparing"], _COLUMNS, sorted(rows, key=lambda row: (row["concept"], row["source"]))
     )
