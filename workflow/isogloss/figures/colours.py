@@ -7,7 +7,7 @@ from isogloss.seeds import stable_hash
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
 HUES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933")
-_MORE = ("#AA4499", "#661100", "#117733", "#44AA99", "#CC6677", "#6699CC")
+_MORE = ("#AA4499", "#661100", "#117733", "#000000", "#CC6677", "#6699CC")
 _FAMILIES = (
     *("germanic", "romance", "slavic", "indo-aryan", "semitic", "turkic", "bantu", "iranian", "austronesian"),
     *("uralic", "sinitic", "dravidian", "atlantic-congo", "japonic", "koreanic"),
