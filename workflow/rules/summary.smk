@@ -107,7 +107,7 @@ rule difference_table:
         differences="results/summary/differences.tsv",
     params:
         step="difference_table",
-        version=2,
+        version=3,
         code="isogloss.analyses.summary.difference_table",
         models=sorted(study.models),
         job=keys.job,
