@@ -91,7 +91,8 @@ def test_a_variant_shares_what_format_1_computed(tmp_path):
     study = released_study(tmp_path).configure(variants={"v": {"homographs": "drop"}})
     states = "results/cache/variants/v/models/tiny/languages/de/states.safetensors"
     assert " 0 of them on a GPU" in study.isogloss("run", states, "--dry-run")
-    assert steps(study.computed(study.run(states))) <= {*NEW_VERSIONS, "clearance"}
+    computed = {job.removeprefix("variants/v/") for job in study.computed(study.run(states))}
+    assert steps(computed) <= {*NEW_VERSIONS, "clearance"}
     study.isogloss("audit", states)
 
 
