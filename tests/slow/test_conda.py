@@ -11,6 +11,7 @@ pytestmark = [
 
 def test_each_rule_runs_in_an_env_that_holds_only_what_it_lists(finished, tmp_path):
     study = finished.copy(tmp_path / "study", results=False)
+    study.cold = True
     study.configure(variants={"v": {"cognates": "drop", "analyses": "linearity"}})
     study.run("fetch", "--conda")
     assert len(list(study.path.glob(".snakemake/conda/*.yaml"))) == 4

@@ -46,6 +46,7 @@ def xlmr(tmp_path_factory):
 def smol(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smol")
     study = part_of_the_default_study(folder, SMOL, ["en", "fr"])
+    study.cold = True  # so that each record has its own job's libraries and memory
     study.run()
     return study
 
@@ -112,3 +113,22 @@ def test_no_step_needs_four_gigabytes_and_a_second_run_does_no_job(request, name
     assert {record["step"] for record in launched} == {record["step"] for record in study.records()}
     assert max(record["peak_memory_mb"] for record in launched) < 4000
     assert study.run("tables" if model == XLMR else "all") == set()
+
+
+@on_smol
+def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(smol):
+    def users(library):
+        return {record["step"] for record in smol.records() if library in record["libraries"]}
+
+    assert users("torch") == {
+        "vocabulary",
+        "chat_template",
+        "unembedding",
+        "covariance",
+        "states",
+        "sweep",
+        "generation",
+        "generation_meanings",
+    }
+    assert "separability_tables" in users("scipy")
+    assert all("_table" in step or step == "summary" for step in users("scipy"))

@@ -1,12 +1,12 @@
 """Runs the commands of docs/tutorial.md, and looks for the output that it shows."""
 
-import os
 import re
 import shutil
 
 import pytest
 
-from support.studies import BIN, ROOT, execute
+from support.studies import ROOT, execute
+from support.warm import warm_python
 
 pytestmark = pytest.mark.slow
 NUMBER = re.compile(r"-?\d+\.\d+")
@@ -26,11 +26,10 @@ def test_the_tutorial(tmp_path):
         r"^```(sh|text)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.M | re.S
     )
     folder, printed, checked = tmp_path, [], 0
+    start = f'isogloss() {{ {warm_python()} -m isogloss "$@"; }}\n'
     for kind, text in blocks:
         if kind == "sh":
-            said = execute(
-                "bash", "-ec", f"{text}pwd", cwd=folder, env={"PATH": f"{BIN}:{os.environ['PATH']}"}
-            )
+            said = execute("bash", "-ec", f"{start}{text}pwd", cwd=folder)
             *printed, folder = said.splitlines()
             continue
         for line in (line for line in text.splitlines() if line.strip(" ─") and not CHANGING.search(line)):

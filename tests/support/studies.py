@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from isogloss import layout
 from isogloss.provenance.records import read_record
 from isogloss.storage.frames import read_frame
-from support.forked import fork_isogloss
+from support.warm import warm_python
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
@@ -35,10 +35,6 @@ def execute(*words, cwd=None, env=None, ok=True):
         text=True,
         timeout=_TIMEOUT,
     )
-    return _output(done, ok)
-
-
-def _output(done, ok):
     assert (done.returncode == 0) == ok, done.stdout
     assert "Traceback" not in done.stdout, done.stdout
     return done.stdout
@@ -46,7 +42,7 @@ def _output(done, ok):
 
 class StudyFolder:
     def __init__(self, path, env=None):
-        self.path, self.env, self.prefix = Path(path), env, []
+        self.path, self.env, self.prefix, self.cold = Path(path), env, [], False
 
     @property
     def config(self):
@@ -59,11 +55,11 @@ class StudyFolder:
         return self
 
     def isogloss(self, command, *arguments, ok=True):
-        """Forked, which saves the imports, unless a prefix or the environment may need a new Python."""
+        """In a warm Python, unless a prefix or the environment may need a new one."""
         words, env = [command, "-d", self.path, *arguments], self.env or {}
-        if self.prefix or not all(name.startswith("HF_") for name in env):
+        if self.cold or self.prefix or not all(name.startswith(("HF_", "PYTHONPATH")) for name in env):
             return execute(*self.prefix, BIN / "isogloss", *words, env=env, ok=ok)
-        return _output(fork_isogloss(words, env, _TIMEOUT), ok)
+        return execute(warm_python(), "-m", "isogloss", *words, env=env, ok=ok)
 
     def logs(self):
         folder = self.path / layout.LOGS

@@ -261,23 +261,6 @@ def test_every_output_has_a_record_that_holds_its_hash(finished):
     assert {record["format_version"] for record in finished.records()} == {2}
 
 
-def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(finished):
-    def users(library):
-        return {record["step"] for record in finished.records() if library in record["libraries"]}
-
-    assert users("torch") == {
-        "vocabulary",
-        "chat_template",
-        "unembedding",
-        "covariance",
-        "states",
-        "sweep",
-        "generation",
-    }
-    assert "separability_tables" in users("scipy")
-    assert all("_table" in step or step == "summary" for step in users("scipy"))
-
-
 def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
     assert finished.run() == set()
     assert "Nothing to do" in finished.output
