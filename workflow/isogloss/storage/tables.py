@@ -12,11 +12,9 @@ Row = Mapping[str, object]
 
 # A spreadsheet runs text that starts so. One more apostrophe in front disarms it, reversibly.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_FORMULA_STARTS = frozenset("'=+-@")  # far quicker to try than the pattern
+_FLOATS = (float, np.floating)
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
-
-
-def _needs_apostrophe(text: str) -> bool:
-    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
 
 
 def unescape(cell: str) -> str:
@@ -26,12 +24,16 @@ def unescape(cell: str) -> str:
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         if not math.isfinite(value):
             raise ValueError(f"refusing to write {value} into a table")
         return f"{value + 0.0:.7g}"  # adding zero turns -0 into 0
     text = str(value)
-    return f"'{text}" if _needs_apostrophe(text) else text
+    return (
+        f"'{text}"
+        if text[:1] in _FORMULA_STARTS and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+        else text
+    )
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -50,7 +52,8 @@ def read_table(path: Path, **wanted: str) -> list[dict[str, str]]:
         rows = (
             (row for row in reader if all(row[place] == cell for place, cell in places)) if wanted else reader
         )
-        return [dict(zip(columns, map(unescape, row), strict=True)) for row in rows]
+        plain = (map(unescape, row) if "'" in "".join(row) else row for row in rows)
+        return [dict(zip(columns, row, strict=True)) for row in plain]
 
 
 def concatenate(path: Path, columns: Sequence[str], parts: Iterable[Path]) -> None:
