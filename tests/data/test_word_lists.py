@@ -58,6 +58,11 @@ def test_the_right_two_columns_are_read(tmp_path, content, columns):
     assert read(tmp_path / "id.csv", content, columns) == ROWS
 
 
+def test_english_in_full_width_letters_or_ligatures_keeps_its_meaning(tmp_path):
+    typed = "\uff45\uff47\uff47\ttelur\n\ufb01sh\tikan"
+    assert read(tmp_path / "list.tsv", typed) == [("egg", "telur"), ("fish", "ikan")]
+
+
 def test_row_numbers_are_not_norwegian(tmp_path):
     rows = [("moon", "måne"), ("rain", "regn")]
     assert read(tmp_path / "no.csv", table("{n}.,{a},{b}", "No.,English,Norwegian", rows), code="no") == rows

@@ -1,6 +1,7 @@
 """The keys that join lexicons: a WordNet 3.0 synset id, or else an English word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,7 @@ class Meanings:
 
         Lower-case `turkey` is the country only with `uncased`, for a list that has lost its capitals.
         """
+        english = unicodedata.normalize("NFKC", english)  # full-width letters, and a PDF's ligatures
         is_verb = english.lower().startswith("to ") and english.count(" ") == 1
         word = english[3:] if is_verb else english
         if word.casefold() in self.bundled:
