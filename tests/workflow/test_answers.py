@@ -6,7 +6,7 @@ import pytest
 from isogloss.analyses.generation.section import written_by_final, written_by_residual
 from isogloss.analyses.hierarchy.section import simplices
 from isogloss.analyses.hierarchy.splits import splits_of
-from isogloss.analyses.leakage.section import steered
+from isogloss.analyses.leakage.section import spared, steered
 from isogloss.analyses.separability.section import separable
 from isogloss.analyses.similarity.section import similar
 
@@ -65,7 +65,13 @@ def test_a_push_that_changes_no_text_is_no_yes_because_another_does():
     ]
     table = pd.DataFrame(rows, columns=["method", "success_share", "layer"])
     table = table.assign(
-        source="en", target="fr", alpha=1, best=True, success_status="ok", target_share=table.success_share
+        source="en",
+        target="fr",
+        alpha=1,
+        best=True,
+        success_status="ok",
+        n_prompts=48,
+        target_share=table.success_share,
     )
     table = table.assign(success_low=table.success_share - 0.05, success_high=table.success_share + 0.05)
     assert written_by_final(table).verdict == "Not shown"
@@ -91,3 +97,15 @@ def test_a_tree_has_the_same_splits_wherever_it_was_hung():
     one, other = (splits_of(pd.DataFrame({"clade": clades, "support": 1.0})) for clades in hung)
     assert one == other
     assert [split.group for split in one] == [["a", "b"], ["c", "d"], ["e", "f"]]
+
+
+@pytest.mark.parametrize(("wins", "verdict"), [(10, "Yes"), (6, "Partly"), (5, "Not shown")])
+def test_the_corrected_push_must_beat_a_weaker_one_more_often_than_a_coin(wins, verdict):
+    rows = [
+        (f"en_x{number}", push, -1 if push == "spared" and number < wins else 1)
+        for number in range(10)
+        for push in ("paper", "spared", "weakened")
+    ]
+    sparing = pd.DataFrame(rows, columns=["concept", "push", "mean_bystander_change"])
+    sparing = sparing.assign(source="en", target_change=3, top_bystander_change=1)
+    assert spared(sparing, sparing.assign(q=0.001)).verdict == verdict

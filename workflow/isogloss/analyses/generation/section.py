@@ -52,12 +52,13 @@ def _judged(generation: pd.DataFrame, method: str) -> Answer:
     better, worse = (own.success_low > asked.success_high).sum(), (own.success_high < asked.success_low).sum()
     return Answer(
         verdict,
-        f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer, "
-        f"and {own.target_share.mean():.0%} one that is mainly in the target language. With no push "
-        f"{plain.success_share.mean():.0%} succeed, and with a random one {random.success_share.mean():.0%}; "
-        f"it is clearly above both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language "
-        f"succeeds for {asked.success_share.mean():.0%}: the push is clearly better than that in {better}, "
-        f"and clearly worse in {worse}.",
+        f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer "
+        f"({own.n_prompts.median():.0f} prompts a push). {own.target_share.mean():.0%} get one that is "
+        f"mainly in the target language, whatever it says. With no push {plain.success_share.mean():.0%} "
+        f"succeed, and with a random one {random.success_share.mean():.0%}; its success is clearly above "
+        f"both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language succeeds for "
+        f"{asked.success_share.mean():.0%}: the push is clearly better than that in {better}, and clearly "
+        f"worse in {worse}.",
     )
 
 
@@ -131,19 +132,23 @@ def _generations(
 
 _METHOD = """
 Here the model writes whole answers while it is pushed. An answer is a success if it is wholly in the target
-language, is still about its prompt, and does not loop. It need not be true. Two pushes are tried. The
-paper's acts on the last state. The difference of means acts inside the model: it is the mean state in the
-target language less that in the source, added at one layer.
+language, is still about its prompt, and does not loop. Programs judge this: a language identifier with word
+frequencies, and a sentence encoder that must match the answer to its own prompt among all the others. They
+pass falsehoods and broken grammar, so read the answers below.
+
+Two pushes are tried. The paper's acts on the last state. The difference of means acts inside the model: it
+is the mean state in the target language less that in the source, added at one layer.
 
 Each method's layer and strength α are chosen on training prompts, and it is scored on other, held-out ones.
 The controls are no push and a random push of the same length. The baseline to beat is simply to ask, as in
-"Answer in French." Yes takes success on half of the prompts for every push.
+"Answer in French." One share is clearly above another if their 95% intervals do not meet. Yes takes success
+on half of the prompts for every push.
 """
 
 SECTION = Section(
     {
-        "Does the paper's push make the model answer in the target language?": written_by_final,
-        "Does the difference of means make it answer in the target language?": written_by_residual,
+        "Does the paper's push give on-topic answers in the target language?": written_by_final,
+        "Does a push inside the model, the difference of means, give such answers?": written_by_residual,
     },
     _warnings,
     [Widget("texts", "Read the answers to held-out prompts", _generations)],

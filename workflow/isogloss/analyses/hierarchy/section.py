@@ -35,19 +35,26 @@ def simplices(vertices: pd.DataFrame) -> Answer:
         return Answer(UNMEASURED, "Fewer than two languages have enough tokens of their own.")
     shares, passed = scored.groupby("tokens").heldout_accuracy.mean(), int((real.q < LEVEL).sum())
     verdict = by_share(passed, vertices.language.nunique())
+    hits = (scored.heldout_accuracy * scored.n_heldout).groupby(scored.tokens).sum()
+    by_token = hits / scored.groupby("tokens").n_heldout.sum()
     return Answer(
         PARTLY if verdict == YES and shares["real"] < _MOST else verdict,
         f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, "
         f"against {shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat "
         f"chance (q < {LEVEL}). Counting tokens instead, which favours languages that have many, it is "
-        f"{(real.heldout_accuracy * real.n_heldout).sum() / real.n_heldout.sum():.0%}.",
+        f"{by_token['real']:.0%} against {by_token['permuted']:.0%}.",
     )
 
 
 def _stated_splits(catalogue: Catalogue, tree: pd.DataFrame) -> str:
     firm = [split for split in splits_of(tree) if split.support >= WELL_SUPPORTED]
+    families = {
+        frozenset(codes): name for name, codes in catalogue.languages.groupby("family").groups.items()
+    }
     named = (
-        f"{', '.join(map(catalogue.name, split.group))} ({split.support:.0%})" for split in firm[:_SPLITS]
+        f"{', '.join(map(catalogue.name, split.group))} ({split.support:.0%}"
+        + (f", the {family} family)" if (family := families.get(frozenset(split.group))) else ")")
+        for split in firm[:_SPLITS]
     )
     if not firm:
         return " No branch of the tree is well supported." if len(tree) else ""
@@ -67,8 +74,10 @@ def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) ->
     )
     if test.least_p >= LEVEL:
         return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
+    least = ", the least possible" if test.p == test.least_p else ""
     return Answer(
-        YES if test.p < LEVEL else NO, f"{sentence} ({stated('p', test.p)} against other groupings).{splits}"
+        YES if test.p < LEVEL else NO,
+        f"{sentence} ({stated('p', test.p)} against other groupings{least}).{splits}",
     )
 
 
@@ -80,7 +89,7 @@ def orthogonal(hierarchy: pd.DataFrame) -> Answer:
         UNTESTABLE,
         f"The simplex's edges have a mean absolute cosine of {cosines['real']:z.2f} with their family's "
         f"vector, where 0 is a right angle. But permuted labels give {cosines['permuted']:z.2f} and random "
-        f"tokens {cosines['random']:z.2f}. Noise has this right angle too, so it is no evidence.",
+        f"tokens {cosines['random']:z.2f}. Noise is near a right angle too, so this is no evidence.",
     )
 
 
@@ -118,8 +127,11 @@ languages, a tetrahedron for four.
 
 Any points form a simplex, so the picture proves nothing. The test is whether held-out tokens, which had no
 part in placing the vertices, lie nearest their own language's. The control is permuted labels: the same
-tokens, dealt to the languages at random. A second test asks whether the study's families fit better than
-other ways of grouping the same languages.
+tokens, dealt to the languages at random.
+
+The second question takes the cosine between two languages' mean tokens, and asks whether the study's
+families fit those cosines better than other ways of grouping the same languages. The third is the paper's
+claim that the edges of a simplex stand at right angles to the point that stands for the whole family.
 """
 
 SECTION = Section(

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
+from isogloss.report.sections import NO, UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
 
 
 def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFrame) -> Answer:
@@ -24,6 +24,7 @@ def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFra
         f"At α = {alpha:g}, the target's words rise more than any other language's in {len(reached)} of "
         f"{len(top)} pushes, {passed} of them along a direction that is shown to be stable"
     )
+    sentence += f" (chance would give about {(1 / moved.groupby(['concept', 'source']).size()).sum():.0f})"
     if len(top) < len(pushes):
         sentence += f"; {len(pushes) - len(top)} more have too few held-out words to tell"
     target = moved.log_mass_change[moved.role == "target"]
@@ -46,11 +47,14 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
         f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log "
         f"mass, where random pushes of the same length give {top.low.median():+z.1f} to "
         f"{top.high.median():+z.1f}. It rises more than any bystander does under a random push in {passed} "
-        f"of {len(top)} pushes."
+        f"of {len(top)} pushes, which chance gives in one push in forty at most."
     )
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.r_bystanders.median()):
-        sentence += f" Where the languages lie predicts who rises, with r = {r:z.2f}, which no control tests."
+        sentence += (
+            f" How far each bystander's mean token lies along the push predicts its rise, with r = {r:z.2f}; "
+            "no control tests that."
+        )
     return Answer(by_share(passed, len(top)), sentence)
 
 
@@ -71,8 +75,8 @@ def spared(sparing: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
         ).sum()
     )
     return Answer(
-        by_share(passed, len(pushes)),
-        f"With the other languages' means taken out of a push, the top bystander's log mass changes by a "
+        by_share(passed, len(pushes)) if 2 * passed > len(pushes) else NO,  # a coin would win half
+        f"Under the corrected push, the top bystander's log mass changes by a "
         f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the "
         f"target's by {target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. "
         f"For the average bystander, that beats merely weakening the paper's push in {passed} of "
@@ -85,6 +89,11 @@ A push from English toward Spanish should make Spanish words likelier as the nex
 Portuguese words too. A language that is neither the source nor the target is a bystander, and its rise is
 leakage. The measure is the change in log mass: the log of the total probability of a language's held-out
 words. A change of +1 makes them 2.7 times as likely. The baseline is random pushes of the same length.
+
+The corrected push is the paper's, turned so that it stands at right angles to the mean token of the source
+and of each bystander. Any weaker push leaks less, so its control is the paper's push, weakened until it
+parts target from source only as far as the corrected one does. It must beat that in over half of the
+pushes.
 
 All this is about the probabilities of one next word. Whether the model then writes in the target language
 is another question, which the section on generated text answers.

@@ -79,9 +79,10 @@ model holds "English to French" as one direction, that difference points the sam
 Two languages that are compared in this way are a contrast.
 
 The direction is the mean difference over 70% of the pairs, the training pairs. The test is whether the
-other 30%, which are held out, point the same way. Chance is what those give when each is turned round at
-random (sign flips). Relations such as male to female are measured alike, for comparison; a concept is a
-contrast or a relation.
+other 30%, which are held out, point the same way. Chance is what those reach one time in twenty when each
+is turned round at random (sign flips). A q under 0.05 means more than chance, after allowing for the number
+of tests. Angles are under the paper's causal inner product, which the section on overlap explains.
+Relations such as male to female are measured alike, for comparison; a concept is a contrast or a relation.
 """
 
 SECTION = Section(

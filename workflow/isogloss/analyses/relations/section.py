@@ -26,12 +26,14 @@ def carried(catalogue: Catalogue, transfer: pd.DataFrame) -> Answer:
 
 
 _METHOD = """
-A relation is a difference of meaning or form, such as male to female. Its direction is found in one
-language, and then tried on the pairs of another. The AUC is the chance that it ranks that language's words
-the right way round: 1 is perfect, and 0.5 is guessing. One relation with one contrast is a cell, and a cell
-has few pairs. The verdict describes the AUCs, and is no statistical test.
+A relation is a difference of meaning or form, such as male to female, or lower-upper: a word to the same
+word with a capital. Its direction is found in one language, and then tried on the pairs of another. The AUC
+is the chance that it ranks that language's words the right way round: 1 is perfect, and 0.5 is guessing.
+Each case is one relation from one language to another, and often has few pairs. The verdict describes the
+AUCs, and is no statistical test.
 """
 
 SECTION = Section(
-    {"Is a relation such as male to female the same direction in every language?": carried}, method=_METHOD
+    {"Does a relation's direction, such as male to female, carry over to other languages?": carried},
+    method=_METHOD,
 )

@@ -41,9 +41,13 @@ def separable(overlap: pd.DataFrame, whitening: pd.DataFrame, linearity: pd.Data
         f"product, against {rows.value['euclidean']:z.3f} under the ordinary one. That drop of "
         f"{gain.value:z.3f} is {'' if better else 'not shown to be '}more than the {gain.shuffled:z.3f} that "
         f"shuffled rows give ({stated('q', gain.q)}). "
-        + ("Some real overlap remains:" if overlapping else "No overlap is shown to remain:")
-        + f" cross-fitted, it is {left.value:z.3f}, against {left.shuffled:z.3f} with shuffled rows "
-        f"({stated('q', left.q)}) and {unrelated:z.3f} for unrelated directions."
+        + f"Cross-fitted, the overlap is {left.value:z.3f}, against {left.shuffled:z.3f} with shuffled rows "
+        f"({stated('q', left.q)}). Unrelated directions in a space this size have {unrelated:z.3f}, and "
+        + (
+            "it exceeds both, so the directions are not independent."
+            if overlapping
+            else "it is not shown to exceed both."
+        )
         + (" Not all directions are shown to be stable, and noise overlaps little." if noisy else ""),
     )
 
@@ -77,7 +81,8 @@ ordinary, Euclidean one does.
 Two traps are avoided. Contrasts that share a language overlap by construction, so they are left out. And
 directions that are made from the same words overlap by accident, so a cross-fitted cosine takes one
 direction from training pairs and the other from held-out pairs. The control is shuffled rows: the same
-analysis with each token given another token's row.
+analysis with each token given another token's row. Yes takes both that the causal inner product helps and
+that no overlap is shown to remain. Partly is the first alone.
 """
 
 SECTION = Section(

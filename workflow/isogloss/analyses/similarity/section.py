@@ -24,15 +24,16 @@ def similar(similarity: pd.DataFrame) -> Answer:
         for row in measured.itertuples()
     )
     verdict = UNTESTABLE if tested.empty else by_share(int((tested.q < LEVEL).sum()), len(tested))
-    return Answer(verdict, f"Overlap correlates at r = {found}.")
+    return Answer(verdict, f"The cosines of directions correlate at r = {found}.")
 
 
 _METHOD = """
-Spanish is like Portuguese, and German like Dutch. So German to Spanish should point much the same way as
-Dutch to Portuguese. This compares each such cross-fitted cosine with what a measure of similarity between
-languages predicts: the share of basic words that are cognates, which have one ancestor, or how alike
-translations are spelt. The correlation r is 1 if they agree perfectly and 0 if not at all. Chance is what r
-comes to with the languages' names shuffled.
+Spanish is like Portuguese, and German like Dutch. So German to Spanish should lean the same way as Dutch to
+Portuguese, if only slightly. This compares each such cross-fitted cosine with what a measure of similarity
+between languages predicts: the share of basic words that are cognates, which have one ancestor, or how
+alike translations are spelt. The correlation r is 1 if they agree perfectly and 0 if not at all. Chance is
+what r comes to with the languages' names shuffled. The test is of these languages: r may be far lower for
+others.
 """
 
 SECTION = Section({"Do similar languages have similar directions?": similar}, method=_METHOD)

@@ -22,9 +22,10 @@ def shifted(steering: pd.DataFrame) -> Answer:
 
 _METHOD = """
 To steer a model is to add a vector, the push, to its state. The paper's push adds a contrast's direction to
-the last state, just before the next word is chosen, from a source language toward a target. Its strength is
-α. The measure is the log-odds of a translation against its word, such as roi against king: a gain of 1
-makes the odds 2.7 times as high.
+the last state, just before the next word is chosen, from a source language toward a target. In a masked
+model, the next word is a gap at the text's end. The push's strength is α: at 1 it has unit length under the
+causal inner product. The measure is the log-odds of a translation against its word, such as roi against
+king: a gain of 1 makes the odds 2.7 times as high.
 """
 
 SECTION = Section({"How far does the paper's push shift the odds of the next word?": shifted}, method=_METHOD)
