@@ -26,6 +26,7 @@ def draw_projections(
         family_arrow(axes, shown)
         axes.set(xlabel=view.x_axis, ylabel=f"{view.y_axis}\n(orthogonal part)")
         axes.set_aspect("equal", adjustable="datalim")
+        axes.locator_params(nbins=4, integer=True)  # longer labels collide in a column
     add_key(figure, catalogue, points, family, hierarchy)
     return figure
 
