@@ -1,5 +1,6 @@
 """`isogloss steer`: a model's answers to the user's own prompts, without a push and with one."""
 
+import gc
 import json
 import sys
 import unicodedata
@@ -21,6 +22,7 @@ from isogloss.languages import english_name
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.prompts import read_frame
 from isogloss.model.vocabulary import Vocabulary
+from isogloss.provenance.runner import hasten_imports
 
 _MOST_PROMPTS, _LONGEST_PROMPT = 1000, 10_000
 _JOINERS = "\u200c\u200d"  # Persian and Hindi are spelt with them
@@ -105,6 +107,7 @@ def _show(chosen: ChosenPush, answers: list[dict[str, str]]) -> None:
 
 def steer_prompts(asked: Asked, given: Sequence[str], new_tokens: int, as_json: bool) -> None:
     texts = _prompts(given)
+    hasten_imports(with_scipy=False)
     chosen = gather_push(asked, "fetch_model", "vocabulary", "chat_template")
     answers = _answers(chosen, texts, new_tokens)
     if as_json:
@@ -112,3 +115,4 @@ def steer_prompts(asked: Asked, given: Sequence[str], new_tokens: int, as_json: 
         print(json.dumps([answer | used for answer in answers], indent=1))
     else:
         _show(chosen, answers)
+    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out

@@ -31,13 +31,17 @@ from isogloss.provenance.watch import changed, require_as_launched, watching
 from isogloss.step import Step
 
 
-def _load(job: Job, with_scipy: bool) -> Callable[[Step], None]:
+def hasten_imports(with_scipy: bool) -> None:
     # Importing torch or seaborn makes a million objects and no garbage, and hunting for it slows each job.
     gc.set_threshold(500_000)
     # Large tensors come and go, and with small pages the kernel spends seconds mapping them.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     if not with_scipy:  # seaborn and transformers spend a second on it wherever they find it
         sys.modules["scipy"] = None  # type: ignore[assignment]
+
+
+def _load(job: Job, with_scipy: bool) -> Callable[[Step], None]:
+    hasten_imports(with_scipy)
     work: Callable[[Step], None] = import_module(job.code).run
     return work
 
