@@ -101,6 +101,8 @@ def test_change_the_strengths(study):
     jobs = study.configure(steering={"alphas": [2, 0.5]}).run()
     swept = {"sweep", "steering_tables", "steering_figure", "leakage_tables", "leakage_figure"}
     assert steps(jobs) == swept | {
+        "sparing_table",
+        "random_push_table",
         "headline_table",
         "summary",
         "robustness_table",

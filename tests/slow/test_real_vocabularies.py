@@ -1,6 +1,7 @@
 """Words to tokens on real vocabularies, against their makers' own tokenizers."""
 
 import base64
+from pathlib import Path
 
 import pytest
 import sentencepiece
@@ -62,5 +63,5 @@ def test_other_real_vocabularies(source, space):
     folder = snapshot_download(source, allow_patterns=["config.json", "tokenizer*", "vocab*", "merges.txt"])
     theirs = transformers.AutoTokenizer.from_pretrained(folder)
     assert_same_tokens(
-        load_vocabulary(folder), lambda text: theirs.encode(space + text, add_special_tokens=False)
+        load_vocabulary(Path(folder)), lambda text: theirs.encode(space + text, add_special_tokens=False)
     )

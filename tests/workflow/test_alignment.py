@@ -9,6 +9,7 @@ import torch
 
 from isogloss import bundle
 from isogloss.analyses.alignment import headlines, section, sentences
+from isogloss.analyses.alignment.drawn import read_drawn
 from isogloss.analyses.alignment.retrieval import centred, retrieve, token_vectors
 from isogloss.analyses.alignment.tables import beyond_controls
 from isogloss.data.public.sources import find_pin
@@ -109,7 +110,7 @@ def test_ntrex_gives_the_same_whole_lines_in_each_language(tmp_path):
         settings = {"source": "ntrex", "english_pin": find_pin("ntrex", "en"), "sample_size": 20, "seed": 0}
         settings |= {"language": code, "pin": find_pin("ntrex", code)} if code else {}
         sentences.run(Step(settings, {}, {"sentences": tmp_path / "drawn"}, {"mirror": str(PUBLIC_DATA)}))
-        drawn[code] = sentences.read_drawn(tmp_path / "drawn")
+        drawn[code] = read_drawn(tmp_path / "drawn")
     lines = (PUBLIC_DATA / "ntrex/newstest2019-src.eng.txt").read_text().splitlines()
     assert list(drawn["th"]) == list(drawn[None])
     assert all(text.split() == lines[number - 1].split() for number, text in drawn[None].items())

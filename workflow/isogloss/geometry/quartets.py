@@ -14,6 +14,8 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.tree import Leaves
 
+LEAST_LANGUAGES = 4
+
 
 def lineage_clades(lineages: Sequence[Sequence[Hashable]]) -> set[Leaves]:
     """The groups of two or more leaves whose lineages start alike."""

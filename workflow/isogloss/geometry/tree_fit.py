@@ -12,8 +12,6 @@ from isogloss.geometry.jackknife import Spread
 from isogloss.geometry.quartets import Tree, lineage_clades, quartet_distance
 from isogloss.geometry.tree import neighbour_joining
 
-LEAST_LANGUAGES = 4
-
 
 def joined_tree(cosines: Floats) -> Tree:
     return Tree.of(neighbour_joining(distances(cosines)), len(cosines))

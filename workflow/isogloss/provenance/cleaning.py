@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from isogloss import layout
-from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.provenance import store
 from isogloss.provenance.job import closure
 from isogloss.provenance.jobs import Jobs
-from isogloss.provenance.lineage import MODEL_STEPS
+from isogloss.provenance.lineage import MODEL_STEPS, WIKIPEDIA_STEPS
 from isogloss.provenance.outdated import recorded_under, remove_empty_folders
 from isogloss.provenance.plan import Plan
 from isogloss.provenance.records import Record, read_record

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from isogloss import bundle, layout
-from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.errors import UserError
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance.hashes import content_hash
@@ -15,6 +14,7 @@ from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 
 MODEL_STEPS = ("fetch_model", "fetch_encoder", "chat_template")  # the files that they read are a model's
+WIKIPEDIA_STEPS = ("fetch_wikipedia", "fetch_wikipedia_text")
 ENCODER = "sentence encoder"  # among a record's models, whose own names have no space
 _CREDITS = {
     "bundled": ("isogloss; model-written", "MIT"),

@@ -6,7 +6,7 @@ from isogloss.data.sentences import load_sentences
 from isogloss.errors import UserError
 from isogloss.seeds import stable_hash
 from isogloss.step import Step
-from isogloss.storage.tables import read_table, write_table
+from isogloss.storage.tables import write_table
 
 
 def drawn_numbers(english: list[str], count: int, seed: int) -> list[int]:
@@ -16,10 +16,6 @@ def drawn_numbers(english: list[str], count: int, seed: int) -> list[int]:
     """
     first = {text: number for number, text in reversed(list(enumerate(english, start=1))) if text}
     return sorted(first.values(), key=lambda number: stable_hash(seed, "alignment", number))[:count]
-
-
-def read_drawn(path: Path) -> dict[int, str]:
-    return {int(row["number"]): row["text"] for row in read_table(path)}
 
 
 def run(step: Step) -> None:

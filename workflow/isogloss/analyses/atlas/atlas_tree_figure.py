@@ -16,9 +16,8 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, grey_out, legend_above, new_figure, notice
-from isogloss.geometry.quartets import without_first
+from isogloss.geometry.quartets import LEAST_LANGUAGES, without_first
 from isogloss.geometry.tree import Leaves
-from isogloss.geometry.tree_fit import LEAST_LANGUAGES
 from isogloss.geometry.tree_layout import branch_ends, leaf_order
 
 _THIN, _THICK, _UNRELATED = 0.6, 2.0, "#d9d9d9"

@@ -6,9 +6,8 @@ from isogloss.analyses.atlas import CROSSFIT, GLOTTOLOG
 from isogloss.analyses.atlas.placing import Atlas
 from isogloss.geometry.atlas import distances
 from isogloss.geometry.embedding import flat_map
-from isogloss.geometry.quartets import lineage_clades
+from isogloss.geometry.quartets import LEAST_LANGUAGES, lineage_clades
 from isogloss.geometry.tree import neighbour_joining
-from isogloss.geometry.tree_fit import LEAST_LANGUAGES
 from isogloss.step import Step
 from isogloss.storage.tables import Row, write_table
 

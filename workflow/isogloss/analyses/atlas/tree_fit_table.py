@@ -10,8 +10,9 @@ from isogloss.analyses.atlas.placing import Atlas
 from isogloss.analyses.inference import language_orders
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
 from isogloss.geometry.arrays import Floats
+from isogloss.geometry.quartets import LEAST_LANGUAGES
 from isogloss.geometry.resampling import p_value
-from isogloss.geometry.tree_fit import LEAST_LANGUAGES, Genealogy, half_sample_spread, half_samples
+from isogloss.geometry.tree_fit import Genealogy, half_sample_spread, half_samples
 from isogloss.seeds import generator
 from isogloss.step import Step
 from isogloss.storage.tables import Row, write_table

@@ -19,7 +19,6 @@ _URLS = {
     NTREX: f"{_GITHUB}/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128",
 }
 NTREX_SENTENCES = 1997
-WIKIPEDIA_STEPS = ("fetch_wikipedia", "fetch_wikipedia_text")
 WIKIPEDIA_DATASET = "wikimedia/wikipedia"
 WIKIPEDIA_REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
 WIKIPEDIA_DUMP = "20231101"

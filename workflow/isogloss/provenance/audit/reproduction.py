@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isogloss import layout
-from isogloss.data.public.sources import WIKIPEDIA_STEPS
 from isogloss.errors import UserError
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, USER, File, behind
 from isogloss.provenance.audit.verdict import Audit
 from isogloss.provenance.hashes import content_hash, sha256
-from isogloss.provenance.lineage import fetched_models
+from isogloss.provenance.lineage import WIKIPEDIA_STEPS, fetched_models
 from isogloss.provenance.records import Record, read_record, write_record
 from isogloss.provenance.snapshots import Snapshot
 from isogloss.storage.tables import read_table

@@ -1,0 +1,26 @@
+"""The conda test runs only a default study's rules. This holds every rule to its env, without conda."""
+
+import sys
+from pathlib import Path
+
+from isogloss import bundle
+from isogloss.provenance.rules import load_workflow
+from isogloss.study.loading import load_study
+from isogloss.study.snakefile import Opened
+from support.studies import ROOT, StudyFolder, execute
+
+# No other library brings these with it.
+LIBRARIES = ["langcodes", "wordfreq", "pooch", "openpyxl", "webencodings", "pulp", "rapidfuzz", "scipy", "py3langid", "pandas", "matplotlib", "seaborn", "torch", "transformers", "peft", "pydantic", "snakemake"]
+IMPORT_ALL = "import sys; sys.modules.update(dict.fromkeys({absent})); import {modules}"
+
+
+def test_each_step_and_the_runner_can_be_imported_in_the_rules_env(here):
+    StudyFolder(here).configure(models={"m": "org/name"}, languages={"en": "G", "de": "G"})
+    by_env = {}
+    for rule in load_workflow(bundle.SNAKEFILE, {"opened": Opened(load_study())}).rules:
+        if code := rule.params.get("code"):
+            by_env.setdefault(Path(str(rule.conda_env)).name, {"isogloss.provenance.runner"}).add(code)
+    assert by_env.keys() == {path.name for path in (ROOT / "envs").iterdir()}
+    for env, modules in by_env.items():
+        absent = [name for name in LIBRARIES if name not in (ROOT / "envs" / env).read_text()]
+        execute(sys.executable, "-c", IMPORT_ALL.format(absent=absent, modules=", ".join(sorted(modules))))
