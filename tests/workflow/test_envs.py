@@ -10,8 +10,16 @@ from isogloss.study.snakefile import Opened
 from support.studies import ROOT, StudyFolder, execute
 
 # No other library brings these with it.
-LIBRARIES = ["langcodes", "wordfreq", "pooch", "openpyxl", "webencodings", "pulp", "rapidfuzz", "scipy", "py3langid", "pandas", "matplotlib", "seaborn", "torch", "transformers", "peft", "pydantic", "snakemake"]
-IMPORT_ALL = "import sys; sys.modules.update(dict.fromkeys({absent})); import {modules}"
+LIBRARIES = (
+    *("langcodes", "wordfreq", "pooch", "openpyxl", "webencodings", "pulp", "rapidfuzz", "py3langid"),
+    *("scipy", "pandas", "matplotlib", "seaborn", "torch", "transformers", "peft", "pydantic", "snakemake"),
+)
+IMPORT_ALL = """
+import sys
+sys.modules.update(dict.fromkeys(set({absent}) - {{"torch"}}))  # scipy trips over a hidden torch
+import {modules}
+assert not any(map(sys.modules.get, {absent}))
+"""
 
 
 def test_each_step_and_the_runner_can_be_imported_in_the_rules_env(here):

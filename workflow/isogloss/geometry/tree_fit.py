@@ -9,7 +9,7 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.atlas import distances
 from isogloss.geometry.jackknife import Spread
-from isogloss.geometry.quartets import Tree, lineage_clades, quartet_distance
+from isogloss.geometry.quartets import LEAST_LANGUAGES, Tree, lineage_clades, quartet_distance
 from isogloss.geometry.tree import neighbour_joining
 
 
