@@ -28,7 +28,7 @@ def few_fonts(monkeypatch):
     fonts = font_manager.fontManager
     monkeypatch.setattr(fonts, "ttflist", [each for each in fonts.ttflist if "mpl-data" in each.fname])
     yield
-    lettering._font_for.cache_clear()
+    lettering._other_font.cache_clear()
 
 
 def tables(first, second, relation="plural"):
@@ -113,6 +113,6 @@ def test_latin_names_are_left_as_they_are_drawn(tmp_path):
     step, _ = run_step(tmp_path, *tables(("nb", "Bokmål", "A"), ("vi", "Tiếng Việt", "B")))
     apply_style()
     plain = draw(Catalogue.of(*map(read_frame, step.inputs.values())))
-    save(plain, tmp_path / "plain.pdf", tmp_path / "plain.png", {"Title": "", "Subject": FIGURE_MARK})
+    save(plain, {kind: tmp_path / f"plain.{kind}" for kind in step.outputs}, "", FIGURE_MARK)
     for kind, path in step.outputs.items():
         assert path.read_bytes() == (tmp_path / f"plain.{kind}").read_bytes()

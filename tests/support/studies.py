@@ -57,7 +57,7 @@ class StudyFolder:
     def isogloss(self, command, *arguments, ok=True):
         """In a warm Python, unless a prefix or the environment may need a new one."""
         words, env = [command, "-d", self.path, *arguments], self.env or {}
-        if self.cold or self.prefix or not all(name.startswith(("HF_", "PYTHONPATH")) for name in env):
+        if self.cold or self.prefix or not env.keys() <= {"HF_HUB_OFFLINE", "HF_HUB_CACHE", "PYTHONPATH"}:
             return execute(*self.prefix, BIN / "isogloss", *words, env=env, ok=ok)
         return execute(warm_python(), "-m", "isogloss", *words, env=env, ok=ok)
 

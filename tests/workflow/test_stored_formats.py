@@ -80,8 +80,9 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     # What format 1 computed is now held by key, and the way back to it is kept.
     old = "results/outdated/models/tiny/figures/separability/causal.png"
     said = study.configure(seed=1).isogloss("audit", old)
-    assert "`seed` was 0, and is 1" in said
-    assert "isogloss: 0.1.0 at de7b3977cc22a99e6\n" in said
+    assert "the setting `seed` of separability_tables has changed" in said
+    assert "isogloss: 0.1.0 at de7b3977cc22a99e6" in said
+    assert "`seed` was 0, and is 1" in study.isogloss("audit", old.replace("outdated/", ""))
     study.configure(seed=0)
     study.configure(covariance_rows="all").run("whitening")
     assert study.configure(covariance_rows="ordinary").run() == set()
