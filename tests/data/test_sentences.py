@@ -17,6 +17,7 @@ from isogloss.data.sentences import numbered_sentences, read_sentences, stream_f
 from isogloss.data.steps import text as text_step
 from isogloss.errors import UserError
 from isogloss.seeds import TRAINING, fold, generator, stable_hash
+from isogloss.step import Step
 
 GERMAN = read_sentences(bundle.contexts("de"), None)
 FEW = [
@@ -79,16 +80,17 @@ def test_a_text_may_have_more_lines_than_a_list(tmp_path):
     assert read_sentences(path, None) == ["a b", *FEW]
 
 
-def test_the_text_is_the_training_fold_and_a_limit_keeps_languages_parallel():
+def test_the_text_is_the_training_fold_and_a_limit_keeps_languages_parallel(tmp_path):
     def numbers(code, most):
         settings = {"source": "bundled", "language": code, "seed": 3, "most": most}
         inputs = {"file": bundle.contexts(code)}
         numbered = {text: number for number, text in numbered_sentences(settings, inputs, None)}
-        return [numbered[text] for text in text_step.training_sentences(settings, inputs, None)]
+        text_step.run(Step(settings, inputs, {"text": (path := tmp_path / "text.txt")}, {"mirror": None}))
+        return [numbered[text] for text in path.read_text().splitlines()]
 
     training = [each.number for each in sample_contexts(GERMAN, "de", 1000, 3) if each.fold == TRAINING]
     assert numbers("de", 1000) == sorted(training)
-    assert len(set(numbers("de", 10)) & set(training)) == 10
+    assert len(numbers("de", 10)) == len(set(numbers("de", 10)) & set(training)) == 10
     assert numbers("de", 10) == numbers("fr", 10)
 
 

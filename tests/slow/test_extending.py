@@ -27,5 +27,6 @@ def test_an_analysis_is_one_folder_one_rule_file_and_one_line(finished, tmp_path
     assert study.table("length").set_index("concept").extra_letters["de_en"] == pytest.approx(expected)
     assert study.run() == {"report"}
     assert "warning" not in study.output
-    assert "<h4>Word length " in (study.path / layout.REPORT).read_text()
+    heading = '<h4>Word length <span class="quiet">· planted</span></h4>'
+    assert heading in (study.path / layout.REPORT).read_text()
     assert "direction × 4" in study.isogloss("audit", "results/models/planted/figures/length.png")

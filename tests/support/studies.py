@@ -18,6 +18,7 @@ from support.warm import warm_python
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 _TIMEOUT = 1800
+WIDE_STEPS = ("_table", "_tables", "_figure", "summary", "report")  # endings of their names
 PUBLIC_DATA = ROOT.parent / "shared" / "data"
 needs_public_data = pytest.mark.skipif(
     not PUBLIC_DATA.is_dir(), reason="needs a mirror of Wiktionary and NTREX in ../shared/data"
@@ -130,5 +131,4 @@ def steps(jobs):
 
 def narrow(jobs):
     """Without the tables and figures, which need the whole study."""
-    wide = ("_table", "_tables", "_figure", "summary", "report")
-    return {job for job in jobs if not job.partition("/")[0].endswith(wide)}
+    return {job for job in jobs if not job.partition("/")[0].endswith(WIDE_STEPS)}

@@ -11,7 +11,7 @@ import pytest
 from isogloss.analyses import ANALYSES, PAIRWISE
 from isogloss.provenance.job import closure
 from support.inprocess import jobs_of
-from support.studies import BIN, ROOT, StudyFolder, execute
+from support.studies import BIN, ROOT, WIDE_STEPS, StudyFolder, execute
 
 FORWARD = {"states", "generation"}
 LANGUAGES = {"en": "G", "de": "G", "fr": "R"}
@@ -60,7 +60,7 @@ def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
 
 def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):
     def narrow_jobs():
-        wide = ("_table", "_tables", "_figure", "summary", "report", "_methods")
+        wide = (*WIDE_STEPS, "_methods")
         return {job.log: vars(job) for job in jobs_of(study).every if not job.step.endswith(wide)}
 
     before = narrow_jobs()

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from isogloss import layout
+from isogloss import __version__, layout
 from isogloss.api import Results
 from isogloss.errors import UserError
 from isogloss.provenance.records import FORMAT_VERSION, read_record, write_record
@@ -81,7 +81,9 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     old = "results/outdated/models/tiny/figures/separability/causal.png"
     said = study.configure(seed=1).isogloss("audit", old)
     assert "the setting `seed` of separability_tables has changed" in said
-    assert "isogloss: 0.1.0 at de7b3977cc22a99e6" in said
+    assert "by separability_figure, seed 0\n" in said
+    # The upgrade made some of its inputs again, with the same bytes, so both releases are named.
+    assert f"isogloss: 0.1.0 at de7b3977cc22a99e6, {__version__}" in said
     assert "`seed` was 0, and is 1" in study.isogloss("audit", old.replace("outdated/", ""))
     study.configure(seed=0)
     study.configure(covariance_rows="all").run("whitening")
