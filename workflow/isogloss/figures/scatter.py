@@ -33,7 +33,7 @@ def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:
     reach = np.array([x.min(), x.max()])
     if len(x) >= test.n:  # a line through some of the points would not be the one that r is of
         axes.plot(reach, np.polyval(np.polyfit(x, y, 1), reach), color="black", lw=1)
-    chance = "too few to test" if pd.isna(test.p) else f"{stated('p', test.p)}, {stated('q', test.q)}"
-    parts = [f"r = {test.r:z.2f}".replace("-", "−"), *chance.split(", ")]
+    chance = ["too few to test"] if pd.isna(test.p) else [stated("p", test.p), stated("q", test.q)]
+    parts = [f"r = {test.r:z.2f}".replace("-", "−"), *chance]
     whole = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)  # a column wraps the title
     axes.set_title(f"{whole}\n{test.n_languages} languages, n = {test.n}")

@@ -47,7 +47,8 @@ def draw_layers(catalogue: Catalogue, layers: pd.DataFrame, layer_similarity: pd
         }
         similarity.plot(rows.layer, rows.r, **line, **look)
         ends = rows.iloc[[0, -1]]
-        similarity.plot(ends.layer, ends.tokens_r, lw=1.2, ls="--", **look | {"color": _CONTROL})  # type: ignore[arg-type]
+        control: dict[str, Any] = look | {"color": _CONTROL}
+        similarity.plot(ends.layer, ends.tokens_r, lw=1.2, ls="--", **control)
     if tested.empty:
         grey_out(
             similarity, why_untested(layer_similarity.status, "The similarity test needs four languages.")

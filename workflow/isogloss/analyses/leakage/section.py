@@ -64,10 +64,8 @@ def spared(sparing: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     pushes = sparing.pivot(index=["concept", "source"], columns="push")
     target, aside = pushes.target_change, pushes.top_bystander_change
     # Not by the top bystander: it was chosen under the paper's push, so any other push would lower it.
-    mean, is_stable = (
-        pushes.mean_bystander_change,
-        pushes.index.isin(linearity.concept[linearity.q < LEVEL], level="concept"),
-    )
+    mean = pushes.mean_bystander_change
+    is_stable = pushes.index.isin(linearity.concept[linearity.q < LEVEL], level="concept")
     lead = target - mean
     passed = int(
         (

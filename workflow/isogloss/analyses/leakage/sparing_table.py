@@ -101,10 +101,12 @@ def run(step: Step) -> None:
     rows: list[Any] = []
     if ways:
         products = vocabulary_products(step, np.concatenate([way.directions for way in ways]))
+        products = products.reshape(len(ways), 2, -1)
         for code in sorted({way.source for way in ways}):
             places = [place for place, way in enumerate(ways) if way.source == code]
-            own = products[np.add.outer(2 * np.array(places), [0, 1])]
-            rows += _from_language(Trial.read(step, code), [ways[place] for place in places], own)
+            rows += _from_language(
+                Trial.read(step, code), [ways[place] for place in places], products[places]
+            )
     write_table(
         step.outputs["sparing"], _COLUMNS, sorted(rows, key=lambda row: (row["concept"], row["source"]))
     )

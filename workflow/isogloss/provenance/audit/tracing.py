@@ -80,7 +80,7 @@ def everything(graph: Graph, jobs: Jobs | None) -> Iterator[File]:
         yield graph.result(str(path))
         for sibling in record["outputs"].values() if record else ():
             # A table may have been set aside, while an intermediate of its job stays.
-            if path.is_relative_to(layout.CACHE) <= Path(sibling["path"]).is_relative_to(layout.CACHE):
+            if not path.is_relative_to(layout.CACHE) or Path(sibling["path"]).is_relative_to(layout.CACHE):
                 yield graph.result(sibling["path"])
     known = {*recorded, *map(layout.record, recorded)}
     public = (path for folder in layout.PUBLIC for path in sorted(folder.rglob("[!.]*")) if path.is_file())
