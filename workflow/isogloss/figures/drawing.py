@@ -67,7 +67,7 @@ def figure_step(draw: Callable[..., Figure], whole: bool = False) -> Callable[[S
             note = "" if whole or "languages" not in look else _hide_languages(arguments, look["languages"])
         apply_style(look.get("width"), look.get("font"))
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # seaborn draws once before the fonts are chosen
+            warnings.filterwarnings("ignore", "Glyph")  # seaborn measures labels before the fonts are chosen
             figure = draw(**arguments)
         if note:
             _add_note(figure, note)

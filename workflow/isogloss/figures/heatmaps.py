@@ -18,6 +18,15 @@ _CELL, _LEAST_CELL, _LEAST_NUMBERED_CELL = 0.135, 0.083, 0.24  # inches
 _MISSING = "#c4c4c4"
 
 
+def paint_cells(values: pd.DataFrame, ax: Axes, **look: Any) -> None:
+    """seaborn would lay out and draw the whole figure, only to see whether to turn the labels."""
+    figure = ax.get_figure(root=True)
+    assert figure
+    figure.set_visible(False)
+    sns.heatmap(values, ax=ax, **look)
+    figure.set_visible(True)
+
+
 def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
     for concepts, labels, rule in (
         (rows, axes.get_yticklabels(), axes.axhline),
@@ -58,7 +67,7 @@ def heatmap(
     bar = {"label": measure, "shrink": 0.6, "aspect": 30, "pad": 0.02} | (
         {"location": "bottom"} if below else {}
     )
-    sns.heatmap(
+    paint_cells(
         values.astype(float),
         ax=axes,
         square=True,
@@ -110,7 +119,7 @@ def language_heatmap(
         "xticklabels": list(map(catalogue.name, columns)),
         "yticklabels": list(map(catalogue.name, rows)),
     }
-    sns.heatmap(
+    paint_cells(
         values,
         ax=axes,
         annot=numbers if is_numbered else False,

@@ -1,8 +1,9 @@
 """One panel of a grid of histograms."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -15,11 +16,15 @@ def two_histograms(
     """One filled and one outlined, so that they differ in more than colour."""
     both = np.concatenate([filled, outlined])
     for values, colour, solid in ((filled, colours[0], True), (outlined, colours[1], False)):
-        edges = np.histogram_bin_edges(both, 30 if len(values) >= 50 else 15)
-        look = {"alpha": 0.6, "linewidth": 0} if solid else {"alpha": 0.2, "linewidth": 0.9}
-        sns.histplot(
-            x=values.to_numpy(), bins=edges, stat="density", element="step", color=colour, ax=axes, **look
+        heights, edges = np.histogram(
+            values, np.histogram_bin_edges(both, 30 if len(values) >= 50 else 15), density=True
         )
+        look: dict[str, Any] = {
+            "facecolor": (colour, 0.6 if solid else 0.2),
+            "edgecolor": colour,
+            "linewidth": 0 if solid else 0.9,
+        }
+        axes.fill_between(edges, 0, [*heights, heights[-1]], step="post", **look)
     axes.set(yticks=[], ylabel="", ylim=(0, (1.3 + 0.35 * note.count("\n")) * axes.dataLim.ymax))
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(4))

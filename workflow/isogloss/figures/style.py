@@ -34,6 +34,7 @@ def apply_style(width: float | None = None, font: str | None = None) -> None:
             "font.family": [installed_font(font) if font else FONT],
             "font.size": 7,
             "axes.titlesize": 7,
+            "axes.titley": 1,  # or each drawing measures every panel's ticks to place its title
             "axes.labelsize": 7.5,
             "xtick.labelsize": 6.5,
             "ytick.labelsize": 6.5,
@@ -135,7 +136,8 @@ def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) ->
     figure.set_dpi(max(dpi, _DPI / 2) if WIDTH.get() else dpi)  # text is not equally wide at every resolution
     if WIDTH.get():
         wrap_labels(figure)
-    figure.draw_without_rendering()
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
     figure.set_layout_engine(None)  # solved once; with any engine, even "none", each file is drawn twice
     box = figure.get_tightbbox()
     if (asked := WIDTH.get()) and box.width <= asked:  # exactly, so that nothing need be scaled to fit

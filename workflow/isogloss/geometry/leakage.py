@@ -1,21 +1,29 @@
 """How a push moves the probability mass of a set of words."""
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.head import soft_cap
 
 _LEAST_REST = 1e-3
+_WORDS_AT_ONCE = 512  # that stay in the cache
 
 
 def log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
     """(alphas, contexts): the log of the factor by which Σ exp(logit) over the words grows."""
     if not np.isinf(cap):
+        base = base.astype(np.float64)
         steered = np.stack([logsumexp(soft_cap(base + change, cap), axis=1) for change in changes])
         return np.asarray(steered - logsumexp(soft_cap(base, cap), axis=1))
-    shares, peaks = softmax(base, axis=1), changes.max(axis=1, keepdims=True)
-    growth: Floats = np.log(np.exp(changes - peaks) @ shares.T) + peaks
+    highest, peaks = base.max(axis=1, keepdims=True), changes.max(axis=1, keepdims=True)
+    grown, total = np.zeros((len(changes), len(base))), np.zeros(len(base))
+    for start in range(0, base.shape[1], _WORDS_AT_ONCE):
+        words = slice(start, start + _WORDS_AT_ONCE)
+        weights = np.exp(np.subtract(base[:, words], highest, dtype=np.float64))
+        grown += np.exp(changes[:, words] - peaks) @ weights.T
+        total += weights.sum(axis=1)
+    growth: Floats = np.log(grown / total) + peaks
     return growth
 
 

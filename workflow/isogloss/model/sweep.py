@@ -5,7 +5,9 @@ The push adds α·s(y) to each logit, with s = scale · γλ̄, so the base logi
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -30,14 +32,19 @@ class Ranking:
 
 
 def _linear(
-    base: torch.Tensor, changes: torch.Tensor, factors: torch.Tensor
+    base: torch.Tensor, slope: torch.Tensor, alphas: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """Σ_y p(y) exp(α s(y)) for every α and context is one matrix product."""
-    peak = base.amax(dim=1)
-    weights = (base - peak[:, None]).exp_()
-    total = weights.sum(dim=1)
-    log_ratio = (factors @ weights.T / total).log() + changes.amax(dim=1, keepdim=True)
-    return log_ratio + total.log() + peak, log_ratio - changes @ weights.T / total
+    """Σ_y p(y) exp(α s(y)) for every α and context is one matrix product, and so is the mean of s."""
+    base, highest = base.to(slope.device), torch.maximum(alphas * slope.max(), alphas * slope.min())[:, None]
+    peak, sums = base.amax(dim=1, keepdim=True).double(), slope.new_zeros(len(alphas) + 2, len(base))
+    at_once = rows_at_once(base.T, slope.device) // 2 + 1
+    for logits, own in zip(base.split(at_once, dim=1), slope.split(at_once), strict=True):
+        factors = (alphas[:, None] * own - highest).exp_()  # scaled, so that none overflows
+        weights = logits.to(torch.float64, copy=True).sub_(peak).exp_()
+        sums.addmm_(torch.vstack([factors, own, torch.ones_like(own)]), weights.T)
+    grown, mean, total = sums[:-2] / sums[-1], sums[-2] / sums[-1], sums[-1]
+    log_ratio = grown.log() + highest
+    return log_ratio + total.log() + peak.T, log_ratio - alphas[:, None] * mean
 
 
 def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch.Tensor, torch.Tensor]:
@@ -53,21 +60,23 @@ def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch
 
 def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float) -> Sweep:
     """`base` is (contexts, vocabulary), before any cap. `slope` is s, in float64, on the device to use."""
-    changes = slope.new_tensor(alphas)[:, None] * slope
-    chunks = (chunk.to(slope.device).double() for chunk in base.split(8 * rows_at_once(base, slope.device)))
+    strengths = slope.new_tensor(alphas)
     if math.isinf(cap):
-        factors = (changes - changes.amax(dim=1, keepdim=True)).exp_()  # scaled, so that none overflows
-        parts = [_linear(chunk, changes, factors) for chunk in chunks]
+        parts = [_linear(base, slope, strengths)]
     else:
-        parts = [_dense(chunk, changes, cap) for chunk in chunks]
+        changes, chunks = strengths[:, None] * slope, base.split(8 * rows_at_once(base, slope.device))
+        parts = [_dense(chunk.to(slope.device).double(), changes, cap) for chunk in chunks]
     normalisers, kl = (torch.cat(each, dim=1).cpu().numpy() for each in zip(*parts, strict=True))
     # Rounding leaves traces of either sign where the true value is zero.
     return Sweep(normalisers, np.where(kl > 1e-12, kl, 0))
 
 
-def _sorted(values: torch.Tensor) -> torch.Tensor:
-    """On a CPU, NumPy sorts with vector instructions, several times as fast as torch."""
-    return values.sort().values if values.is_cuda else torch.from_numpy(np.sort(values.numpy()))
+def _sort(rows: torch.Tensor) -> None:
+    """In place. On a CPU, NumPy sorts with vector instructions, several times as fast as torch."""
+    if rows.is_cuda:
+        rows.copy_(rows.sort().values)
+    else:
+        rows.numpy().sort()
 
 
 def _top(values: torch.Tensor, k: int) -> torch.Tensor:
@@ -80,27 +89,31 @@ def _top(values: torch.Tensor, k: int) -> torch.Tensor:
     return columns.gather(1, values.gather(1, columns).topk(k).indices)
 
 
-def _ranks(values: torch.Tensor, targets: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """For each row, one more than the number of values above each target's, and the columns of the top k."""
-    not_above = torch.searchsorted(_sorted(values), values[:, targets], right=True)
-    return 1 + values.shape[1] - not_above, _top(values, k)
+def _rank_chunk(
+    step: torch.Tensor, alphas: Sequence[float], targets: torch.Tensor, k: int, base: torch.Tensor
+) -> list[torch.Tensor]:
+    """The parts of a `Ranking` for a few contexts. A rank is one more than the number of logits above."""
+    base, found = base.to(step.device), []
+    steered = torch.empty_like(base)
+    for alpha in alphas:
+        top = _top(torch.add(base, step, alpha=alpha, out=steered), k)
+        top_logits, wanted = steered.gather(1, top), steered[:, targets]
+        _sort(steered)
+        found.append((1 + len(step) - torch.searchsorted(steered, wanted, right=True), top, top_logits))
+    return [torch.stack(part).cpu() for part in zip(*found, strict=True)]
 
 
 def rank(
     base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float, targets: Ints, k: int
 ) -> Ranking:
     """A cap keeps the order of the logits, so it is applied to the top ones alone."""
-    wanted, step = torch.from_numpy(targets).to(slope.device), slope.float()
-    ranks = np.empty((len(alphas), len(base), len(targets)), dtype=np.int64)
-    top_tokens = np.empty((len(alphas), len(base), k), dtype=np.int64)
-    top_logits = np.empty(top_tokens.shape)
-    at_once = rows_at_once(base, slope.device)
-    for start in range(0, len(base), at_once):
-        contexts = slice(start, start + at_once)
-        chunk = base[contexts].to(slope.device)
-        for index, alpha in enumerate(alphas):
-            steered = chunk.add(step, alpha=alpha)
-            places, top = _ranks(steered, wanted, k)
-            ranks[index, contexts], top_tokens[index, contexts] = places.cpu().numpy(), top.cpu().numpy()
-            top_logits[index, contexts] = capped(steered.gather(1, top).double(), cap).cpu().numpy()
-    return Ranking(ranks, top_tokens, top_logits)
+    work = partial(_rank_chunk, slope.float(), alphas, torch.from_numpy(targets).to(slope.device), k)
+    threads = torch.get_num_threads()
+    # NumPy's sort takes one thread, so each has contexts of its own.
+    try:
+        with ThreadPoolExecutor(1 if slope.is_cuda else threads, "", torch.set_num_threads, (1,)) as pool:
+            chunks = list(pool.map(work, base.split(rows_at_once(base, slope.device))))
+    finally:
+        torch.set_num_threads(threads)
+    ranks, top_tokens, top_logits = (torch.cat(part, dim=1) for part in zip(*chunks, strict=True))
+    return Ranking(ranks.numpy(), top_tokens.numpy(), capped(top_logits.double(), cap).numpy())

@@ -30,9 +30,10 @@ def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
     products = vectors.new_empty(len(vectors), len(matrix))
     # With many vectors the cache matters less than the shape of the product.
     step = max(rows_at_once(matrix, vectors.device), 8 * len(vectors))
-    for start in range(0, len(matrix), step):
-        rows = slice(start, start + step)
-        torch.mm(vectors, matrix[rows].to(vectors.device).to(vectors.dtype).T, out=products[:, rows])
+    room = vectors.new_empty(step, matrix.shape[1])
+    for block, own in zip(matrix.split(step), products.split(step, dim=1), strict=True):
+        rows = block.to(vectors.device)
+        torch.mm(vectors, (rows if rows.dtype == room.dtype else room[: len(rows)].copy_(rows)).T, out=own)
     return products
 
 

@@ -32,7 +32,7 @@ def read_array(path: Path, name: str) -> NDArray[Any]:
 def _widened(name: str, rows: NDArray[Any]) -> NDArray[np.float32]:
     if name == BFLOAT16_BITS:
         return (rows.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return rows.astype(np.float32)
+    return rows.astype(np.float32, copy=False)
 
 
 def read_rows(path: Path, ids: NDArray[np.int64]) -> NDArray[np.float32]:
@@ -44,7 +44,7 @@ def read_rows(path: Path, ids: NDArray[np.int64]) -> NDArray[np.float32]:
     return _widened(name, rows)
 
 
-def row_blocks(path: Path, count: int, at_once: int = 4096) -> Iterator[NDArray[np.float32]]:
+def row_blocks(path: Path, count: int, at_once: int = 1024) -> Iterator[NDArray[np.float32]]:
     """The first `count` rows of a stored matrix, some at a time."""
     with safe_open(path, "numpy") as file:
         (name,) = file.keys()

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from isogloss.analyses.leakage.trial import LEAST_WORDS, Trial, vocabulary_products
 from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
@@ -12,7 +11,6 @@ from isogloss.concepts import ends
 from isogloss.data.crossfit import training_tokens
 from isogloss.data.pairs import read_pairs
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.geometry.head import soft_cap
 from isogloss.geometry.leakage import sparing_direction
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
@@ -83,7 +81,6 @@ def _rows(way: _Way, growth: Floats, masses: Floats) -> Iterator[Any]:
 
 def _from_language(trial: Trial, ways: list[_Way], products: Floats) -> Iterator[Any]:
     """`products` is (ways, 2, vocabulary)."""
-    chances = softmax(soft_cap(trial.base, trial.head.cap), axis=1)
     pushes = np.concatenate(
         [
             way.alpha * np.stack([paper, spared, way.weakening * paper])
@@ -93,7 +90,7 @@ def _from_language(trial: Trial, ways: list[_Way], products: Floats) -> Iterator
     parts = (np.split(each, len(ways)) for each in (pushes, trial.normalisers(pushes)))
     for way, own, normalisers in zip(ways, *parts, strict=True):
         growth = trial.growth(own, way.words.values()) - normalisers
-        yield from _rows(way, growth, np.stack([chances[:, ids].sum(axis=1) for ids in way.words.values()]))
+        yield from _rows(way, growth, trial.masses(way.words.values()))
 
 
 def run(step: Step) -> None:

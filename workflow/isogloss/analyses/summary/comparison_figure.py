@@ -3,12 +3,12 @@
 from typing import Any
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.heatmaps import paint_cells
 from isogloss.figures.labels import model_ticks
 from isogloss.figures.page import is_narrow
 from isogloss.figures.scatter import why_untested
@@ -58,7 +58,7 @@ def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
         )
         for name in ("r", "note")
     )
-    sns.heatmap(values, annot=notes, fmt="", vmin=-1, vmax=1, cmap="PRGn", cbar=False, linewidths=1, ax=axes)
+    paint_cells(values, annot=notes, fmt="", vmin=-1, vmax=1, cmap="PRGn", cbar=False, linewidths=1, ax=axes)
     axes.set(xlabel="", ylabel="")
     axes.tick_params(length=0, labelrotation=0)
 
