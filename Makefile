@@ -27,7 +27,10 @@ lint: $(READY)
 golden: $(READY)
 	OMP_NUM_THREADS=1 PYTHONPATH=tests $(BIN)/python -m support.golden
 
+# steering-vectors asks for transformers 4, which it does not need.
 bench: $(READY)
+	$(BIN)/pip install --quiet --constraint constraints.txt scikit-learn
+	$(BIN)/pip install --quiet --no-deps steering-vectors==0.12.2
 	$(BIN)/python benchmarks/steps.py $(ARGS)
 
 setup: $(READY)

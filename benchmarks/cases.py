@@ -1,5 +1,6 @@
 """The inputs that isogloss and the baseline share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from isogloss.data.sentences import read_sentences
 from isogloss.geometry.arrays import Floats, Ints
 from measure import Trial
 
-XLMR = "FacebookAI/xlm-roberta-base"
+XLMR, SMOL = "FacebookAI/xlm-roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHAPES = {name: gpu_inputs.SHAPES[name] for name in ("Qwen3-4B", "Llama-3-8B")}
 ALPHAS = [step / 10 for step in range(11)]
 CONTEXTS, RANKED, TOP_K = 256, 32, 5
@@ -34,11 +35,11 @@ def save_checkpoint(_: Trial, name: str, folder: Path, layers: int | None) -> No
     )
 
 
-def contexts() -> list[str]:
-    """One language's share of a study is too short to time, so these are of four."""
+def contexts(codes: Sequence[str] = LANGUAGES[2:6]) -> list[str]:
+    """One language's share of a study is too short to time, so by default these are of four."""
     return [
         context.text
-        for code in LANGUAGES[2:6]
+        for code in codes
         for context in sample_contexts(read_sentences(bundle.contexts(code), None), code, CONTEXTS // 4, 0)
     ]
 

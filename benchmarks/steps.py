@@ -12,6 +12,7 @@ from huggingface_hub import snapshot_download
 
 import baseline
 import cases
+import peers
 import product
 from measure import DEVICE, Trial, apart, product_rates
 
@@ -33,13 +34,13 @@ def difference(ours: Trial, theirs: Trial) -> float:
     return float(np.max([np.abs(one - other).max() / np.abs(other).max() for one, other in pairs]))
 
 
-def _compare(step: str, ours: Trial, theirs: Trial, rate: float) -> None:
+def _compare(step: str, ours: Trial, theirs: Trial, rate: float | None = None) -> None:
     if not (error := difference(ours, theirs)) < _AGREEMENT:
         sys.exit(f"{step}: isogloss and the baseline differ by {error:.2g}.")
     times = f"{theirs.total:.1f} s | {ours.total:.2f} s | {theirs.total / ours.total:.1f}×"
-    floor = ours.total * rate / ours.facts["operations"]
+    floor = f"{ours.total * rate / ours.facts['operations']:.1f}" if rate else ""
     print(
-        f"| {step} | {times} | {floor:.1f} | {theirs.megabytes} MB | {ours.megabytes} MB | {error:.0e} |",
+        f"| {step} | {times} | {floor} | {theirs.megabytes} MB | {ours.megabytes} MB | {error:.0e} |",
         flush=True,
     )
 
@@ -60,6 +61,20 @@ def _on_a_gpu(folder: Path, whitening: Trial, sweep: Trial) -> list[str]:
         f"{seconds / 60 * 19.3 / 4:.0f} for all "
         "three models if time follows their 19.3 billion parameters. Imports are left out.",
     ]
+
+
+def _download(name: str) -> Path:
+    return Path(snapshot_download(name, allow_patterns=["*.json", "*.model", "model.safetensors"]))
+
+
+def _beside_a_peer() -> None:
+    folder = _download(cases.SMOL)
+    ours = apart(peers.our_extraction, folder)
+    _compare(
+        "difference of means, SmolLM2, against steering-vectors", ours, apart(peers.their_extraction, folder)
+    )
+    given = folder, ours.answer["vector"]
+    _compare("generating with it", apart(peers.our_generation, *given), apart(peers.their_generation, *given))
 
 
 def main() -> None:
@@ -96,7 +111,7 @@ def main() -> None:
             _compare(f"sweep, one push, {name}", sweep, apart(baseline.sweep, unembedding), rates["torch"])
             if name == "Qwen3-4B" and DEVICE.type == "cuda":
                 notes += _on_a_gpu(Path(scratch, "full"), whitening, sweep)
-    real = Path(snapshot_download(cases.XLMR, allow_patterns=["*.json", "*.model", "model.safetensors"]))
+    real = _download(cases.XLMR)
     states = apart(product.states, real)
     _compare("context states, XLM-R", states, apart(baseline.states, real), rates["torch"])
     notes.append(f"Context states: {states.facts['padding']:.1%} of the computed positions are padding.")
@@ -106,6 +121,7 @@ def main() -> None:
         apart(baseline.geometry),
         rates["numpy"],
     )
+    _beside_a_peer()
     print("", *notes, sep="\n")
 
 
