@@ -29,10 +29,12 @@ from support.tiny import CHAT_TEMPLATE, save_as_encoder
 GOLDEN = ROOT / "tests/fixtures/golden.json"
 _TOLERANCE = 2e-5
 # Pixels and ranks are whole numbers, which a last digit can tip on another processor.
-_LOOSER = {"png": 1e-3, "steering": 5e-4, "linearity": 1e-3}
+_LOOSER = {"png": 1e-3, "steering": 5e-4}
+_LOOSER_IF_COUNTED = _LOOSER | {"linearity": 1e-3}  # where many token pairs all but tie
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
 # Other jobs' images and hashes, and the commit.
 _BORROWED = re.compile(r'base64,[^"]*|<details>.*?</details>', re.S)
+_REDRAWN = re.compile(r"results/variants/(?!atlas/).*(?<!\.tsv)$")  # by steps that the study itself runs
 
 
 def _digest(value):
@@ -103,7 +105,7 @@ def golden_study(folder):
 
 def measure(study):
     """Each job's version, what it was given and what it made; and the digest of each step's code."""
-    jobs = run_recorded(study, "all paper", lambda path: "/variants/" not in path or path.endswith(".tsv"))
+    jobs = run_recorded(study, "all paper", lambda path: not _REDRAWN.match(path))
     makers = {path: _label(job) for job in jobs for path in job.outputs.values()}
     found = {}
     for job in jobs:
@@ -125,10 +127,11 @@ def measure(study):
     return found, {job.step: code_digest(job.code) for job in jobs}
 
 
-def _same(old, new):
+def _same(label, old, new):
+    looser = _LOOSER_IF_COUNTED if label.endswith("/counted") else _LOOSER
     return old.keys() == new.keys() and all(
         old[name][0] == new[name][0]
-        and np.allclose(old[name][1:], new[name][1:], rtol=0, atol=_LOOSER.get(name, _TOLERANCE))
+        and np.allclose(old[name][1:], new[name][1:], rtol=0, atol=looser.get(name, _TOLERANCE))
         for name in old
     )
 
@@ -138,7 +141,7 @@ def compare(golden, found):
     changed = {
         label
         for label in found
-        if label not in golden or not _same(golden[label]["made"], found[label]["made"])
+        if label not in golden or not _same(label, golden[label]["made"], found[label]["made"])
     }
     rekeyed = {
         label
