@@ -44,7 +44,7 @@ opened = open_study(workflow, config)
 study, keys = opened.study, Keys(workflow, opened)
 described = partial(contents.described, variant=opened.variant)
 on_cluster = is_on_cluster(workflow)
-needs = Needs(study, opened.variant, on_cluster, keys.needs_gpu)
+needs = Needs(study, opened.variant, on_cluster, keys.needs_gpu, workflow.remote_exec)
 if keys.in_conda and workflow.is_main_process:
     prepare_conda(for_gpu_nodes=on_cluster and needs.site.use_gpus)
 
@@ -80,6 +80,11 @@ questions = ANALYSES if study.contrasts else ("no_contrasts", *BY_LANGUAGE)
 for name in (*first, *questions, "summary", *last, "targets"):
 
     include: f"workflow/rules/{name}.smk"
+
+
+# A submission runs its members itself. Otherwise each would take an srun, a Snakemake and its own imports.
+if workflow.remote_exec:
+    keys.make_local()
 
 
 onstart:

@@ -60,6 +60,7 @@ def finished(planted, tmp_path_factory, worker_id):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             first = planted[0].copy(folder)
+            first.cold = True
             outcome.write_text(json.dumps([sorted(first.run()), first.output]))
     study, (jobs, output) = StudyFolder(folder), json.loads(outcome.read_text())
     study.jobs, study.first_output = set(jobs), output

@@ -1,7 +1,6 @@
 """A small study on a real SLURM cluster, offline."""
 
 import subprocess
-import time
 
 import pytest
 
@@ -53,10 +52,8 @@ def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resum
     arguments = ["results/models/planted/tables/steering.tsv", "--slurm", *QUICK_POLLS]
     words = [cluster.enter, BIN / "isogloss", "run", "-d", study.path, *arguments]
 
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as launch:
-        while not study.swept(top_k=4) and launch.poll() is None:
-            time.sleep(0.2)
-        time.sleep(0.5)
+    launch = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    with launch, study.held_after_a_sweep(launch, top_k=4):
         ((number, job),) = [item for item in cluster.jobs().items() if item[0] not in before]
         subprocess.check_call([cluster.enter, "scancel", number])
         output = launch.communicate(timeout=300)[0]

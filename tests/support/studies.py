@@ -1,10 +1,13 @@
 """A study on disk, driven through the real command."""
 
+import fcntl
 import json
 import os
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -102,6 +105,16 @@ class StudyFolder:
         tables = self.path.glob("results/cache/models/planted/concepts/*/steering.tsv")
         records = (r for r in map(read_record, tables) if r and r["settings"]["top_k"] == top_k)
         return {f"sweep/planted/{record['wildcards']['concept']}" for record in records}
+
+    @contextmanager
+    def held_after_a_sweep(self, launch, top_k):
+        """Keeps the launch's next job waiting, until the end or until the file that this gives is closed."""
+        while not self.swept(top_k) and launch.poll() is None:
+            time.sleep(0.01)
+        with (self.path / layout.KEY_LOCKS).open("a") as locks:
+            fcntl.lockf(locks, fcntl.LOCK_EX)
+            time.sleep(1)
+            yield locks
 
     def records(self):
         return [

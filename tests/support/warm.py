@@ -1,7 +1,8 @@
 """A stand-in for `python -m`, whose processes are forked from one that has imported the slow libraries.
 
 On a tiny model a job is nearly all imports. Under the stand-in, `sys.executable` names it too, so Snakemake
-and each job start in the same way. They are still processes of their own, and import isogloss afresh.
+and each job start in the same way. They are still processes of their own. Those that are given a PYTHONPATH
+import isogloss afresh.
 """
 
 import atexit
@@ -10,6 +11,7 @@ import importlib
 import json
 import multiprocessing
 import os
+import pkgutil
 import runpy
 import socket
 import socketserver
@@ -25,6 +27,8 @@ _LIBRARIES = """
     transformers.models.auto.modeling_auto transformers.models.auto.tokenization_auto
     transformers.models.llama.modeling_llama
 """
+_LEFT_OUT = ("__main__", ".adapter")  # the one runs, and the other needs peft, which is slow
+_OWN_PATH = os.environ.get("PYTHONPATH", "")
 _STAND_IN = """#!{python} -IS
 import json, os, socket, sys
 with socket.socket(socket.AF_UNIX) as server:
@@ -45,8 +49,13 @@ def _run_module(streams, words, environment, folder):
     os.environ.clear()
     os.environ.update(environment)
     importlib.reload(sys.modules["huggingface_hub.constants"])  # it reads the environment
-    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+    os.environ["ISOGLOSS_COLD_STARTS"] = "1"  # or each launch would start a server of isogloss's own as well
+    if (asked := environment.get("PYTHONPATH", "")) != _OWN_PATH:
+        sys.path[:0] = filter(None, asked.split(os.pathsep))
+        for name in [name for name in sys.modules if name.startswith("isogloss")]:
+            del sys.modules[name]
     sys.executable, sys.argv = words[0], words[words.index("-m") + 1 :]
+    sys.modules.pop(sys.argv[0], None)
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 
@@ -74,6 +83,9 @@ def _serve(address):
     for name in _LIBRARIES.split():
         importlib.import_module(name)
     del sys.modules["scipy"]
+    for module in pkgutil.walk_packages(importlib.import_module("isogloss").__path__, "isogloss."):
+        if not module.name.endswith(_LEFT_OUT):
+            importlib.import_module(module.name)
     gc.freeze()
     gc.enable()
     with _Server(address, _Request) as server:

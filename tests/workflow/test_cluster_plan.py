@@ -97,7 +97,7 @@ def test_several_cards_are_asked_for_on_one_node(site, asked):
 def test_the_flag_wins_and_only_weights_get_several_cards(monkeypatch, config, flag, cards):
     monkeypatch.setenv(DEVICE_FLAG, flag)
     given = {"models": {"m": {"source": "org/m", "gpus": 2}}, "languages": {"en": "G", "de": "G"}}
-    needs = Needs(Study.model_validate(given | config), None, True, lambda *_: True)
+    needs = Needs(Study.model_validate(given | config), None, True, lambda *_: True, False)
     wildcards = SimpleNamespace(model="m")
     assert tuple(needs.gpu(each)["gpu"](wildcards, "") for each in (costs.states, costs.sweep)) == cards
     assert needs.device(wildcards)["given_gpu"] == bool(cards[0])

@@ -27,7 +27,7 @@ def test_each_step_and_the_runner_can_be_imported_in_the_rules_env(here):
     by_env = {}
     for rule in load_workflow(bundle.SNAKEFILE, {"opened": Opened(load_study())}).rules:
         if code := rule.params.get("code"):
-            by_env.setdefault(Path(str(rule.conda_env)).name, {"isogloss.provenance.runner"}).add(code)
+            by_env.setdefault(Path(str(rule.conda_env)).name, {"isogloss.provenance.warm_server"}).add(code)
     assert by_env.keys() == {path.name for path in (ROOT / "envs").iterdir()}
     for env, modules in by_env.items():
         absent = [name for name in LIBRARIES if name not in (ROOT / "envs" / env).read_text()]

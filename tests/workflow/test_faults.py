@@ -6,7 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from contextlib import chdir, contextmanager
 
 import pytest
@@ -39,10 +38,10 @@ def half_way(study, *targets):
         *targets,
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(words, start_new_session=True, **pipes) as launch:
-        while not study.swept(top_k=4) and launch.poll() is None:
-            time.sleep(0.1)
-        time.sleep(0.5)
+    with (
+        subprocess.Popen(words, start_new_session=True, **pipes) as launch,
+        study.held_after_a_sweep(launch, top_k=4) as launch.held,
+    ):
         yield launch
 
 
@@ -92,6 +91,7 @@ def test_a_config_that_changes_stops_the_jobs_that_it_touches(finished, tmp_path
     study.forget(untouched := "results/models/planted/tables/probes.tsv")
     with half_way(study, untouched) as launch:
         study.configure(steering={"top_k": 5})
+        launch.held.close()
         output = launch.communicate(timeout=100)[0]
     assert launch.returncode == 1
     assert "config/config.yaml changed during the run. Run the study again." in output

@@ -55,7 +55,7 @@ def test_only_the_heavy_steps_ask_for_a_gpu_and_no_two_jobs_share_a_log(study):
         "english_states",
         "matches",
     }
-    assert len({job.log for job in jobs}) == len({job.benchmark for job in jobs}) == len(jobs)
+    assert len({job.log for job in jobs}) == len(jobs)
 
 
 def test_a_job_of_one_language_or_concept_is_the_same_in_a_larger_study(study):

@@ -24,7 +24,6 @@ for corpus in corpora.PARALLEL:
             options={"mirror": sources.mirror(study)},
             job=keys.job,
         log: f"results/logs/english_sentences_{corpus}.log"
-        benchmark: f"results/benchmarks/english_sentences_{corpus}.tsv"
         conda: "../../envs/fetch.yaml"
         localrule: True
         resources: **needs.local()
@@ -52,7 +51,6 @@ for corpus in corpora.PARALLEL:
             options=needs.device,
             job=keys.job,
         log: f"results/logs/english_states_{corpus}/{{model}}.log"
-        benchmark: f"results/benchmarks/english_states_{corpus}/{{model}}.tsv"
         conda: "../../envs/torch.yaml"
         group: needs.group("states", apart="passes")
         threads: needs.threads
@@ -82,7 +80,6 @@ rule parallel_sentences:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/parallel_sentences/{language}.log"
-    benchmark: "results/benchmarks/parallel_sentences/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -114,7 +111,6 @@ rule matches:
         options=needs.device,
         job=keys.job,
     log: "results/logs/matches/{model}/{language}.log"
-    benchmark: "results/benchmarks/matches/{model}/{language}.tsv"
     conda: "../../envs/torch.yaml"
     # Not English's group, through which all languages would be joined into one submission.
     group: needs.group("sweeps", apart="texts")
@@ -142,7 +138,6 @@ rule alignment_tables:
         sources=lambda _: {code: corpora.corpus(study, code) for code in study.codes},
         job=keys.job,
     log: "results/logs/alignment_tables/{model}.log"
-    benchmark: "results/benchmarks/alignment_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu()
@@ -166,7 +161,6 @@ rule alignment_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/alignment_figure/{model}.log"
-    benchmark: "results/benchmarks/alignment_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu()

@@ -26,7 +26,6 @@ rule atlas_vector:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/atlas_vector/{model}/{language}.log"
-    benchmark: "results/benchmarks/atlas_vector/{model}/{language}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)
@@ -47,7 +46,6 @@ rule atlas_similarity_tables:
         code="isogloss.analyses.atlas.similarity_tables",
         job=keys.job,
     log: "results/logs/atlas_similarity_tables/{model}.log"
-    benchmark: "results/benchmarks/atlas_similarity_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -77,7 +75,6 @@ rule atlas_language_tables:
         shuffles=study.shuffles,
         job=keys.job,
     log: "results/logs/atlas_language_tables/{model}.log"
-    benchmark: "results/benchmarks/atlas_language_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -102,7 +99,6 @@ rule atlas_tree_fit_table:
         shuffles=study.shuffles,
         job=keys.job,
     log: "results/logs/atlas_tree_fit_table/{model}.log"
-    benchmark: "results/benchmarks/atlas_tree_fit_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -127,7 +123,6 @@ rule atlas_factor_table:
         shuffles=study.shuffles,
         job=keys.job,
     log: "results/logs/atlas_factor_table/{model}.log"
-    benchmark: "results/benchmarks/atlas_factor_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -149,7 +144,6 @@ rule atlas_layout_tables:
         lineages=lambda _: atlas_settings.lineages(study),
         job=keys.job,
     log: "results/logs/atlas_layout_tables/{model}.log"
-    benchmark: "results/benchmarks/atlas_layout_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -172,7 +166,6 @@ rule atlas_map_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_map_figure/{model}.log"
-    benchmark: "results/benchmarks/atlas_map_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -197,7 +190,6 @@ rule atlas_tree_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_tree_figure/{model}.log"
-    benchmark: "results/benchmarks/atlas_tree_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)
@@ -221,7 +213,6 @@ rule atlas_matrix_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/atlas_matrix_figure/{model}.log"
-    benchmark: "results/benchmarks/atlas_matrix_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(atlas_settings.cost)

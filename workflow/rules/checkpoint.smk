@@ -17,7 +17,6 @@ rule fetch_model:
         files=lambda w: model_sources.model_files(study, w.model),
         job=keys.job,
     log: "results/logs/fetch_model/{model}.log"
-    benchmark: "results/benchmarks/fetch_model/{model}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -38,7 +37,6 @@ rule refetch_model:
         kept=False,
         job=keys.job,
     log: "results/logs/refetch_model/{model}.log"
-    benchmark: "results/benchmarks/refetch_model/{model}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -59,7 +57,6 @@ rule vocabulary:
         code="isogloss.model.steps.vocabulary",
         job=keys.job,
     log: "results/logs/vocabulary/{model}.log"
-    benchmark: "results/benchmarks/vocabulary/{model}.tsv"
     conda: "../../envs/torch.yaml"
     localrule: True
     resources: **needs.local(costs.vocabulary)
@@ -80,7 +77,6 @@ rule clearance:
         code="isogloss.model.steps.clearance",
         job=keys.job,
     log: "results/logs/clearance/{model}.log"
-    benchmark: "results/benchmarks/clearance/{model}.tsv"
     conda: "../../envs/torch.yaml"
     localrule: True
     resources: **needs.local(costs.vocabulary)

@@ -26,7 +26,6 @@ rule fetch_wikipedia:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/fetch_wikipedia/{language}.log"
-    benchmark: "results/benchmarks/fetch_wikipedia/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -51,7 +50,6 @@ rule fetch_wikipedia_text:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/fetch_wikipedia_text/{language}.log"
-    benchmark: "results/benchmarks/fetch_wikipedia_text/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -81,7 +79,6 @@ rule lexicon:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/lexicon/{language}.log"
-    benchmark: "results/benchmarks/lexicon/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -110,7 +107,6 @@ rule contexts:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/contexts/{language}.log"
-    benchmark: "results/benchmarks/contexts/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -138,7 +134,6 @@ rule text:
         options={"mirror": sources.mirror(study)},
         job=keys.job,
     log: "results/logs/text/{language}.log"
-    benchmark: "results/benchmarks/text/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -165,7 +160,6 @@ rule relation:
         options=lambda w: sources.relation_options(study, w.relation),
         job=keys.job,
     log: "results/logs/relation/{relation}.log"
-    benchmark: "results/benchmarks/relation/{relation}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -188,7 +182,6 @@ rule reference_table:
         files=sources.similarity_files(study),
         job=keys.job,
     log: "results/logs/reference_table.log"
-    benchmark: "results/benchmarks/reference_table.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()

@@ -19,7 +19,6 @@ rule chat_template:
         files=lambda w: model_sources.template_files(study, w.model),
         job=keys.job,
     log: "results/logs/chat_template/{model}.log"
-    benchmark: "results/benchmarks/chat_template/{model}.tsv"
     conda: "../../envs/torch.yaml"
     localrule: True
     resources: **needs.local(costs.vocabulary)
@@ -44,7 +43,6 @@ rule fetch_encoder:
         options={"is_default": ENCODER and ENCODER.source == DEFAULT_ENCODER and not ENCODER.revision},
         job=keys.job,
     log: "results/logs/fetch_encoder/{model}.log"
-    benchmark: "results/benchmarks/fetch_encoder/{model}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -71,7 +69,6 @@ rule generation_prompts:
         files=lambda w: sources.question_files(study, w.language),
         job=keys.job,
     log: "results/logs/generation_prompts/{model}/{language}.log"
-    benchmark: "results/benchmarks/generation_prompts/{model}/{language}.tsv"
     conda: "../../envs/fetch.yaml"
     localrule: True
     resources: **needs.local()
@@ -114,7 +111,6 @@ rule generation_texts:
         options=needs.device,
         job=keys.job,
     log: "results/logs/generation/{model}/{contrast}.log"
-    benchmark: "results/benchmarks/generation/{model}/{contrast}.tsv"
     conda: "../../envs/torch.yaml"
     group: needs.group("sweeps", apart="texts")
     threads: needs.threads
@@ -137,7 +133,6 @@ rule generation_meanings:
         covered=lambda w: ENCODER and all(map(ENCODER.covers, ends(w.contrast))),
         job=keys.job,
     log: "results/logs/generation_meanings/{model}/{contrast}.log"
-    benchmark: "results/benchmarks/generation_meanings/{model}/{contrast}.tsv"
     conda: "../../envs/torch.yaml"
     localrule: True
     resources: **needs.local(costs.vocabulary)
@@ -165,7 +160,6 @@ rule generation_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/generation_tables/{model}.log"
-    benchmark: "results/benchmarks/generation_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -189,7 +183,6 @@ rule generation_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/generation_figure/{model}.log"
-    benchmark: "results/benchmarks/generation_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

@@ -26,7 +26,6 @@ rule hierarchy_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/hierarchy_tables/{model}.log"
-    benchmark: "results/benchmarks/hierarchy_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     threads: needs.threads
@@ -56,7 +55,6 @@ rule view_tables:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/view_tables/{model}.log"
-    benchmark: "results/benchmarks/view_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_languages)
@@ -86,7 +84,6 @@ rule family_tables:
         shuffles=study.shuffles,
         job=keys.job,
     log: "results/logs/family_tables/{model}.log"
-    benchmark: "results/benchmarks/family_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_languages)
@@ -113,7 +110,6 @@ rule simplex_figure:
         family=lambda w: study.families[w.family],
         job=keys.job,
     log: "results/logs/simplex_figure/{model}/{family}.log"
-    benchmark: "results/benchmarks/simplex_figure/{model}/{family}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -140,7 +136,6 @@ rule projection_figure:
         family=lambda w: study.families[w.family],
         job=keys.job,
     log: "results/logs/projection_figure/{model}/{family}.log"
-    benchmark: "results/benchmarks/projection_figure/{model}/{family}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -164,7 +159,6 @@ rule tree_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/tree_figure/{model}.log"
-    benchmark: "results/benchmarks/tree_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

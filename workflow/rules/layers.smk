@@ -27,7 +27,6 @@ rule layer_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/layer_tables/{model}.log"
-    benchmark: "results/benchmarks/layer_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -52,7 +51,6 @@ rule layer_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/layer_figure/{model}.log"
-    benchmark: "results/benchmarks/layer_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

@@ -31,7 +31,6 @@ rule leakage_tables:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/leakage_tables/{model}.log"
-    benchmark: "results/benchmarks/leakage_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_languages)
@@ -64,7 +63,6 @@ rule sparing_table:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/sparing_table/{model}.log"
-    benchmark: "results/benchmarks/sparing_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.other_pushes)
@@ -93,7 +91,6 @@ rule random_push_table:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/random_push_table/{model}.log"
-    benchmark: "results/benchmarks/random_push_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.other_pushes)
@@ -119,7 +116,6 @@ rule leakage_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/leakage_figure/{model}.log"
-    benchmark: "results/benchmarks/leakage_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

@@ -36,7 +36,6 @@ rule linearity_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/linearity_tables/{model}.log"
-    benchmark: "results/benchmarks/linearity_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.overlap)
@@ -61,7 +60,6 @@ rule coverage_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/coverage_figure/{model}.log"
-    benchmark: "results/benchmarks/coverage_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -86,7 +84,6 @@ rule linearity_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/linearity_figure/{model}.log"
-    benchmark: "results/benchmarks/linearity_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -110,7 +107,6 @@ rule stability_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/stability_figure/{model}.log"
-    benchmark: "results/benchmarks/stability_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

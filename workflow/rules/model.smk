@@ -23,7 +23,6 @@ rule unembedding:
         options=needs.device,
         job=keys.job,
     log: "results/logs/unembedding/{model}.log"
-    benchmark: "results/benchmarks/unembedding/{model}.tsv"
     conda: "../../envs/torch.yaml"
     group: needs.group("states")
     threads: needs.threads
@@ -48,7 +47,6 @@ rule covariance:
         options=needs.device,
         job=keys.job,
     log: "results/logs/covariance/{model}.log"
-    benchmark: "results/benchmarks/covariance/{model}.tsv"
     conda: "../../envs/torch.yaml"
     group: needs.group("states")
     threads: needs.threads
@@ -82,7 +80,6 @@ rule states:
         options=needs.device,
         job=keys.job,
     log: "results/logs/states/{model}/{language}.log"
-    benchmark: "results/benchmarks/states/{model}/{language}.tsv"
     conda: "../../envs/torch.yaml"
     group: needs.group("states", apart="passes")
     threads: needs.threads
@@ -106,7 +103,6 @@ rule random_tokens:
         seed=study.seed,
         job=keys.job,
     log: "results/logs/random_tokens/{model}.log"
-    benchmark: "results/benchmarks/random_tokens/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)
@@ -133,7 +129,6 @@ rule tokens:
         code="isogloss.model.steps.tokens",
         job=keys.job,
     log: "results/logs/tokens/{model}/{language}.log"
-    benchmark: "results/benchmarks/tokens/{model}/{language}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)
@@ -161,7 +156,6 @@ rule token_counts:
         homographs=study.homographs,
         job=keys.job,
     log: "results/logs/token_counts/{model}/{language}.log"
-    benchmark: "results/benchmarks/token_counts/{model}/{language}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)
@@ -203,7 +197,6 @@ rule relation_tokens:
         same_word=lambda w: study.is_derived(w.relation),
         job=keys.job,
     log: "results/logs/relation_tokens/{model}/{language}/{relation}.log"
-    benchmark: "results/benchmarks/relation_tokens/{model}/{language}/{relation}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)
@@ -248,7 +241,6 @@ rule direction:
         same_word=lambda w: study.is_derived(w.concept),
         job=keys.job,
     log: "results/logs/direction/{model}/{concept}.log"
-    benchmark: "results/benchmarks/direction/{model}/{concept}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("directions")
     resources: **needs.cpu(costs.pairs)

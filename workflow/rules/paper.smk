@@ -18,7 +18,6 @@ rule paper_numbers:
         code="isogloss.paper.numbers",
         job=keys.job,
     log: "results/logs/paper_numbers.log"
-    benchmark: "results/benchmarks/paper_numbers.tsv"
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local()
@@ -41,7 +40,6 @@ rule paper_tables:
         english=description.in_english(study),
         job=keys.job,
     log: "results/logs/paper_tables.log"
-    benchmark: "results/benchmarks/paper_tables.tsv"
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local()
@@ -74,7 +72,6 @@ rule paper_methods:
         files={"template": PACKAGE / "paper/methods.md.jinja", "known": PACKAGE / "paper/references.bib"},
         job=keys.job,
     log: "results/logs/paper_methods.log"
-    benchmark: "results/benchmarks/paper_methods.tsv"
     conda: "../../envs/figures.yaml"
     localrule: True
     resources: **needs.local()

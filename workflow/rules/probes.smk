@@ -22,7 +22,6 @@ rule probe_tables:
         contrasts=study.limited_contrasts,
         job=keys.job,
     log: "results/logs/probe_tables/{model}.log"
-    benchmark: "results/benchmarks/probe_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.probes)
@@ -48,7 +47,6 @@ rule probe_figure:
         contrast="{contrast}",
         job=keys.job,
     log: "results/logs/probe_figure/{model}/{contrast}.log"
-    benchmark: "results/benchmarks/probe_figure/{model}/{contrast}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.probes)
@@ -72,7 +70,6 @@ rule probe_auc_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/probe_auc_figure/{model}.log"
-    benchmark: "results/benchmarks/probe_auc_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

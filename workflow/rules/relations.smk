@@ -44,7 +44,6 @@ rule cell:
         steered_contexts=study.steering.contexts,
         job=keys.job,
     log: "results/logs/cell/{model}/{contrast}/{relation}.log"
-    benchmark: "results/benchmarks/cell/{model}/{contrast}/{relation}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("cells")
     resources: **needs.cpu(costs.pairs)
@@ -74,7 +73,6 @@ rule relation_tables:
         code="isogloss.analyses.relations.tables",
         job=keys.job,
     log: "results/logs/relation_tables/{model}.log"
-    benchmark: "results/benchmarks/relation_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -99,7 +97,6 @@ rule transfer_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/transfer_tables/{model}.log"
-    benchmark: "results/benchmarks/transfer_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -125,7 +122,6 @@ rule arrow_figure:
         relation="{relation}",
         job=keys.job,
     log: "results/logs/arrow_figure/{model}/{relation}.log"
-    benchmark: "results/benchmarks/arrow_figure/{model}/{relation}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -150,7 +146,6 @@ rule transfer_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/transfer_figure/{model}.log"
-    benchmark: "results/benchmarks/transfer_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

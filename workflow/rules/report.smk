@@ -19,7 +19,6 @@ rule robustness_table:
         variants=[MAIN, *study.varied],
         job=keys.job,
     log: "results/logs/robustness_table.log"
-    benchmark: "results/benchmarks/robustness_table.tsv"
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local()
@@ -40,7 +39,6 @@ rule robustness_figure:
         look=SUMMARY_LOOK,
         job=keys.job,
     log: "results/logs/robustness_figure.log"
-    benchmark: "results/benchmarks/robustness_figure.tsv"
     conda: "../../envs/figures.yaml"
     localrule: True
     resources: **needs.local(costs.over_concepts)
@@ -78,7 +76,6 @@ rule report:
         files={f"part/{name}": path for name, path in contents.page_files([*study.analyses, "summary"]).items()},
         job=keys.job,
     log: "results/logs/report.log"
-    benchmark: "results/benchmarks/report.tsv"
     conda: "../../envs/figures.yaml"
     localrule: True
     resources: **needs.local(costs.over_concepts)

@@ -25,7 +25,6 @@ rule separability_tables:
         shuffles=study.shuffles,
         job=keys.job,
     log: "results/logs/separability_tables/{model}.log"
-    benchmark: "results/benchmarks/separability_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.overlap)
@@ -51,7 +50,6 @@ rule separability_figure:
         metric="{metric}",
         job=keys.job,
     log: "results/logs/separability_figure/{model}/{metric}.log"
-    benchmark: "results/benchmarks/separability_figure/{model}/{metric}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -77,7 +75,6 @@ rule control_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/control_figure/{model}.log"
-    benchmark: "results/benchmarks/control_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

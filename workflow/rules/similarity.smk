@@ -20,7 +20,6 @@ rule similarity_tables:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/similarity_tables/{model}.log"
-    benchmark: "results/benchmarks/similarity_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -45,7 +44,6 @@ rule similarity_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/similarity_figure/{model}.log"
-    benchmark: "results/benchmarks/similarity_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

@@ -35,7 +35,6 @@ rule sweep:
         options=needs.device,
         job=keys.job,
     log: "results/logs/sweep/{model}/{concept}.log"
-    benchmark: "results/benchmarks/sweep/{model}/{concept}.tsv"
     conda: "../../envs/torch.yaml"
     group: needs.group("sweeps")
     threads: needs.threads
@@ -64,7 +63,6 @@ rule steering_tables:
         code="isogloss.analyses.steering.tables",
         job=keys.job,
     log: "results/logs/steering_tables/{model}.log"
-    benchmark: "results/benchmarks/steering_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -88,7 +86,6 @@ rule steering_figure:
         model="{model}",
         job=keys.job,
     log: "results/logs/steering_figure/{model}.log"
-    benchmark: "results/benchmarks/steering_figure/{model}.tsv"
     conda: "../../envs/figures.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)

@@ -35,7 +35,6 @@ rule catalogue_tables:
         contrasts=study.limited_contrasts,
         job=keys.job,
     log: "results/logs/catalogue_tables/{model}.log"
-    benchmark: "results/benchmarks/catalogue_tables/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -55,7 +54,6 @@ rule headline_table:
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"
-    benchmark: "results/benchmarks/headline_table/{model}.tsv"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
     resources: **needs.cpu(costs.over_concepts)
@@ -86,7 +84,6 @@ rule summary:
         resamples=study.resamples,
         job=keys.job,
     log: "results/logs/summary.log"
-    benchmark: "results/benchmarks/summary.tsv"
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local()
@@ -112,7 +109,6 @@ rule difference_table:
         models=sorted(study.models),
         job=keys.job,
     log: "results/logs/difference_table.log"
-    benchmark: "results/benchmarks/difference_table.tsv"
     conda: "../../envs/numeric.yaml"
     localrule: True
     resources: **needs.local(costs.over_concepts)
@@ -134,7 +130,6 @@ rule comparison_figure:
         look=SUMMARY_LOOK,
         job=keys.job,
     log: "results/logs/comparison_figure.log"
-    benchmark: "results/benchmarks/comparison_figure.tsv"
     conda: "../../envs/figures.yaml"
     localrule: True
     resources: **needs.local(costs.over_concepts)

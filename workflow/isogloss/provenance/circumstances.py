@@ -2,12 +2,12 @@
 
 import os
 import platform
-import resource
 import sys
 from pathlib import Path
 from typing import Any
 
 from isogloss import __version__
+from isogloss.provenance.usage import peak_megabytes
 
 _LIBRARIES = (
     *(
@@ -43,7 +43,6 @@ def _conda_env() -> dict[str, Any] | None:
 
 
 def circumstances(revision: dict[str, Any]) -> dict[str, Any]:
-    unit = 1 if sys.platform == "darwin" else 1024
     return {
         "isogloss": {"version": __version__, **revision},
         "python": platform.python_version(),
@@ -53,5 +52,5 @@ def circumstances(revision: dict[str, Any]) -> dict[str, Any]:
         "device": "cpu",
         "threads": int(os.environ.get("OMP_NUM_THREADS", 0)) or None,
         "slurm_job_id": os.environ.get("SLURM_JOB_ID"),
-        "peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit >> 20,
+        "peak_memory_mb": peak_megabytes(),
     }

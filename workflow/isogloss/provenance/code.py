@@ -20,6 +20,7 @@ _PLUMBING = (
     *("isogloss.bundle", "isogloss.errors", "isogloss.layout", "isogloss.provenance", "isogloss.step"),
     *("isogloss.data.public.downloads", "isogloss.model.device"),
 )
+_SLOW = ("scipy", "seaborn", "torch", "transformers")  # to import
 # These load a module of that name from each analysis's folder.
 _GATHERING = {"isogloss.report.page": "section", "isogloss.analyses.summary.uncertainty": "headlines"}
 # Patterns, because `ast` and `tokenize` are slow and differ between versions of Python.
@@ -35,9 +36,12 @@ def _code(module: str) -> str | None:
     else:
         spec = find_spec(module)
         path = Path((spec and spec.origin) or "")
-    if not path.is_file():
-        return None
-    bare = _DOCSTRING.sub("", _STRING_OR_COMMENT.sub(r"\1", path.read_text(encoding="utf-8")))
+    return _bare(path.read_text(encoding="utf-8")) if path.is_file() else None
+
+
+@cache
+def _bare(source: str) -> str:
+    bare = _DOCSTRING.sub("", _STRING_OR_COMMENT.sub(r"\1", source))
     return "\n".join(filter(None, map(str.rstrip, bare.splitlines())))
 
 
@@ -84,7 +88,9 @@ def is_checked_today(step: str, step_module: str) -> bool:
 
 
 @cache
-def needs_scipy(step_module: str) -> bool:
-    """What a step from outside isogloss needs is not known."""
-    imported = (name for module in _modules(step_module) for name in _imports(module))
-    return not step_module.startswith("isogloss.") or any(name.startswith("scipy") for name in imported)
+def slow_libraries(step_module: str) -> list[str] | None:
+    """Those that the step imports. None for a step from outside isogloss, whose needs are not known."""
+    if not step_module.startswith("isogloss."):
+        return None
+    imported = {name.partition(".")[0] for module in _modules(step_module) for name in _imports(module)}
+    return [name for name in _SLOW if name in imported]

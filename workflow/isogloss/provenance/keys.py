@@ -29,7 +29,7 @@ class Keys:
         self._workflow, self._shared = workflow, staleness_of(workflow, opened)
         self._rules = self._shared.rules
         self._scope = Scope(opened.variant, opened.study.seed, wildcard_values(opened.study))
-        self.needs_gpu = self._shared.needs_gpu
+        self.needs_gpu, self.make_local = self._shared.needs_gpu, self._rules.make_local
         self.in_conda = any(each.name == "CONDA" for each in workflow.deployment_settings.deployment_method)
         self.RUN = shell_command(self.in_conda)
 

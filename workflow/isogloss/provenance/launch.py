@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from isogloss import bundle, layout
-from isogloss.provenance.code import code_digest, is_checked_today, needs_scipy
+from isogloss.provenance.code import code_digest, is_checked_today, slow_libraries
 from isogloss.provenance.job import Job
 from isogloss.provenance.revision import revision
 from isogloss.storage.drafts import drafting
 
 EVERYTHING = "*"
 SAME_LAUNCH = "ISOGLOSS_LAUNCH"  # one for all attempts of a run, so that none repeats a forced job
+COLD_STARTS = "ISOGLOSS_COLD_STARTS"
 # -P keeps the study's own files off the import path.
-RUNNER = ["-P", "-m", "isogloss.provenance.runner"]
+RUNNER = ["-P", "-m", "isogloss.provenance.warm"]
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,20 @@ class Launch:
     def forces(self, job: Job) -> bool:
         return not {EVERYTHING, job.rule, job.step, *job.outputs.values()}.isdisjoint(self.forced)
 
-    def order(self, job: Job, changed: str | None = None) -> str:
+    def order(self, job: Job, changed: str | None = None, warm: bool = False) -> str:
         """All that the runner is told. It stops at once if a file has `changed` under the job."""
         code = {"code": code_digest(job.code), "checked": is_checked_today(job.step, job.code)}
+        libraries = slow_libraries(job.code)
+        # Elsewhere, system libraries do not survive a fork. Snakemake's `benchmark:` would not see one.
+        warm &= sys.platform == "linux" and not (libraries is None or job.benchmark or os.getenv(COLD_STARTS))
         return json.dumps(
             {
                 "job": vars(job),
                 "forced": self.forces(job),
                 "changed": changed,
                 "snapshot": self.snapshot,
-                "scipy": needs_scipy(job.code),
+                "scipy": libraries is None or "scipy" in libraries,
+                "warm": {"owner": os.getpid(), "libraries": libraries} if warm else None,
                 "revision": {"commit": self.commit, "modified": self.modified},
                 "recorded": {"launch": self.name, **code},
             }

@@ -65,6 +65,10 @@ def _named(rule: Any, part: str) -> dict[str, Any]:
     return named
 
 
+def _is_keyed(rule: Any) -> bool:
+    return DUE in dict(rule.input.items())
+
+
 class _Rule:
     def __init__(self, rule: Any) -> None:
         self.rule = rule
@@ -89,7 +93,7 @@ class Rules:
 
     @cached_property
     def _rules(self) -> dict[str, _Rule]:
-        return {rule.name: _Rule(rule) for rule in self._workflow.rules if DUE in dict(rule.input.items())}
+        return {rule.name: _Rule(rule) for rule in self._workflow.rules if _is_keyed(rule)}
 
     @cached_property
     def _patterns(self) -> dict[str | None, list[tuple[_Rule, Any]]]:
@@ -111,6 +115,10 @@ class Rules:
     def maker(self, path: str) -> Job | None:
         place = self._place(path)
         return place and self.job(place[0].rule.name, place[1])
+
+    def make_local(self) -> None:
+        """What `localrules:` does, for the rules that have been read so far."""
+        self._workflow.localrules(*(rule.name for rule in self._workflow.rules if _is_keyed(rule)))
 
     def name_of(self, due: Any) -> str:
         """Of the rule that has this `due` input."""

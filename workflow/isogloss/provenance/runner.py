@@ -1,4 +1,4 @@
-"""Runs the job that standard input describes: from the store if it can, or else by calling its step.
+"""Runs the job that an order describes: from the store if it can, or else by calling its step.
 
 It moves the outputs into place, writes their records and stores them, so that no step can forget to.
 """
@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -27,6 +28,7 @@ from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.lineage import describe_inputs, lineage
 from isogloss.provenance.locks import key_lock
 from isogloss.provenance.records import Record, key_hashes, with_checksum, write_record
+from isogloss.provenance.usage import benchmarked
 from isogloss.provenance.watch import changed, require_as_launched, watching
 from isogloss.step import Step
 
@@ -127,9 +129,13 @@ def execute(order: dict[str, Any]) -> None:
     snapshots.note(record, order["snapshot"])
 
 
-def main() -> None:
+def main(written: bytes) -> None:
+    order = json.loads(written)
+    log, has_benchmark = order["job"]["log"], order["job"]["benchmark"]
+    is_measured = not has_benchmark and Path(log).is_relative_to(layout.LOGS)
     try:
-        execute(json.load(sys.stdin))
+        with benchmarked(log) if is_measured else nullcontext():
+            execute(order)
     except UserError as error:
         sys.exit(f"{CAUSE_PREFIX}{error}")
     except OSError as error:
@@ -137,7 +143,3 @@ def main() -> None:
             raise
         sys.exit(f"{CAUSE_PREFIX}{error.strerror}. Free some space.")
     gc.freeze()  # or the interpreter walks through all of torch's objects on its way out
-
-
-if __name__ == "__main__":
-    main()

@@ -109,7 +109,7 @@ class Staleness:
         return self._settled[job]
 
     def order(self, job: Job) -> str:
-        return self.launch.order(job, str(layout.CONFIG) if self._is_reconfigured(job) else None)
+        return self.launch.order(job, str(layout.CONFIG) if self._is_reconfigured(job) else None, warm=True)
 
     def _is_reconfigured(self, job: Job) -> bool:
         """Whether the config has changed since the launch, so that it no longer asks for this result."""

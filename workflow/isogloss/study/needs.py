@@ -60,10 +60,16 @@ def is_on_cluster(workflow: Any) -> bool:
 
 class Needs:
     def __init__(
-        self, study: Study, variant: str | None, on_cluster: bool, needs_gpu: Callable[[str, Any], bool]
+        self,
+        study: Study,
+        variant: str | None,
+        on_cluster: bool,
+        needs_gpu: Callable[[str, Any], bool],
+        is_submitted: bool,
     ) -> None:
         self._study, self._on_cluster, self._needs_gpu = study, on_cluster, needs_gpu
         self._variant, self._device, self.site = variant, asked_device(study), site_of(study)
+        self._is_submitted = is_submitted  # this Snakemake is the one inside a submission
         self._sizes: dict[str, dict[str, int]] = {}
 
     def _checkpoint(self, model: str) -> str:
@@ -103,10 +109,11 @@ class Needs:
 
     def group(self, kind: str, apart: str | None = None) -> str | None:
         """None off a cluster: a local run ignores groups, but its dry run would take long to plan them.
+        None inside a submission too, where a group would keep its members from running in place.
 
         A rule that loads the weights names a group `apart`, for a study where that takes several cards.
         """
-        if not self._on_cluster:
+        if not self._on_cluster or self._is_submitted:
             return None
         if apart and self.site.use_gpus and any(model.gpus > 1 for model in self._study.models.values()):
             # A group has one `gres`, and a variant may have other `gpus` than its study.
