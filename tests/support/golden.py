@@ -28,12 +28,14 @@ from support.tiny import CHAT_TEMPLATE, save_as_encoder
 
 GOLDEN = ROOT / "tests/fixtures/golden.json"
 _TOLERANCE = 2e-5
-# Pixels and ranks are whole numbers, which a last digit can tip on another processor.
-_LOOSER = {"png": 1e-3, "steering": 5e-4}
+# Pixels, ranks and the report's numbers are rounded, which a last digit can tip on another processor.
+_LOOSER = {"png": 1e-3, "steering": 5e-4, "report": 1e-3}
 _LOOSER_IF_COUNTED = _LOOSER | {"linearity": 1e-3}  # where many token pairs all but tie
+# These draw thousands of markers, each at a whole pixel. One that tips counts for about 1e-3.
+_SCATTERS, _LOOSER_IF_SCATTER = ("projection_figure", "simplex_figure"), {"png": 5e-3}
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
-# Other jobs' images and hashes, and the commit.
-_BORROWED = re.compile(r'base64,[^"]*|<details>.*?</details>', re.S)
+# Other jobs' images, packed tables and hashes, and the commit.
+_BORROWED = re.compile(r'base64,[^"]*|"packed":"[^"]*|<details>.*?</details>', re.S)
 _REDRAWN = re.compile(r"results/variants/(?!atlas/).*(?<!\.tsv)$")  # by steps that the study itself runs
 
 
@@ -129,6 +131,7 @@ def measure(study):
 
 def _same(label, old, new):
     looser = _LOOSER_IF_COUNTED if label.endswith("/counted") else _LOOSER
+    looser = looser | (_LOOSER_IF_SCATTER if label.startswith(_SCATTERS) else {})
     return old.keys() == new.keys() and all(
         old[name][0] == new[name][0]
         and np.allclose(old[name][1:], new[name][1:], rtol=0, atol=looser.get(name, _TOLERANCE))
