@@ -85,10 +85,7 @@ rule generation_texts:
         direction="results/cache/models/{model}/concepts/{contrast}/direction.safetensors",
         pairs="results/cache/models/{model}/concepts/{contrast}/pairs.tsv",
         differences="results/cache/models/{model}/concepts/{contrast}/differences.safetensors",
-        layers=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/layers.safetensors"
-            for code in ends(w.contrast)
-        ],
+        layers=lambda w: language_files(w.model, ends(w.contrast), "layers.safetensors"),
         chat="results/cache/models/{model}/generation/chat.json",
         prompts=lambda w: language_files(w.model, study.generated.get(w.contrast, []), "prompts.tsv"),
         due=keys.due(refetch="results/cache/models/{model}/refetched.json"),

@@ -8,26 +8,11 @@ rule cell:
         direction="results/cache/models/{model}/concepts/{contrast}/direction.safetensors",
         pairs="results/cache/models/{model}/concepts/{contrast}/pairs.tsv",
         differences="results/cache/models/{model}/concepts/{contrast}/differences.safetensors",
-        first=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/first.tsv"
-            for code in ends(w.contrast)
-        ],
-        second=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/second.tsv"
-            for code in ends(w.contrast)
-        ],
-        own_pairs=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/pairs.tsv"
-            for code in ends(w.contrast)
-        ],
-        rows=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/{w.relation}/rows.safetensors"
-            for code in ends(w.contrast)
-        ],
-        states=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/states.safetensors"
-            for code in ends(w.contrast)
-        ],
+        first=lambda w: language_files(w.model, ends(w.contrast), f"{w.relation}/first.tsv"),
+        second=lambda w: language_files(w.model, ends(w.contrast), f"{w.relation}/second.tsv"),
+        own_pairs=lambda w: language_files(w.model, ends(w.contrast), f"{w.relation}/pairs.tsv"),
+        rows=lambda w: language_files(w.model, ends(w.contrast), f"{w.relation}/rows.safetensors"),
+        states=lambda w: language_files(w.model, ends(w.contrast), "states.safetensors"),
         due=keys.due(),
     output:
         cell="results/cache/models/{model}/cells/{contrast}/{relation}/cell.tsv",

@@ -10,14 +10,8 @@ rule sweep:
         direction="results/cache/models/{model}/concepts/{concept}/direction.safetensors",
         pairs="results/cache/models/{model}/concepts/{concept}/pairs.tsv",
         differences="results/cache/models/{model}/concepts/{concept}/differences.safetensors",
-        states=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/states.safetensors"
-            for code in study.languages_of(w.concept)
-        ],
-        logits=lambda w: [
-            f"results/cache/models/{w.model}/languages/{code}/logits.safetensors"
-            for code in study.languages_of(w.concept)
-        ],
+        states=lambda w: language_files(w.model, study.languages_of(w.concept), "states.safetensors"),
+        logits=lambda w: language_files(w.model, study.languages_of(w.concept), "logits.safetensors"),
         due=keys.due(),
     output:
         steering="results/cache/models/{model}/concepts/{concept}/steering.tsv",

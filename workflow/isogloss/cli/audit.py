@@ -29,13 +29,8 @@ from isogloss.provenance.audit.verdict import Audit, audit
 def _located(file: Path, study: Path) -> Path:
     """A file may be given from here or from the study."""
     from_here = file.exists() or layout.record(file).exists()
-    path = Path(
-        abspath(
-            file
-            if from_here and not (file.is_relative_to(layout.RESULTS) and (study / file).exists())
-            else study / file
-        )
-    )
+    is_result = file.is_relative_to(layout.RESULTS) and (study / file).exists()
+    path = Path(abspath(file if from_here and not is_result else study / file))
     return study.resolve() / path.relative_to(abspath(study)) if path.is_relative_to(abspath(study)) else path
 
 
@@ -59,16 +54,8 @@ def _reproduce(found: Audit, whole: bool) -> list[Comparison]:
                 "the settings and data that it was made with" if snapshot else "today's settings and data"
             )
             errors.print(f"Computing it again in {scratch}, with {settings}")
-            words = [
-                sys.executable,
-                "-P",
-                "-m",
-                "isogloss",
-                "run",
-                "-d",
-                str(twin),
-                *(root.name for root in own),
-            ]
+            names = (root.name for root in own)
+            words = [sys.executable, "-P", "-m", "isogloss", "run", "-d", str(twin), *names]
             subprocess.run(words, stdout=sys.stderr, check=False)  # what failed shows as not made again
             comparisons += compare(own, twin)
     return comparisons

@@ -50,5 +50,5 @@ def snakemake_command(study: Study, request: Request) -> list[str]:
         words += _local_limits(request)
     words += ["--software-deployment-method", "conda"] if request.conda else []
     words += ["--workflow-profile", str(bundle.PROFILES / "default"), "--snakefile", str(bundle.SNAKEFILE)]
-    # `generation` is a target now, so `--set-resources generation:…` is meant for the rule that generates.
+    # `generation` is a target, so `--set-resources generation:…` is meant for the rule that generates.
     return words + [re.sub(r"(^|=)generation(?=[:=])", r"\1generation_texts", word) for word in request.extra]

@@ -6,7 +6,7 @@ from pathlib import Path
 from isogloss import layout
 from isogloss.analyses import PAIRWISE
 from isogloss.errors import UserError
-from isogloss.provenance.job import Job, closure
+from isogloss.provenance.job import avoiding
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
 from isogloss.study.size import needs_contrasts
@@ -44,12 +44,6 @@ def wanted_files(jobs: Jobs, plan: Plan, targets: list[str], model: str | None) 
         return paths
     if model not in jobs.study.models:
         raise UserError(f"The study has no model {model}. Give one of {', '.join(jobs.study.models)}.")
-    others: set[Job | None] = set()
-    for job in closure(jobs.maker, paths):
-        if job.wildcards.get("model", model) != model or not others.isdisjoint(
-            map(jobs.maker, job.inputs.values())
-        ):
-            others.add(job)
-    if own := [path for path in paths if jobs.maker(path) not in others]:
+    if own := avoiding(jobs.maker, paths, lambda job: job.wildcards.get("model", model) != model):
         return own
     raise UserError(f"{', '.join(targets)} needs another model than {model}. Leave out --model.")

@@ -10,17 +10,8 @@ from isogloss import __version__
 from isogloss.provenance.usage import peak_megabytes
 
 _LIBRARIES = (
-    *(
-        "numpy",
-        "torch",
-        "transformers",
-        "tokenizers",
-        "safetensors",
-        "huggingface_hub",
-        "accelerate",
-        "peft",
-        "pulp",
-    ),
+    *("numpy", "torch", "transformers", "tokenizers", "safetensors", "huggingface_hub"),
+    *("accelerate", "peft", "pulp"),
     *("wordfreq", "rapidfuzz", "py3langid", "pandas", "matplotlib", "seaborn", "jinja2", "scipy"),
 )
 

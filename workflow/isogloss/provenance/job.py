@@ -78,3 +78,12 @@ def closure(maker: Maker, paths: Iterable[str]) -> list[Job]:
     for path in paths:
         visit(str(path))
     return list(found)
+
+
+def avoiding(maker: Maker, paths: list[str], is_avoided: Callable[[Job], bool]) -> list[str]:
+    """Those of the files that no avoided job lies behind. One that is only waited for does not count."""
+    reached: set[Job | None] = set()
+    for job in closure(maker, paths):
+        if is_avoided(job) or not reached.isdisjoint(map(maker, job.inputs.values())):
+            reached.add(job)
+    return [path for path in paths if maker(path) not in reached]

@@ -11,7 +11,7 @@ from typing import Any
 from snakemake.io import ancient, local
 
 from isogloss import layout
-from isogloss.provenance.job import Job, closure
+from isogloss.provenance.job import avoiding
 from isogloss.provenance.launch import shell_command
 from isogloss.provenance.outdated import set_aside_outdated
 from isogloss.provenance.plan import Plan
@@ -71,11 +71,7 @@ class Keys:
 
     def avoiding(self, step: str, paths: Iterable[str]) -> list[str]:
         """Those of the files that no job of this step lies behind."""
-        paths, behind = list(map(str, paths)), set[Job | None]()
-        for job in closure(self._rules.maker, paths):
-            if job.step == step or not behind.isdisjoint(map(self._rules.maker, job.inputs.values())):
-                behind.add(job)
-        return [path for path in paths if self._rules.maker(path) not in behind]
+        return avoiding(self._rules.maker, list(map(str, paths)), lambda job: job.step == step)
 
     def tidy(self) -> None:
         """For when a launch starts, and when it ends."""

@@ -57,10 +57,13 @@ class Launch:
         return not {EVERYTHING, job.rule, job.step, *job.outputs.values()}.isdisjoint(self.forced)
 
     def order(self, job: Job, changed: str | None = None, warm: bool = False) -> str:
-        """All that the runner is told. It stops at once if a file has `changed` under the job."""
+        """All that the runner is told. It stops at once if a file has `changed` under the job.
+
+        With `warm`, the job starts as a fork wherever it can.
+        """
         code = {"code": code_digest(job.code), "checked": is_checked_today(job.step, job.code)}
         libraries = slow_libraries(job.code)
-        # Elsewhere, system libraries do not survive a fork. Snakemake's `benchmark:` would not see one.
+        # Outside Linux, system libraries do not survive a fork. Snakemake's `benchmark:` would not see one.
         warm &= sys.platform == "linux" and not (libraries is None or job.benchmark or os.getenv(COLD_STARTS))
         return json.dumps(
             {

@@ -85,9 +85,8 @@ class Plan:
             expected[role], hashes[role] = self._expected(path) or (None, None)
             if hashes[role] is None:
                 break
-        if not (job.kept and all(hashes.values()) and all(map(self._expected, job.after))) or self._is_forced(
-            job
-        ):
+        has_key = job.kept and all(hashes.values()) and all(map(self._expected, job.after))
+        if not has_key or self._is_forced(job):
             return Status(None, None, False)
         key, placed = job.key(hashes), self.placed(job)
         if placed and (today := in_todays_terms(placed, job))["key"] == key:

@@ -84,9 +84,8 @@ class Rules:
     """The rules that have a `due` input. Read them only once the Snakefile has been."""
 
     def __init__(self, workflow: Any) -> None:
-        gc.set_threshold(
-            200_000
-        )  # a large DAG is millions of live objects, which each collection would visit
+        # A large DAG is millions of live objects, which each collection would visit.
+        gc.set_threshold(200_000)
         self._workflow = workflow
         self._places: dict[str, tuple[_Rule, dict[str, str]] | None] = {}
         self._jobs: dict[tuple[str, ...], Job] = {}

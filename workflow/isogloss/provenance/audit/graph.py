@@ -141,12 +141,8 @@ class Graph:
             elif entry["origin"] == BUNDLED:
                 yield role, self._add(File(name, bundle.locate(name), BUNDLED, sha256))
             else:
-                yield (
-                    role,
-                    self._add(
-                        File(name, Path(name), MODEL if record["step"] in MODEL_STEPS else USER, sha256)
-                    ),
-                )
+                kind = MODEL if record["step"] in MODEL_STEPS else USER
+                yield role, self._add(File(name, Path(name), kind, sha256))
         for name, sha256 in downloads(record["settings"]).items():
             yield name, self._add(File(name, Path(name), DOWNLOAD, sha256))
         for checkpoint in map(Checkpoint.of, fetched_models(record)):
