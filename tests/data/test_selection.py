@@ -61,16 +61,14 @@ def test_every_candidate_has_its_reason():
         (each.source.meaning, outcome) for each, outcome in select_pairs(source, target, "drop", 0).outcomes
     ]
     assert [outcome for _, outcome in outcomes] == [
-        *(
-            "same_token",
-            "homograph",
-            "kept",
-            "meaning_taken",
-            "kept",
-            "token_taken",
-            "not_single_token",
-            "unknown_token",
-        )
+        "same_token",
+        "homograph",
+        "kept",
+        "meaning_taken",
+        "kept",
+        "token_taken",
+        "not_single_token",
+        "unknown_token",
     ]
     assert meanings_by_outcome(outcomes) == {
         "same_token": 1,

@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from isogloss.data.cognates import look_alike
 from isogloss.data.pairs import Pair
-from isogloss.data.words import CLEAR, FLAGGED, UNKNOWN, Word, apply_homograph_policy, by_meaning
+from isogloss.data.words import (
+    CLEAR,
+    FLAGGED,
+    HOMOGRAPH,
+    NOT_SINGLE_TOKEN,
+    UNKNOWN,
+    UNKNOWN_TOKEN,
+    Word,
+    apply_homograph_policy,
+    by_meaning,
+)
 from isogloss.seeds import fold, stable_hash
 from isogloss.storage.tables import write_table
 
@@ -19,9 +29,9 @@ TOKEN_TAKEN = "token_taken"
 MEANING_TAKEN = "meaning_taken"
 # From the earliest loss to success. A meaning's outcome is that of its candidate that got furthest.
 OUTCOMES = (
-    "not_single_token",
-    "unknown_token",
-    "homograph",
+    NOT_SINGLE_TOKEN,
+    UNKNOWN_TOKEN,
+    HOMOGRAPH,
     SAME_TOKEN,
     COGNATE,
     TOKEN_TAKEN,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.data.contexts import can_be_cut, is_sentence
-from isogloss.data.files.columns import Column
+from isogloss.data.files.rows import Column
 from isogloss.data.files.sentence_files import COMMENT, sentence_blocks
 from isogloss.data.files.text import clean, read_lines
 from isogloss.data.public.downloads import obtain

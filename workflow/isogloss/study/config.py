@@ -6,13 +6,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from isogloss.analyses import ANALYSES, BY_LANGUAGE, PAIRWISE
 from isogloss.concepts import (
@@ -229,15 +223,13 @@ class Study(Section):
         return self
 
     def settings_of(self, variant: str) -> dict[str, Any]:
-        """Generation pushes along directions, so it alone would load the weights again when they change."""
+        """The study's settings, with the variant's changes."""
         settings, changes = self.model_dump(exclude={"variants"}), self.variants[variant]
+        # Generation pushes along directions, so it alone would load the weights again when they change.
         if changes.keys() & _CHANGING_DIRECTIONS and not changes.keys() & _LOADING_WEIGHTS:
             settings["analyses"] = [name for name in self.analyses if name != "generation"] or self.analyses
-        if changes.keys() & {
-            "languages",
-            "models",
-            "contrasts",
-        }:  # the study's choices may not be the variant's
+        # What the study chooses to draw may not be in the variant.
+        if changes.keys() & {"languages", "models", "contrasts"}:
             settings["figures"] |= {"languages": None, "models": None, "colours": {}}
         merged = {key: settings[key] | changes[key] for key in _MERGED if isinstance(changes.get(key), dict)}
         return settings | changes | merged

@@ -5,19 +5,10 @@ import unicodedata
 from typing import Annotated, Any, Literal
 
 import webencodings
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from isogloss.analyses import ANALYSES
-from isogloss.concepts import (
-    contrast_name,
-    ends,
-)
+from isogloss.concepts import contrast_name, ends
 from isogloss.errors import UserError
 from isogloss.glottolog import family_of
 from isogloss.languages import standard_code

@@ -19,9 +19,14 @@ def local_base(model: Model) -> Path | None:
     return None
 
 
+def _folders(model: Model) -> dict[str, Path | None]:
+    """By the prefix of their files' names in a job."""
+    return {"": local_folder(model), "base/": local_base(model)}
+
+
 def model_files(study: Study, model: str) -> dict[str, Path]:
     """Of a local model, and of its local base. A Hub model is known by its commit."""
-    folders = {"": local_folder(study.models[model]), "base/": local_base(study.models[model])}
+    folders = _folders(study.models[model])
     try:
         return {
             role + name: folder / name
@@ -34,7 +39,7 @@ def model_files(study: Study, model: str) -> dict[str, Path]:
 
 
 def template_files(study: Study, model: str) -> dict[str, Path]:
-    folders = {"": local_folder(study.models[model]), "base/": local_base(study.models[model])}
+    folders = _folders(study.models[model])
     paths = {role + TEMPLATE_FILE: folder / TEMPLATE_FILE for role, folder in folders.items() if folder}
     return {role: path for role, path in paths.items() if path.is_file()}
 

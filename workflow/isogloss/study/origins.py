@@ -1,4 +1,4 @@
-"""Where each of a study's models, lexicons, contexts and relations comes from."""
+"""Where each of a study's models, lexicons and contexts comes from, and what is amiss with its sources."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -2,18 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from isogloss.concepts import (
-    BUNDLED_RELATIONS,
-    ENGLISH,
-)
+from isogloss.concepts import BUNDLED_RELATIONS, ENGLISH
 from isogloss.languages import script_of
 from isogloss.study.fields import (
     Column,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from isogloss.data.contexts import Context
-from isogloss.data.files.columns import Column
+from isogloss.data.files.rows import Column
 from isogloss.data.files.sentence_files import COMMENT, sentence_blocks
 from isogloss.data.files.text import clean
 from isogloss.errors import file_error

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from isogloss.data.files.columns import HEADER_WITHIN, Column, missing_header, places_in
+from isogloss.data.files.rows import HEADER_WITHIN, Column, missing_header, places_in
 from isogloss.data.files.text import clean, is_spreadsheet, line_blocks, read_sheet
 from isogloss.errors import file_error
 

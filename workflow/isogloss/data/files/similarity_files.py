@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from isogloss.data.files.columns import Cells, read_cells
+from isogloss.data.files.rows import Cells, read_cells
 from isogloss.errors import file_error
 
 _MISSING = re.compile(r"[-–—?.]*|#?n/?a|nan|null|none", re.IGNORECASE)

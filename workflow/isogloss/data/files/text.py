@@ -18,20 +18,10 @@ _BLOCK_BYTES = 1 << 21
 
 # Invisible marks that copying from a page or a PDF leaves in words. The joiners of Persian and Hindi stay.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff\x1a]")
-_OTHER_FORMATS: tuple[str, ...] = (
-    ".xls",
-    ".ods",
-    ".numbers",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".pdf",
-    ".zip",
-    ".gz",
-    ".pkl",
+_OTHER_FORMATS = (
+    *(".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pdf"),
+    *(".apkg", ".parquet", ".pkl", ".zip", ".gz", ".bz2", ".xz", ".zst"),
 )
-_OTHER_FORMATS += (".apkg", ".parquet", ".bz2", ".xz", ".zst")
 
 
 def clean(text: str) -> str:
