@@ -18,6 +18,7 @@ from isogloss.figures.style import INK
 MARKERS = "osD^vP<>Xph*"
 ACROSS = "#8c7a5b"
 ACROSS_LABEL = "across families"
+_TITLE_LETTERS = 21
 
 
 @dataclass(frozen=True)
@@ -116,15 +117,11 @@ class Catalogue:
         return label if len(label := self.label(concept)) <= 11 else f"{label[:10]}…"
 
     def title(self, concept: str) -> str:
-        """The label, on two lines where one would not fit a small panel."""
+        """The label, on more lines where one would not fit a small panel."""
         label = self.label(concept)
-        return (
-            label
-            if len(label) <= 21
-            else label.replace(" → ", " →\n")
-            if "→" in label
-            else "\n".join(wrap(label, 21))
-        )
+        if len(label) <= _TITLE_LETTERS:
+            return label
+        return label.replace(" → ", " →\n") if "→" in label else "\n".join(wrap(label, _TITLE_LETTERS))
 
     def group(self, concept: str) -> str:
         """The family, for a contrast within one; else `across families` or `relations`."""

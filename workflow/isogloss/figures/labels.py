@@ -44,9 +44,8 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str], size: float) 
         near = points[place] + gaps * ways
         centres = near + half * ways / np.abs(ways).max(axis=1, keepdims=True)
         best = (100 * _overlaps(centres, half, taken, halves) + gaps[:, 0]).argmin()
-        side = round(
-            ways[best, 0] * 1.4
-        )  # a name is narrower than its box, and keeps to the point's end of it
+        # A name is narrower than its box, and keeps to the point's end of it.
+        side = round(ways[best, 0] * 1.4)
         x, y = centres[best] - [side * half[0], 0]
         axes.text(x, y, names[place], ha=("center", "left", "right")[side], va="center", size=size, color=INK)
         if gaps[best, 0] > _DOT:

@@ -1,1 +1,1 @@
-"""The mathematics: arrays in, frozen dataclasses out, no files."""
+"""The mathematics: arrays in, results out, no files."""

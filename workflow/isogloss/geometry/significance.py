@@ -1,4 +1,4 @@
-"""Student's t and the correction for many tests. Apart from `resampling`, as SciPy is slow to import."""
+"""Student's t and the correction for many tests. Not in `resampling`, as SciPy is slow to import."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""Checkpoints, tokenizers and forward passes. Only this package imports torch."""
+"""Checkpoints, tokenizers and forward passes. Only this package and the sentence encoder import torch."""

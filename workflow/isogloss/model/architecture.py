@@ -98,6 +98,11 @@ def model_class(config: Any) -> Any:
     return AutoModelForMaskedLM if is_masked(config) else AutoModelForCausalLM
 
 
+def position_count(model: Any) -> int:
+    """0 for a model that states no limit."""
+    return getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
+
+
 def empty_model(folder: Path, dtype: torch.dtype = torch.float32) -> Any:
     """On the meta device, where it takes no memory."""
     config = read_config(folder)
@@ -128,10 +133,8 @@ def load_tokenizer(folder: Path, adapter: Path | None = None) -> tuple[Any, list
             )
             named = loaded.special_tokens_map
             loaded = PreTrainedTokenizerFast.from_pretrained(folder, **OFFLINE)
-            for (
-                role,
-                token,
-            ) in named.items():  # a class brings its own defaults, which the files may not state
+            # A class brings its own defaults, which the files may not state.
+            for role, token in named.items():
                 if (
                     not getattr(loaded, role, None)
                     and loaded.backend_tokenizer.token_to_id(token) is not None

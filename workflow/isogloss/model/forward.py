@@ -13,7 +13,7 @@ import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.head import Head
-from isogloss.model.architecture import OFFLINE, model_class, read_config, require_runnable
+from isogloss.model.architecture import OFFLINE, model_class, position_count, read_config, require_runnable
 from isogloss.model.checkpoint import ADAPTER_CONFIG, local_files
 from isogloss.model.hooks import layer_inputs
 from isogloss.model.inspection import require_none_missing
@@ -73,10 +73,10 @@ def load_model(
     return model.eval().requires_grad_(False)
 
 
-def token_limit(model: Any) -> int:
+def token_limit(model: Any, longest: int = _LONGEST_CONTEXT) -> int:
     """RoBERTa-like models spend two of their positions on padding."""
-    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
-    return min(_LONGEST_CONTEXT, positions - 2) if positions > 0 else _LONGEST_CONTEXT
+    positions = position_count(model)
+    return min(longest, positions - 2) if positions > 0 else longest
 
 
 def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
@@ -93,7 +93,7 @@ def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[i
         yield batch
 
 
-def _streams(reported: Sequence[torch.Tensor], entered: Sequence[Any]) -> Iterator[torch.Tensor]:
+def layer_states(reported: Sequence[torch.Tensor], entered: Sequence[Any]) -> Iterator[torch.Tensor]:
     """The states after 0, 1, … layers. Some models, such as Mamba, report theirs from after the first."""
     shape = reported[0].shape
     if len(entered) == len(reported) - 1 and all(getattr(each, "shape", None) == shape for each in entered):
@@ -121,8 +121,15 @@ def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -
     if output.hidden_states[0].ndim != 3:
         raise UserError("This model passes several streams between its layers, not one. Give another model.")
     # Layers and head may be on several cards. All that is read of them comes to the first.
-    layers = torch.stack([each[read].to(model.device) for each in _streams(output.hidden_states, entered)])
+    layers = torch.stack(
+        [each[read].to(model.device) for each in layer_states(output.hidden_states, entered)]
+    )
     return Pass(kept[0].to(model.device).float(), output.logits.flatten(1).to(model.device), layers.float())
+
+
+def require_finite(*states: torch.Tensor) -> None:
+    if not all(each.isfinite().all() for each in states):
+        raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
 
 
 def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Iterator[tuple[list[int], Pass]]:
@@ -139,8 +146,7 @@ def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Itera
                     raise
                 batch_tokens = sum(len(contexts[index][0]) for index in batch) // 2
                 break
-            if not (result.states.isfinite().all() and result.layers.isfinite().all()):
-                raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
+            require_finite(result.states, result.layers)
             waiting -= set(batch)
             yield batch, result
 

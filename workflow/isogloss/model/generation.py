@@ -10,6 +10,7 @@ import torch
 from transformers import GenerationConfig
 
 from isogloss.errors import UserError
+from isogloss.model.architecture import position_count
 from isogloss.model.hooks import pushed
 from isogloss.model.prefixes import cache_keyword, lend, read_prefix
 from isogloss.model.prompts import Prompt, Tokens
@@ -105,7 +106,7 @@ def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[P
 
 
 def require_room(model: Any, prompts: Sequence[Prompt], new_tokens: int) -> None:
-    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
+    positions = position_count(model)
     if 0 < positions < (longest := max(len(each.tokens) for each in prompts)) + new_tokens:
         raise UserError(
             f"A prompt of {longest:,} tokens and {new_tokens} new ones do not fit the model's {positions:,} "

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from isogloss.errors import UserError
-from isogloss.model.forward import BATCH_TOKENS, _streams, length_batches
+from isogloss.model.forward import BATCH_TOKENS, layer_states, length_batches, require_finite, token_limit
 from isogloss.model.hooks import layer_inputs
 from isogloss.model.vocabulary import Vocabulary
 
@@ -21,18 +20,9 @@ class _Piece(NamedTuple):
     weights: list[float]  # of each position in the sentence's mean
 
 
-def _frame(vocabulary: Vocabulary) -> tuple[list[int], list[int]]:
-    """The special tokens before and after a text. A causal model needs none after it."""
-    framed = vocabulary.tokenizer.encode("a", add_special_tokens=True)
-    body = [index for index, added in enumerate(framed.special_tokens_mask) if not added]
-    return framed.ids[: body[0]], [] if vocabulary.ids.mask is None else framed.ids[body[-1] + 1 :]
-
-
 def room(model: Any, vocabulary: Vocabulary) -> int:
-    """How many of a sentence's tokens are read at once. RoBERTa spends two positions on padding."""
-    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
-    limit = min(_LONGEST_PIECE, positions - 2) if positions > 0 else _LONGEST_PIECE
-    return limit - sum(map(len, _frame(vocabulary)))
+    """How many of a sentence's tokens are read at once."""
+    return token_limit(model, _LONGEST_PIECE) - sum(map(len, vocabulary.framing()))
 
 
 def _pieces(vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], most: int) -> Iterator[_Piece]:
@@ -40,7 +30,7 @@ def _pieces(vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], most: in
 
     That leaves out position 0, whose state is much the same whatever the text.
     """
-    (start, end), is_causal = _frame(vocabulary), vocabulary.ids.mask is None
+    (start, end), is_causal = vocabulary.framing(), vocabulary.ids.mask is None
     for index, ids in enumerate(sentences):
         count = -(-len(ids) // most)
         for part in range(count):
@@ -72,7 +62,7 @@ def _pooled(model: Any, pieces: Sequence[_Piece]) -> torch.Tensor:
         directions = torch.nn.functional.normalize(states.float(), dim=-1)
         return (directions * weights.to(states.device)[..., None]).sum(dim=1).cpu()
 
-    return torch.stack([mean(each) for each in _streams(output.hidden_states, entered)])
+    return torch.stack([mean(each) for each in layer_states(output.hidden_states, entered)])
 
 
 def _batches(model: Any, pieces: list[_Piece], batch_tokens: int) -> Iterator[tuple[_Piece, torch.Tensor]]:
@@ -87,8 +77,7 @@ def _batches(model: Any, pieces: list[_Piece], batch_tokens: int) -> Iterator[tu
                 raise
             batch_tokens = size * len(waiting[0].ids) // 2
             continue
-        if not pooled.isfinite().all():
-            raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
+        require_finite(pooled)
         yield from zip(waiting[:size], pooled.unbind(1), strict=True)
         waiting = waiting[size:]
 

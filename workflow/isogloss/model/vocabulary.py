@@ -67,17 +67,19 @@ class Vocabulary:
 
         return [resolve(word) for word in words]
 
-    def context_ids(self, text: str, limit: int) -> tuple[list[int], int]:
-        """At most `limit` ids for a context, and the position at which the model is read."""
+    def framing(self) -> tuple[list[int], list[int]]:
+        """The special tokens before and after a text. A causal model must not see an end-of-text token."""
         framed = self.tokenizer.encode("a", add_special_tokens=True)
         body = [index for index, added in enumerate(framed.special_tokens_mask) if not added]
-        start = framed.ids[: body[0]]
-        if self.ids.mask is None:
-            end = []  # a causal model must not see the end-of-text token that some tokenizers add
-        else:
+        return framed.ids[: body[0]], [] if self.ids.mask is None else framed.ids[body[-1] + 1 :]
+
+    def context_ids(self, text: str, limit: int) -> tuple[list[int], int]:
+        """At most `limit` ids for a context, and the position at which the model is read."""
+        start, end = self.framing()
+        if self.ids.mask is not None:
             # Without a full stop after the mask, masked models predict the end of the text there.
             stop = self._continuation(("1", "a"), "。" if is_unspaced(text[-1]) else ".")
-            end = [self.ids.mask, *stop, *framed.ids[body[-1] + 1 :]]
+            end = [self.ids.mask, *stop, *end]
         before = start + self.encode(text)[-(limit - len(start) - len(end)) :]
         return before + end, len(before) - (self.ids.mask is None)
 

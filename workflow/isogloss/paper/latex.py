@@ -37,7 +37,7 @@ def escaped(text: str) -> str:
 
 
 def number(cell: str, is_count: bool = False) -> str:
-    """Of a table's cell. Three decimals, but never 0 for what is not, and fewer from 10 up."""
+    """Of a table's cell. Three decimals: fewer from 10 up, and up to six for what would round to 0."""
     if not cell:
         return MISSING
     value = float(cell)

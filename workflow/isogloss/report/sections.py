@@ -25,9 +25,7 @@ class Widget(NamedTuple):
     name: str
     title: str
     data: Callable[..., Any] | None = None  # what the function is given
-    tables: Sequence[
-        str
-    ] = ()  # that it reads from the page. With no `data`, it is shown if the first has rows
+    tables: Sequence[str] = ()  # that it reads from the page. With no `data`, the first must have rows
 
 
 @dataclass(frozen=True)
