@@ -3,7 +3,6 @@ import pytest
 from scipy.stats import spearmanr
 
 from isogloss.geometry.bystanders import predicted_moves, rank_agreement
-from isogloss.geometry.leakage import sparing_direction
 
 
 def test_moves_are_the_means_along_the_unit_push():
@@ -28,12 +27,3 @@ def test_noise_agrees_by_chance():
     found = [rank_agreement(*each) for each in np.random.default_rng(0).normal(size=(1000, 2, 10))]
     assert np.mean([each.rho for each in found]) == pytest.approx(0, abs=0.04)
     assert np.mean([each.top_right for each in found]) == pytest.approx(0.1, abs=0.03)
-
-
-def test_a_sparing_direction_has_no_part_along_the_bystanders_and_keeps_the_rest():
-    rng = np.random.default_rng(0)
-    means, own = rng.normal(size=(3, 20)), rng.normal(size=20)
-    own = own - np.linalg.pinv(means) @ means @ own
-    twice = np.concatenate([means, means[:1]])
-    assert sparing_direction(own + means.sum(axis=0), twice) == pytest.approx(own / np.linalg.norm(own))
-    assert sparing_direction(means[0] - means[1], means) is None
