@@ -20,15 +20,8 @@ from isogloss.storage.tables import Row, write_table
 
 _COLUMNS = (
     *("language", "name", "family", "script", "status", "n_sentences", "n_tokens"),
-    *(
-        "tokens_per_sentence",
-        "token_cost",
-        "unknown_share",
-        "split_cosine",
-        "split_cosine_shuffled",
-        "p",
-        "q",
-    ),
+    *("tokens_per_sentence", "token_cost", "unknown_share"),
+    *("split_cosine", "split_cosine_shuffled", "p", "q"),
     *("own_nearest", "own_nearest_shuffled", "known_apart", "nearest", "nearest_cosine", "nearest_by_counts"),
 )
 _TWIN_COLUMNS = ("language", "twin", "differs_in", "estimator", "cosine", "rank", "n_others", "nearest")

@@ -24,6 +24,7 @@ QUESTION, CONTINUATION = "question", "continuation"  # how a model is prompted
 UNKNOWN_LANGUAGE, TOO_FEW_PROMPTS, NO_WORD_TEST = "unknown_language", "too_few_prompts", "no_word_test"
 NO_ENCODER, ENCODER_LACKS_LANGUAGE = "no_encoder", "encoder_lacks_language"
 TARGET, SOURCE, OTHER, TOO_SHORT, LOOPING = OUTCOMES = ("target", "source", "other", "too_short", "looping")
+TRUE, FALSE = "true", "false"  # a verdict in a table
 TEXT_COLUMNS = (
     *("source", "target", "method", "layer", "alpha", "fold", "context"),
     *("prompt", "text", "repetition", "log_likelihood"),
@@ -31,6 +32,10 @@ TEXT_COLUMNS = (
 
 _LEAST_LETTERS = 15
 _MOST_REPETITION = 1 / 3
+
+
+def said(holds: bool) -> str:
+    return TRUE if holds else FALSE
 
 
 def one_line(text: str) -> str:

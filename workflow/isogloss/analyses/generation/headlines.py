@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from isogloss.analyses.generation.continuations import FINAL, METHODS, RESIDUAL, UNSTEERED, VARIATIONS
+from isogloss.analyses.generation.continuations import FINAL, METHODS, RESIDUAL, TRUE, UNSTEERED, VARIATIONS
 from isogloss.analyses.measures import SHARE, Measure, Rows, mean_of, where
 
 PRINTED = {
@@ -24,7 +24,7 @@ def _mean_share(name: str, best: Rows, column: str, interval: tuple[str, str]) -
 
 
 def measures(generation: Rows) -> Iterator[Measure]:
-    best = {method: where(generation, method=method, best="true") for method in METHODS}
+    best = {method: where(generation, method=method, best=TRUE) for method in METHODS}
     for method in (UNSTEERED, FINAL, RESIDUAL):
         yield _mean_share(f"generation_{method}", best[method], "target_share", ("low", "high"))
     for method, rows in best.items():

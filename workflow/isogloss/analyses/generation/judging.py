@@ -5,10 +5,12 @@ from isogloss.analyses.generation.continuations import (
     OTHER,
     SOURCE,
     TARGET,
+    TRUE,
     UNKNOWN_LANGUAGE,
     Text,
     flaw,
     letters,
+    said,
 )
 from isogloss.analyses.generation.identifier import identifiable_as, identify
 from isogloss.analyses.generation.telling_words import counter
@@ -18,14 +20,9 @@ VERDICTS = (
     *("identified", "outcome", "telling_words", "target_words", "wholly"),
     *("similarity", "on_topic", "echo", "success"),
 )
-TRUE, FALSE = "true", "false"
 
 _LEAST_TARGET_WORDS = 4 / 5
 _ECHO_SIMILARITY, _ECHO_LENGTH = 0.8, 1.5
-
-
-def _said(holds: bool) -> str:
-    return TRUE if holds else FALSE
 
 
 def language_status(text: Text) -> str:
@@ -48,7 +45,7 @@ def _language(text: Text) -> Text:
         verdicts |= {
             "telling_words": str(away + toward),
             "target_words": str(toward),
-            "wholly": _said(is_wholly),
+            "wholly": said(is_wholly),
         }
     return verdicts
 
@@ -60,7 +57,7 @@ def judged(text: Text, meaning: Text) -> Text:
         row |= {"identified": "", "outcome": problem}
     if row["on_topic"]:
         is_short = letters(text["text"]) <= _ECHO_LENGTH * letters(text["prompt"])
-        row["echo"] = _said(is_short and float(row["similarity"] or 0) >= _ECHO_SIMILARITY)
+        row["echo"] = said(is_short and float(row["similarity"] or 0) >= _ECHO_SIMILARITY)
         if row["wholly"]:
-            row["success"] = _said(row["wholly"] == row["on_topic"] == TRUE and not problem)
+            row["success"] = said(row["wholly"] == row["on_topic"] == TRUE and not problem)
     return row

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from isogloss.analyses.generation.continuations import ENCODER_LACKS_LANGUAGE, NO_ENCODER, Text
+from isogloss.analyses.generation.continuations import ENCODER_LACKS_LANGUAGE, FALSE, NO_ENCODER, Text, said
 from isogloss.analyses.generation.encoder import Encoder
 from isogloss.concepts import OK
 from isogloss.geometry.arrays import Floats
@@ -19,13 +19,13 @@ def nearness(texts: Sequence[Text], vectors: Mapping[str, Floats]) -> Iterator[R
         folds.setdefault((text["source"], text["fold"]), set()).add(text["prompt"])
     for text in texts:
         if not text["text"]:
-            yield {"status": OK, "similarity": None, "on_topic": "false"}
+            yield {"status": OK, "similarity": None, "on_topic": FALSE}
             continue
         prompts = folds[text["source"], text["fold"]]
         cosines = {prompt: float(vectors[prompt] @ vectors[text["text"]]) for prompt in prompts}
         own = cosines.pop(text["prompt"])
         is_nearest = all(own > other for other in cosines.values())
-        yield {"status": OK, "similarity": own, "on_topic": "true" if is_nearest else "false"}
+        yield {"status": OK, "similarity": own, "on_topic": said(is_nearest)}
 
 
 def _vectors(step: Step, encoder: Encoder, texts: Sequence[Text]) -> dict[str, Floats]:

@@ -71,7 +71,7 @@ def written_by_residual(generation: pd.DataFrame) -> Answer:
 
 
 def _warnings(generation: pd.DataFrame) -> Iterator[str]:
-    unscored = generation[generation.success_status != OK].drop_duplicates(["source", "target"])
+    unscored = generation[generation.success_status != OK].drop_duplicates(_PUSH)
     for status, own in unscored.groupby("success_status"):
         pushes = listed(own.source + " → " + own.target)
         yield f"Generated text is not scored for success where {_UNSCORED[status]}: {pushes}."
@@ -101,11 +101,8 @@ def _generations(
         for row in generation.itertuples()
         if row.best is True
     }
-    for (source, target), push in (
-        generated_texts[generated_texts.fold == HELD_OUT]
-        .fillna({"outcome": ""})
-        .groupby(["source", "target"])
-    ):
+    held_out = generated_texts[generated_texts.fold == HELD_OUT].fillna({"outcome": ""})
+    for (source, target), push in held_out.groupby(["source", "target"]):
         settings = [
             {
                 "key": method,

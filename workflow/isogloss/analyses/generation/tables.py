@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.analyses.generation.continuations import (
+    FALSE,
     FINAL,
     OUTCOMES,
     RANDOM,
@@ -14,10 +15,12 @@ from isogloss.analyses.generation.continuations import (
     TARGET,
     TEXT_COLUMNS,
     TOO_FEW_PROMPTS,
+    TRUE,
     UNKNOWN_LANGUAGE,
     Text,
+    said,
 )
-from isogloss.analyses.generation.judging import FALSE, TRUE, VERDICTS, judged, language_status
+from isogloss.analyses.generation.judging import VERDICTS, judged, language_status
 from isogloss.concepts import OK
 from isogloss.geometry.resampling import share_draws, share_interval
 from isogloss.seeds import HELD_OUT, TRAINING, generator
@@ -98,7 +101,7 @@ def _mark_best(push: list[Scores]) -> None:
         best[RANDOM] = best.get(RESIDUAL) or best[FINAL]
     for row in push:
         is_best = all(row[name] == best[row["method"]][name] for name in ("layer", "alpha"))
-        row["best"] = TRUE if is_best else FALSE
+        row["best"] = said(is_best)
 
 
 def _push_scores(step: Step, texts: list[Text]) -> list[Scores]:

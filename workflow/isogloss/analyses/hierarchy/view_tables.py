@@ -62,7 +62,7 @@ def _control_views(
     languages: LanguageSets, names: Mapping[str, str], seed: int
 ) -> Iterator[tuple[str, View, Fitted]]:
     """Each family's largest simplex again, with the same tokens dealt to the languages at random."""
-    # The same deal, of the words.
+    # Both generators start alike, so each word is dealt with its own row.
     words = iter(
         generator(seed, "dealt").permutation([t.text for code in languages.sets for t in languages.own[code]])
     )

@@ -78,10 +78,8 @@ def run(step: Step) -> None:
     references = {
         name: each.among(trained) for name, each in read_references(step.inputs["references"]).items()
     }
-    control, contrasts = (
-        _token_shares(step, list(trained)),
-        chosen_pairs(trained, step.settings.get("contrasts")),
-    )
+    control = _token_shares(step, list(trained))
+    contrasts = chosen_pairs(trained, step.settings.get("contrasts"))
     control_auc = {(a, b): _auc(control[a], control[b]) for a, b in contrasts}
     control_r = {name: _test(step, control, reference)["r"] for name, reference in references.items()}
     scores: list[Row] = []

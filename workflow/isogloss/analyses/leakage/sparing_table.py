@@ -56,10 +56,8 @@ def _ways(step: Step) -> Iterator[_Way]:
             spared = sparing_direction(paper, np.stack([means[code] for code in (source, *aside)]))
             if spared is not None and paper @ apart > 0:
                 # The control: any weaker push leaks less. This one parts the two training means as far.
-                weakening, own = (
-                    (spared @ apart) / (paper @ apart),
-                    {code: words[code] for code in (target, *aside)},
-                )
+                weakening = (spared @ apart) / (paper @ apart)
+                own = {code: words[code] for code in (target, *aside)}
                 yield _Way(concept, source, target, alpha, np.stack([paper, spared]), weakening, own)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.analyses.leakage.trial import LEAST_WORDS
 from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
 from isogloss.concepts import ends, is_contrast
 from isogloss.data.crossfit import training_tokens
@@ -21,7 +22,6 @@ from isogloss.storage.states import States
 from isogloss.storage.tables import write_table
 from isogloss.storage.token_rows import TokenRows
 
-_LEAST_WORDS = 3
 _PUSH = ("concept", "source", "target", "alpha")
 _COLUMNS = (*_PUSH, "language", "role", "n_words", "log_mass_change", "predicted")
 _FIT_COLUMNS = (*_PUSH, "n_languages", "r", "r_bystanders", "offset", "mean_error")
@@ -51,7 +51,7 @@ def _push_rows(
     seen = list(training_tokens(read_pairs(step.inputs[f"pairs/{concept}"])))
     for code, each in words.items():
         unseen = ~np.isin(each.rows.ids, seen)
-        if unseen.sum() < _LEAST_WORDS:
+        if unseen.sum() < LEAST_WORDS:
             continue
         along = head.scale * (each.rows.whitened @ direction)[unseen]
         slope = along + head.scale * each.rows.centre @ direction

@@ -14,7 +14,7 @@ from isogloss.step import Step
 from isogloss.storage.arrays import read_array, read_arrays, row_blocks
 from isogloss.storage.states import States
 
-LEAST_WORDS = 3
+LEAST_WORDS = 3  # held out, for a language to be measured
 
 
 def vocabulary_products(step: Step, directions: Floats) -> Floats:
@@ -50,7 +50,7 @@ class Trial:
         return np.stack([np.exp(each - self._log_totals[:, None]).sum(axis=1) for each in logits])
 
     def growth(self, products: Floats, word_sets: Iterable[Ints]) -> Floats:
-        """The same for each set of words. Less the normalisers, it is the change in their log probability."""
+        """(sets, pushes, contexts): as `normalisers`, by set. Less those, it is the change in log mass."""
         return np.stack(
             [Trial(self.head, self.base[:, ids]).normalisers(products[:, ids]) for ids in word_sets]
         )

@@ -25,10 +25,8 @@ class Splits:
         self._folds: dict[str, Floats] = {}  # (real and shuffled, training and held out, rank)
         if not weightings:
             return
-        folds, ordinary = (
-            WeightedFolds(list(weightings.values())),
-            TokenIds.read(step.inputs["vocabulary"]).ordinary(),
-        )
+        folds = WeightedFolds(list(weightings.values()))
+        ordinary = TokenIds.read(step.inputs["vocabulary"]).ordinary()
         # One shuffle of the whole vocabulary, so that a concept's control does not depend on the others.
         shuffled = generator(step.settings["seed"], "shuffled rows").permutation(ordinary)
         directions = np.stack(

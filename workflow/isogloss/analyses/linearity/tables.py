@@ -28,6 +28,22 @@ def _stability(
     return measure_stability(differences, held_out, random, step.settings["resamples"], rng)
 
 
+def _fates(tried: list[dict[str, str]]) -> list[dict[str, str]]:
+    """For each meaning, the candidate that came furthest."""
+    furthest = {row["meaning"]: row for row in sorted(tried, key=lambda row: OUTCOMES.index(row["outcome"]))}
+    return [furthest[meaning] for meaning in sorted(furthest)]
+
+
+def _coverage(tried: list[dict[str, str]], drop_cognates: bool) -> list[Row]:
+    candidates = [(row["meaning"], row["outcome"]) for row in tried]
+    outcomes, meanings = [outcome for _, outcome in candidates], meanings_by_outcome(candidates)
+    return [
+        {"outcome": outcome, "n_candidates": outcomes.count(outcome), "n_meanings": meanings[outcome]}
+        for outcome in OUTCOMES
+        if outcome != COGNATE or drop_cognates
+    ]
+
+
 def run(step: Step) -> None:
     random = read_array(step.inputs["random"], "whitened").astype(np.float64)
     pairs: list[Row] = []
@@ -65,22 +81,8 @@ def run(step: Step) -> None:
             for kind, values in (("pair", estimate.leave_one_out), ("random", estimate.random)):
                 projections += [{**label, "kind": kind, "projection": value} for value in values]
         tried = read_table(step.inputs[f"candidates/{concept}"])
-        furthest = {
-            row["meaning"]: row for row in sorted(tried, key=lambda row: OUTCOMES.index(row["outcome"]))
-        }
-        fates += [label | furthest[meaning] for meaning in sorted(furthest)]
-        candidates = [(row["meaning"], row["outcome"]) for row in tried]
-        outcomes, meanings = [outcome for _, outcome in candidates], meanings_by_outcome(candidates)
-        coverage += [
-            {
-                **label,
-                "outcome": outcome,
-                "n_candidates": outcomes.count(outcome),
-                "n_meanings": meanings[outcome],
-            }
-            for outcome in OUTCOMES
-            if outcome != COGNATE or step.settings["drop_cognates"]
-        ]
+        fates += [label | row for row in _fates(tried)]
+        coverage += [{**label, **row} for row in _coverage(tried, step.settings["drop_cognates"])]
     write_table(step.outputs["pairs"], ["concept", *Pair._fields, "projection"], pairs)
     rows = [{**scores, **more} for scores, more in zip(with_q(linearity), added, strict=True)]
     write_table(step.outputs["linearity"], list(rows[0]), rows)

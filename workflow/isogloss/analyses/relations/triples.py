@@ -26,10 +26,8 @@ def find_triples(pairs: Sequence[Pair], translations: Sequence[Word]) -> list[Tr
         ]
         if others:
             best = min(others, key=lambda word: word.place)
-            words, ids = (
-                (pair.source_word, best.text, pair.target_word),
-                (pair.source_id, best.token, pair.target_id),
-            )
+            words = pair.source_word, best.text, pair.target_word
+            ids = pair.source_id, best.token, pair.target_id
             triples.append(Triple(pair.meaning, words, ids))
     return triples
 

@@ -15,9 +15,7 @@ PRINTED = {
 def measures(similarity: Rows, similarity_points: Rows) -> Iterator[Measure]:
     for reference in BUNDLED_REFERENCES:
         points = units(where(similarity_points, reference=reference), "predicted", "cosine")
-        sample, rows = (
-            Sample(points, lambda each: correlation(*each.T), COSINE),
-            where(similarity, reference=reference),
-        )
+        sample = Sample(points, lambda each: correlation(*each.T), COSINE)
+        rows = where(similarity, reference=reference)
         yield single(f"{reference}_r", rows, "r", sample=sample)
         yield single(f"{reference}_p", rows, "p")

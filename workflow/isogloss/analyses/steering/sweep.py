@@ -47,10 +47,8 @@ def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[lis
     products = push_products(step.inputs["unembedding"], size, push, device)
     asked = {name: step.settings[name] for name in ("alphas", "ranked_contexts", "top_k")}
     for way in ways:
-        states, logits = (
-            States.read(step.inputs[f"states/{way.language}"]),
-            step.inputs[f"logits/{way.language}"],
-        )
+        states = States.read(step.inputs[f"states/{way.language}"])
+        logits = step.inputs[f"logits/{way.language}"]
         effects = measure_push(logits, states.head, way.sign * products, way.ids, **asked)
         named = {"concept": step.settings["concept"], "source": way.source, "target": way.target}
         labels = [{**named, "alpha": alpha} for alpha in step.settings["alphas"]]
