@@ -1,4 +1,4 @@
-"""Where a cold run's time went, from Snakemake's benchmark files and the provenance records."""
+"""Where a cold run's time went, from the jobs' benchmark files and provenance records."""
 
 import argparse
 import os
@@ -15,7 +15,7 @@ from isogloss.storage.tables import read_table
 
 class Timing(NamedTuple):
     step: str
-    whole: float  # the process, as Snakemake timed it
+    whole: float  # from when the runner has its order
     work: float  # inside the step, less its late imports
     ended: float
     megabytes: int
@@ -47,8 +47,8 @@ def main() -> None:
     wall = max(job.ended for job in jobs) - min(job.ended - job.whole for job in jobs)
     drawing = sum(job.work for job in jobs if job.step.endswith(("_figure", "report")))
     parts = {
-        "start-up and imports": sum(job.whole - job.work for job in jobs),
-        "scheduling, and idle cores": arguments.cores * wall - sum(job.whole for job in jobs),
+        "starting jobs, scheduling, and idle cores": arguments.cores * wall - sum(job.whole for job in jobs),
+        "steps' own imports, hashing and records": sum(job.whole - job.work for job in jobs),
         "computing": sum(job.work for job in jobs) - drawing,
         "drawing": drawing,
     }
