@@ -107,6 +107,7 @@ JSON_LINES = "".join(json.dumps({"id": 1, "text": sentence}) + "\n" for sentence
     [
         (JSON_LINES, "text"),
         (table("{n}\t{s}"), 2),
+        (table("{n}\t{s}", "id\tgerman sentence"), 2),
         (table("{n}\tdeu\t{q}", "id\tlang\tGerman text"), "german text"),
         (table("{n},{q},news", "My export\n\nid,text,kind"), "text"),
         (table("{q};{n}"), 1),

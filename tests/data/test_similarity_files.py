@@ -25,6 +25,9 @@ def read(folder, content):
         ",DE,EN,FR\nde,1,0.6,0.25\nen,0.6,1,0.3\nfr,0.25,0.3,1\n",
         '"de" "en" "fr"\n"de" 1 0.6 0.25\n"en" NA 1 0.3\n"fr" NA NA 1\n'.replace(" ", "\t"),
         "language\tde\ten\tfr\nde\t\t\t\nen\t0.6\t\t\nfr\t0.25\t0.3\t\n",
+        "language,de,en,fr\nde,1\nen,0.6,1\nfr,0.25,0.3,1\n",
+        "de,en,fr,es\nen,0.6\nfr,0.25,0.3\nes,0.1,0.2,0.7\n",
+        "id,de,en,fr,id\nde,1,0.6,0.25,0\nen,0.6,1,0.3,0\nfr,0.25,0.3,1,0\nid,0,0,0,1\n",
     ],
 )
 def test_lists_and_squares_as_people_save_them(tmp_path, content):
@@ -38,6 +41,8 @@ def test_lists_and_squares_as_people_save_them(tmp_path, content):
         ("a,b,s\nde,en,about 0.6\nde,fr,0.2\n", "line 2: `about 0.6` is no number"),
         ("de,en,0.6\nde,fr,high\n", "line 2: `high` is no number"),
         ("de,en,0.6\nde,fr,0.2,0.3\n", "line 2: it does not have three columns"),
+        ("ca,de,en,fr\nde,0.2\nen,0.3,0.6\nfr,0.7,0.25,0.3\n", "line 1: `ca` may be a language or a label"),
+        ("de\ten\t1,200\nde\tfr\t950\nen\tfr\t800\n", "line 1: `1,200` may have a thousands mark"),
         ("a,b,distance\nde,en,0.4\n", "line 1: it holds distances"),
         (",de,en,fr\nde,0,0.4,0.7\nen,0.4,0,0.7\nfr,0.7,0.7,0\n", "line 2: de is least like itself"),
     ],

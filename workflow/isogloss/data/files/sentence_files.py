@@ -98,6 +98,14 @@ def _separator(head: list[str], column: Column) -> str:
     return "\t"
 
 
+def _heads_numbers(first: list[str], others: list[list[str]]) -> bool:
+    """Whether a row has a label above a column of numbers, and so is a header."""
+    columns = zip(first, *others, strict=False) if others else ()
+    return any(
+        not top.strip().isdecimal() and all(n.strip().isdecimal() for n in rest) for top, *rest in columns
+    )
+
+
 def _cells(path: Path, rows: Rows, column: Column, may_shift: bool) -> Iterator[str]:
     """With `may_shift`, a sentence's own comma would move the columns, so no row may be too wide."""
     head = [row for row in islice(rows, _SAMPLED_LINES) if any(row[1])]
@@ -112,6 +120,9 @@ def _cells(path: Path, rows: Rows, column: Column, may_shift: bool) -> Iterator[
         if column > max(widths, default=0):
             problem = f"no column {column} was found. Put tabs between its columns, or change `columns:`."
             raise file_error(path, None, problem)
+        head = [row for row in head if not COMMENT.match(row[1][0])]
+        if head and _heads_numbers(head[0][1], [cells for _, cells in head[1:]]):
+            del head[0]
     for number, cells in chain(head, rows):
         if may_shift and any(cells[width:]):
             problem = f"it has more than {width} columns. Put the sentence in quotation marks, or use tabs."
