@@ -5,6 +5,8 @@ import pytest
 import torch
 import transformers
 
+from isogloss.analyses.generation.pushes import Prompter, Setting
+from isogloss.errors import UserError
 from isogloss.model import forward, generation
 from isogloss.model.architecture import load_vocabulary
 from isogloss.model.generation import continue_prompts, log_likelihoods
@@ -116,3 +118,21 @@ def test_a_shared_start_is_read_once_for_each_push():
     prompts = [Prompt((*range(5, 35), last), *push) for last in range(35, 45) for push in pushes]
     continue_prompts(model, prompts, 1, 50)
     assert sum(read) == 2 * 30 + len(prompts)
+
+
+def test_a_push_that_overflows_stops_with_the_remedy():
+    model = random_model("llama", 50, tied=False).half().eval()
+    with pytest.raises(UserError, match="precision"):
+        continue_prompts(model, [Prompt((5, 6, 7), 1, np.full(32, 1e6))], 3, 50)
+
+
+@pytest.mark.parametrize("room", [30, 500])
+def test_a_text_that_is_cut_keeps_the_request_before_it(tmp_path, room):
+    save_random_model(tmp_path, "llama", tied=False)
+    vocabulary, text = load_vocabulary(tmp_path), " ".join(SENTENCES[:8])
+    whole = vocabulary.context_ids(f"Continue in French: {text}", 10_000)[0]
+    request = vocabulary.context_ids("Continue in French:", 10_000)[0]
+    tokens = list(Prompter(vocabulary, None, "French", room).prompt(text, Setting("prompt"), None).tokens)
+    assert 30 < len(whole) < 500
+    assert len(tokens) == min(room, len(whole))
+    assert tokens == request + whole[len(request) - len(tokens) :]

@@ -11,6 +11,7 @@ from transformers import GenerationConfig
 
 from isogloss.errors import UserError
 from isogloss.model.architecture import position_count
+from isogloss.model.forward import require_finite
 from isogloss.model.hooks import pushed
 from isogloss.model.prefixes import cache_keyword, lend, read_prefix
 from isogloss.model.prompts import Prompt, Tokens
@@ -114,6 +115,11 @@ def require_room(model: Any, prompts: Sequence[Prompt], new_tokens: int) -> None
         )
 
 
+def _require_logits(_head: Any, _states: Any, logits: torch.Tensor) -> None:
+    """Greedy decoding would pick some token from NaNs, and the text would count as a failure to steer."""
+    require_finite(logits[:, -1].amax())
+
+
 def continue_prompts(
     model: Any,
     prompts: Sequence[Prompt],
@@ -144,7 +150,7 @@ def continue_prompts(
         # Padding goes on the left here, and `generate` takes the positions from the mask.
         ids = [each.tokens[:1] * (longest - len(each.tokens)) + each.tokens for each in batch]
         mask = [[int(place >= longest - len(each.tokens)) for place in range(longest)] for each in batch]
-        with _pushing(model, batch):
+        with _pushing(model, batch), model.get_output_embeddings().register_forward_hook(_require_logits):
             rows = model.generate(
                 torch.tensor(ids, device=model.device),
                 attention_mask=torch.tensor(mask, device=model.device),

@@ -74,13 +74,13 @@ class Vocabulary:
         return framed.ids[: body[0]], [] if self.ids.mask is None else framed.ids[body[-1] + 1 :]
 
     def context_ids(self, text: str, limit: int) -> tuple[list[int], int]:
-        """At most `limit` ids for a context, and the position at which the model is read."""
+        """A context's ids, cut at its start to fit `limit`, and the position at which the model is read."""
         start, end = self.framing()
         if self.ids.mask is not None:
             # Without a full stop after the mask, masked models predict the end of the text there.
             stop = self._continuation(("1", "a"), "。" if is_unspaced(text[-1]) else ".")
             end = [self.ids.mask, *stop, *end]
-        before = start + self.encode(text)[-(limit - len(start) - len(end)) :]
+        before = start + self.encode(text)[-max(1, limit - len(start) - len(end)) :]
         return before + end, len(before) - (self.ids.mask is None)
 
     def special_ids(self) -> list[int]:

@@ -80,11 +80,18 @@ class Prompter:
     language: str  # the target's English name
     room: int  # for the tokens of a text that is continued
 
+    def _asking(self, text: str) -> list[int]:
+        """A long text loses its beginning, and never the request before it."""
+        request, start = f"Continue in {self.language}:", self.vocabulary.framing()[0]
+        if len(whole := start + self.vocabulary.encode(f"{request} {text}")) <= self.room:
+            return whole
+        kept = start + self.vocabulary.encode(request)
+        return kept + whole[-max(1, self.room - len(kept)) :]
+
     def prompt(self, text: str, setting: Setting, push: Floats | None) -> Prompt:
         asks = setting.method in (PROMPT, WITH_PROMPT)
         if self.frame:
             tokens = self.frame.ids(self.vocabulary, f"{text} Answer in {self.language}." if asks else text)
         else:
-            whole = f"Continue in {self.language}: {text}" if asks else text
-            tokens = tuple(self.vocabulary.context_ids(whole, self.room)[0])
+            tokens = tuple(self._asking(text) if asks else self.vocabulary.context_ids(text, self.room)[0])
         return Prompt(tokens, setting.layer, push, setting.method == ANSWER_ONLY, setting.method == NORM_KEPT)
