@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from isogloss import layout
+from isogloss.data.files.progress import CHANNEL
 from isogloss.errors import CAUSE_PREFIX
 from isogloss.provenance.job import Job
 from isogloss.provenance.launch import RUNNER, Launch
@@ -46,6 +47,7 @@ def start(here, monkeypatch):
         assert order["warm"] is None
         order["warm"] = {"owner": owner.pid, "libraries": libraries}
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "MARK": mark}
+        environment |= {CHANNEL: str(pass_fds[0])} if pass_fds else {}
         with open(f"{name}.log", "w") as said:
             process = subprocess.Popen(
                 [sys.executable, *RUNNER],
@@ -127,9 +129,14 @@ def test_a_job_ends_with_the_process_that_waits_for_it_and_the_server_with_its_o
     until(lambda: has_ended(server))
 
 
-def test_the_server_keeps_no_pipe_of_snakemakes_open(start):
+def test_progress_reaches_snakemake_and_the_server_keeps_no_pipe_open(start, here):
     reading, writing = os.pipe()
-    assert start("job", pass_fds=[writing]).wait() == 0
+    code = (
+        "from isogloss.data.files import progress; progress._SECONDS_BETWEEN_LINES = 0; "
+        "progress.Progress(progress.Path('own_step.py')).reach(0)"
+    )
+    assert start("job", pass_fds=[writing], code=code).wait() == 0
+    assert facts(here, "job")["warm"]
     os.close(writing)
-    os.set_blocking(reading, False)
-    assert os.read(reading, 1) == b""
+    with open(reading, "rb") as pipe:
+        assert pipe.read() == b"Reading own_step.py: 0% of 0 MB.\n"

@@ -12,6 +12,8 @@ import struct
 import sys
 from contextlib import suppress
 
+from isogloss.data.files.progress import CHANNEL
+
 
 def is_own(connection: socket.socket) -> bool:
     """An address outside the file system has no permissions, so each end asks who is at the other."""
@@ -45,7 +47,8 @@ def _ask(address: str, order: bytes) -> int | None:
             server.connect(address)
             if not is_own(server):
                 return None
-            socket.send_fds(server, [b"."], [sys.stdout.fileno(), sys.stderr.fileno()])
+            progress = [int(os.environ[CHANNEL])] if CHANNEL in os.environ else []
+            socket.send_fds(server, [b"."], [sys.stdout.fileno(), sys.stderr.fileno(), *progress])
             if not server.recv(1):
                 return None
         except OSError:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import wait
 
+from isogloss.data.files.progress import CHANNEL
 from isogloss.model.cards import visible_gpus
 from isogloss.provenance import runner
 from isogloss.provenance.warm import is_own
@@ -17,7 +18,7 @@ _IDLE_SECONDS = 300
 _FORK = multiprocessing.get_context("fork")
 # What these libraries import only once they are used.
 _LATER = {
-    "numpy": ["numpy.random", "safetensors.numpy"],
+    "numpy": ["numpy.random"],
     "scipy": ["scipy.special", "scipy.stats"],
     "seaborn": ["matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset"],
     "torch": ["safetensors.torch"],
@@ -41,8 +42,11 @@ def _import(libraries: list[str]) -> None:
 def _keep(listener: socket.socket, client: socket.socket) -> None:
     """Runs one job in a process of its own, so that its status is known however it ends."""
     listener.close()
-    for number, stream in enumerate(socket.recv_fds(client, 1, 2)[1], start=1):
-        os.dup2(stream, number)
+    output, errors, *progress = socket.recv_fds(client, 1, 3)[1]
+    os.dup2(output, 1)
+    os.dup2(errors, 2)
+    if progress:  # here it has another number
+        os.environ[CHANNEL] = str(progress[0])
     client.sendall(b".")
     job = _FORK.Process(target=runner.main, args=[client.makefile("rb").readline()])
     job.start()

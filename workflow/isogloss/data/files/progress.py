@@ -5,11 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-_CHANNEL = "ISOGLOSS_PROGRESS_DESCRIPTOR"
+CHANNEL = "ISOGLOSS_PROGRESS_DESCRIPTOR"
 _SECONDS_BETWEEN_LINES = 3
 
 # Starts a rule's command. A job's own output goes to its log, which nobody watches; this keeps Snakemake's.
-WITH_PROGRESS = f"exec 3>&1; export {_CHANNEL}=3; "
+WITH_PROGRESS = f"exec 3>&1; export {CHANNEL}=3; "
 
 
 class Progress:
@@ -21,7 +21,7 @@ class Progress:
             return
         self._last_line = time.monotonic()
         line = f"Reading {self._path}: {position / self._size:.0%} of {self._size / 1e6:.0f} MB.\n"
-        if _CHANNEL in os.environ:
-            os.write(int(os.environ[_CHANNEL]), os.fsencode(line))
+        if CHANNEL in os.environ:
+            os.write(int(os.environ[CHANNEL]), os.fsencode(line))
         else:
             sys.stderr.write(line)

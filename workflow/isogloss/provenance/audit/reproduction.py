@@ -176,8 +176,11 @@ def _compare(file: File, twin: Path) -> Comparison:
     if new.suffix == ".tsv" and file.path.is_file():
         difference = table_difference(file.path, new)
         return Comparison(file.name, DIFFERENT, difference) if difference else Comparison(file.name, CLOSE)
-    same_start = all(
-        record[name] == file.maker.record[name] for name in ("key", "libraries", "platform", "isogloss")
+    old = file.maker.record
+    same_start = all(record[name] == old[name] for name in ("key", "platform", "isogloss")) and all(
+        # A job that started warm lists libraries that it did not use as well.
+        old["libraries"].get(name, version) == version
+        for name, version in record["libraries"].items()
     )
     if same_start or new.suffix not in (".png", ".pdf", ".svg", ".html"):
         return Comparison(file.name, DIFFERENT, "its bytes differ")
