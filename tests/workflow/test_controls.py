@@ -44,6 +44,7 @@ def plain_cosine_r(study):
     return similarity_test(cosines_of(rows, edit.contrasts), ends, edit.similarity, np.arange(8)[None]).r
 
 
+@pytest.mark.slow
 def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
     study, found, fooled = study_in(tmp_path, resamples=199, shuffles=49), {}, []
     # The weights do not change the pairs, and choosing them is the slow part.

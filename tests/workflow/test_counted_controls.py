@@ -27,6 +27,7 @@ def permuted_p(study, model, rng):
     ).p
 
 
+@pytest.mark.slow
 def test_on_random_weights_one_test_in_twenty_passes(tmp_path):
     analyses = ["linearity", "separability", "similarity", "hierarchy"]
     study = script_study(tmp_path, analyses=analyses, resamples=199, shuffles=49)

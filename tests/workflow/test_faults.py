@@ -64,6 +64,7 @@ def test_ctrl_c(finished, tmp_path):
     assert_resumes(study, finished)
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_and_a_killed_one_says_how_to_go_on(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
     with half_way(study) as launch:

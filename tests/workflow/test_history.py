@@ -18,6 +18,7 @@ def size(study):
     return sum({each.st_ino: each.st_size for each in files}.values())
 
 
+@pytest.mark.slow
 def test_an_old_figure_is_traced_and_remade_after_two_changes_and_a_cleaning(finished, tmp_path):
     study = finished.copy(tmp_path / "study").configure(analyses=["linearity"])
     shutil.copy(study.path / FIGURE, old := tmp_path / "old.png")

@@ -37,6 +37,7 @@ def study(hub, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp_path):
     study.isogloss("check")
     assert not [path for _, path in hub.requests if path.endswith(".safetensors")]

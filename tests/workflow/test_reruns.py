@@ -3,6 +3,8 @@
 import os
 import time
 
+import pytest
+
 from isogloss import layout
 from support.inprocess import run_recorded
 from support.studies import BIN, ROOT, execute, narrow, steps
@@ -31,6 +33,7 @@ def test_a_copy_that_is_touched_and_reordered_does_no_job(finished, tmp_path):
     assert study.run() == set()
 
 
+@pytest.mark.slow
 def test_a_setting_is_noticed_even_where_outputs_are_dated_in_the_future(finished, tmp_path):
     study = finished.copy(tmp_path / "copy").configure(min_pairs=1000)
     for path in (study.path / "results").rglob("*"):

@@ -1,9 +1,11 @@
 """What was stored in a released format opens whole. The fixtures are never made again."""
 
+import io
 import json
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
 from isogloss import __version__, layout
@@ -15,6 +17,16 @@ from support.studies import ROOT, StudyFolder, released_study, steps
 TABLE = "results/summary/references.tsv"
 NEW_ROWS = re.compile(rb"split_cosine|generation_success|by_language")
 NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation", "generation")
+LAST_DIGIT = {"rtol": 1e-6, "atol": 1e-8}  # the fixture was computed on another processor
+
+
+def agree(one, other):
+    tables = [pd.read_csv(io.BytesIO(each), sep="\t") for each in (one, other)]
+    try:
+        pd.testing.assert_frame_equal(*tables, **LAST_DIGIT)
+    except AssertionError:
+        return False
+    return True
 
 
 @pytest.mark.filterwarnings("ignore:.*is out of date")
@@ -27,6 +39,7 @@ def test_an_export_in_format_1(tmp_path):
     assert table.similarity["mine"] == 0.5
 
 
+@pytest.mark.slow
 def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_exports(tmp_path):
     study = released_study(tmp_path / "study")
     made = study.public_files("*.tsv")
@@ -55,9 +68,8 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     assert "The meaning of generated text is not scored" in study.output  # the Hub is out of reach
     assert all(path.startswith(str(layout.OUTDATED)) for path in sound("after.zip"))
     assert {path: path.read_bytes() for path in records} == records
-    changed = {
-        path.rpartition("/")[2] for path, now in study.public_files("*.tsv").items() if made.get(path) != now
-    }
+    now = study.public_files("*.tsv")
+    changed = {path.rpartition("/")[2] for path in now if not (path in made and agree(made[path], now[path]))}
     assert changed == {
         "inner_products.tsv",
         "linearity.tsv",
@@ -70,12 +82,14 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
         "leakage_random.tsv",
         "meanings.tsv",
     }
-    assert study.table("linearity", "tiny")[linearity.columns].equals(linearity)
+    pd.testing.assert_frame_equal(
+        study.table("linearity", "tiny")[linearity.columns], linearity, **LAST_DIGIT
+    )
     again = study.table("generated_texts", "tiny").query("method in @texts.method")
     assert list(again.text) == list(texts.text)
     for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns and rows
         lines = (line for line in (study.path / path).read_bytes().splitlines() if not NEW_ROWS.search(line))
-        assert [line.rsplit(b"\t", 2)[0] for line in lines] == made[path].splitlines()
+        assert agree(made[path], b"\n".join(line.rsplit(b"\t", 2)[0] for line in lines))
 
     # What format 1 computed is now held by key, and the way back to it is kept.
     old = "results/outdated/models/tiny/figures/separability/causal.png"

@@ -40,6 +40,7 @@ def test_a_fault_in_a_variant_is_named_with_its_line(variant, message):
         load_study(LEAST + f"  {variant}".encode())
 
 
+@pytest.mark.slow
 def test_variants_share_what_they_can_and_the_report_says_what_changes(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
     few = {"analyses": ["linearity", "steering"], "cognates": "drop"}

@@ -152,7 +152,7 @@ rule relation:
         version=2,
         code="isogloss.data.steps.relation",
         relation="{relation}",
-        written_in=lambda w: sources.relation_language(study, w.relation),
+        written_in=lambda w: study.written_in(w.relation),
         encoding=lambda w: study.named_relations[w.relation].encoding,
         columns=lambda w: study.named_relations[w.relation].columns,
         english_pin=lambda w: None if study.named_relations[w.relation].is_bundled else sources.english_pin(study),

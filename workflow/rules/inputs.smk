@@ -34,7 +34,7 @@ def single_side(w, place, name):
 
 
 def own_translations(w):
-    language = sources.relation_language(study, w.relation)
+    language = study.written_in(w.relation)
     return f"results/cache/languages/{language}/translations.tsv" if language else []
 
 

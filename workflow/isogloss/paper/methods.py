@@ -110,7 +110,10 @@ def run(step: Step) -> None:
             | step.settings["models"][name]
             | {"name": name, "key": bibliography.add_model(name, model)}
         )
-    versions = sorted({record["isogloss"]["version"] for record in records.values()})
+    versions = sorted(
+        {record["isogloss"]["version"] for record in records.values()},
+        key=lambda version: list(map(int, re.findall(r"\d+", version))),
+    )
     bibliography.add(
         "isogloss",
         author="The isogloss contributors",

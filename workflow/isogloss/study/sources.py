@@ -50,11 +50,6 @@ def context_files(study: Study, code: str) -> dict[str, Path]:
     return {"file": path} if path else {}
 
 
-def relation_language(study: Study, name: str) -> str | None:
-    language = study.named_relations[name].language
-    return None if language == ENGLISH else language
-
-
 def relation_options(study: Study, name: str) -> dict[str, Any]:
     """Where the config names no language, the words are tested for being English."""
     entry = study.named_relations[name]
