@@ -122,6 +122,7 @@ def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(smol):
 
     assert users("torch") == {
         "vocabulary",
+        "clearance",
         "chat_template",
         "unembedding",
         "covariance",
