@@ -37,9 +37,10 @@ def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
 
 def _shard_row_groups(open_shard: Callable[[], Any], rng: np.random.Generator) -> Iterator[list[str]]:
     with open_shard() as file:
-        parquet = pq.ParquetFile(file)
+        # A thread of pyarrow's that still holds Python's bytes as Python ends aborts the process.
+        parquet = pq.ParquetFile(file, pre_buffer=False)
         for group in rng.permutation(parquet.num_row_groups).tolist():
-            yield parquet.read_row_group(group, columns=["text"])["text"].to_pylist()
+            yield parquet.read_row_group(group, columns=["text"], use_threads=False)["text"].to_pylist()
 
 
 def _row_groups(shards: list[Callable[[], Any]], rng: np.random.Generator) -> Iterator[list[str]]:
