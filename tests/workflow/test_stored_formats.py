@@ -96,8 +96,10 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     said = study.configure(seed=1).isogloss("audit", old)
     assert "the setting `seed` of separability_tables has changed" in said
     assert "by separability_figure, seed 0\n" in said
-    # The upgrade made some of its inputs again, with the same bytes, so both releases are named.
-    assert f"isogloss: 0.1.0 at de7b3977cc22a99e6, {__version__}" in said
+    # Where this processor made one of its inputs again with the same bytes, both releases are named.
+    overlap = "results/models/tiny/tables/overlap.tsv"
+    also = f", {__version__}" if now[overlap] == made[overlap] else "\n"
+    assert f"isogloss: 0.1.0 at de7b3977cc22a99e6{also}" in said
     assert "`seed` was 0, and is 1" in study.isogloss("audit", old.replace("outdated/", ""))
     study.configure(seed=0)
     study.configure(covariance_rows="all").run("whitening")
