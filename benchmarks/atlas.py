@@ -3,10 +3,10 @@
     python benchmarks/atlas.py FacebookAI/xlm-roberta-base --mirror DATA
 
 Downloading the model is not timed. It fails if the run is over the time or the memory that an atlas may take.
+It needs Linux.
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import tempfile
@@ -23,7 +23,7 @@ from isogloss.data.public.sources import NTREX, find_pin
 from study_time import timings
 
 MOST_SECONDS, MOST_MEGABYTES = 300, 3000
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 _MODEL = "model"
 
 
@@ -45,23 +45,18 @@ def write_study(folder: Path, source: str, mirror: Path | None, most: int | None
     return len(config["languages"])
 
 
-def _resident(command: psutil.Popen) -> int:
-    """Of the command and all its jobs. A page that several of them map counts for each."""
+def _resident(study: Path) -> int:
+    """Of all that works in the study: a warm job is no child of the command. Shared pages count once."""
     total = 0
-    with suppress(psutil.NoSuchProcess):
-        for process in (command, *command.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.cwd() == str(study.resolve()):
+                total += process.memory_full_info().pss
     return total
 
 
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(folder: Path, cores: int) -> tuple[float, float, float]:
-    """Seconds on the clock and of the processor, and the most megabytes at once."""
+def measure(folder: Path, cores: int) -> tuple[float, float]:
+    """Seconds, and the most megabytes at once."""
     run = [
         sys.executable,
         "-m",
@@ -75,14 +70,14 @@ def measure(folder: Path, cores: int) -> tuple[float, float, float]:
         "cpu",
     ]
     subprocess.run([*run, f"results/cache/models/{_MODEL}/checkpoint.json"], check=True)
-    before, clock, peak = _processor_seconds(), time.monotonic(), 0
-    command = psutil.Popen(run)
+    clock, peak = time.monotonic(), 0
+    command = subprocess.Popen(run)
     while command.poll() is None:
-        peak = max(peak, _resident(command))
+        peak = max(peak, _resident(folder))
         time.sleep(_POLL_SECONDS)
     if command.returncode:
         sys.exit("The run failed.")
-    return time.monotonic() - clock, _processor_seconds() - before, peak / 1e6
+    return time.monotonic() - clock, peak / 1e6
 
 
 def main() -> None:
@@ -98,10 +93,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
         count = write_study(folder, arguments.model, arguments.mirror, arguments.languages)
-        seconds, processor, megabytes = measure(folder, arguments.cores)
+        seconds, megabytes = measure(folder, arguments.cores)
         jobs = list(timings(folder))
     largest = max(jobs, key=lambda job: job.megabytes)
-    print(f"\n{count} languages, {len(jobs)} jobs: {seconds:.0f} s, and {processor:.0f} CPU-seconds.")
+    print(f"\n{count} languages, {len(jobs)} jobs: {seconds:.0f} s.")
     print(
         f"At most {megabytes:.0f} MB at once. The largest job, {largest.step}, took {largest.megabytes} MB.\n"
     )
