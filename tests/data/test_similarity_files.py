@@ -4,6 +4,8 @@ from isogloss.data.files.similarity_files import read_similarities
 from isogloss.data.spelling import Spellings, edit_similarity
 from isogloss.data.words import Word
 from isogloss.errors import UserError
+from isogloss.study.config import Study
+from isogloss.study.sources import codes_by_name
 
 CODES = {"de": "de", "en": "en", "fr": "fr", "german": "de", "english": "en", "french": "fr"}
 EXPECTED = {("de", "en"): 0.6, ("de", "fr"): 0.25, ("en", "fr"): 0.3}
@@ -60,3 +62,15 @@ def test_edit_similarity_is_of_first_translations_in_one_script():
 
     assert edit_similarity(spelt("Hund"), spelt("hond")) == 0.75
     assert edit_similarity(spelt("Hund"), spelt("пёс")) is None
+
+
+def test_a_wider_name_serves_one_regional_language_and_is_refused_for_two(tmp_path):
+    def read_for(*codes):
+        study = Study(models={"m": "a/b"}, languages={code: {} for code in ("es", *codes)})
+        return read_similarities(path, None, codes_by_name(study))
+
+    (path := tmp_path / "similarity.csv").write_text("es,fr,0.5\nes,Portuguese,0.9\n")
+    assert read_for("pt-BR") == {("es", "pt-BR"): 0.9}
+    assert read_for("pt", "pt-BR", "pt-PT") == {("es", "pt"): 0.9}
+    with pytest.raises(UserError, match="line 2: `Portuguese` may be pt-BR or pt-PT"):
+        read_for("pt-BR", "pt-PT")

@@ -79,12 +79,13 @@ def named_languages(study: Study) -> dict[str, dict[str, str]]:
 
 
 def codes_by_name(study: Study) -> dict[str, str]:
-    """What a table of similarities may call each language."""
+    """What a table of similarities may call each language. A name that fits several equally has them all."""
     # `pt` stands for `pt-BR` unless the study has `pt` itself, for which it is a closer name.
-    names = sorted(
-        (place, name, code) for code in study.codes for place, name in enumerate(table_names(code))
-    )
-    codes = {name: code for _, name, code in reversed(names)}
+    fitting: dict[tuple[int, str], list[str]] = {}
+    for code in study.codes:
+        for place, name in enumerate(table_names(code)):
+            fitting.setdefault((place, name), []).append(code)
+    codes = {name: " ".join(each) for (_, name), each in sorted(fitting.items(), reverse=True)}
     return codes | {language["name"].casefold(): code for code, language in named_languages(study).items()}
 
 

@@ -105,12 +105,20 @@ def _require_plain_numbers(path: Path, entries: list[_Entry]) -> None:
         raise file_error(path, marked[0].line, f"{problem} Leave that out, or add a last 0 to the decimals.")
 
 
+def _code(path: Path, line: int, name: str, codes: Mapping[str, str]) -> str:
+    fitting = codes.get(name.casefold().replace("_", "-"), "").split()
+    if len(fitting) > 1:
+        raise file_error(path, line, f"`{name}` may be {' or '.join(fitting)}. Write the code that is meant.")
+    return "".join(fitting)
+
+
 def read_similarities(
     path: Path, encoding: str | None, codes: Mapping[str, str]
 ) -> dict[tuple[str, str], float]:
     """By sorted pair of codes.
 
-    `codes` maps each case-folded name of a study's language; others are passed over.
+    `codes` maps each case-folded name of a study's language to its code, or to several with spaces
+    between. Other names are passed over.
     """
     entries = _read_entries(path, encoding, codes.keys())
     _require_plain_numbers(path, entries)
@@ -119,7 +127,7 @@ def read_similarities(
     for entry in entries:
         if _is_diagonal(entry) and entry.value < least:
             raise file_error(path, entry.line, f"{entry.one} is least like itself. {_DISTANCES}")
-        one, other = sorted(codes.get(name.casefold().replace("_", "-"), "") for name in entry[1:3])
+        one, other = sorted(_code(path, entry.line, name, codes) for name in entry[1:3])
         if one and one != other and (first := found.setdefault((one, other), entry)).value != entry.value:
             problem = f"{entry.one} and {entry.other} have another value on line {first.line}. Keep one."
             raise file_error(path, entry.line, problem)
