@@ -20,7 +20,7 @@ from isogloss.report import contents
 from isogloss.study import costs, description, model_sources, sources
 from isogloss.study.fields import MAIN
 from isogloss.study.needs import Needs, is_on_cluster
-from isogloss.study.origins import ROLES, local_folder, needed_languages, origin, steered_languages
+from isogloss.study.origins import ROLES, local_folder, origin
 from isogloss.study.sections import DEFAULT_ENCODER
 from isogloss.study.snakefile import (
     Opened,
@@ -34,6 +34,7 @@ from isogloss.study.snakefile import (
     refusal,
     rule_prefix,
 )
+from isogloss.study.wildcards import needed_languages, steered_languages
 from snakemake.utils import min_version
 
 min_version("9.27")

@@ -9,9 +9,9 @@ import transformers
 
 import cases
 from isogloss.model import forward
-from isogloss.model.architecture import load_vocabulary
 from isogloss.model.generation import continue_prompts
 from isogloss.model.prompts import Prompt
+from isogloss.model.tokenizer_loading import load_vocabulary
 from measure import DEVICE, Trial
 
 _LAYER, _STRENGTHS, _PROMPTS, _NEW_TOKENS = 8, (0.5, 1, 1.5, 2), 16, 16

@@ -11,11 +11,12 @@ from isogloss.geometry.directions import concept_direction, leave_one_out
 from isogloss.geometry.head import Head
 from isogloss.geometry.vertices import lda_vertex
 from isogloss.model import forward
-from isogloss.model.architecture import load_vocabulary, model_class, read_config
+from isogloss.model.architecture import model_class, read_config
 from isogloss.model.checkpoint import local_files
 from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.steering import measure_push, push_products
+from isogloss.model.tokenizer_loading import load_vocabulary
 from isogloss.model.unembedding import read_unembedding, write_unembedding
 from isogloss.storage.arrays import read_rows, write_arrays
 from measure import DEVICE, Trial

@@ -18,7 +18,8 @@ from isogloss.languages import standard_code
 from isogloss.names import slug
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
-from isogloss.study.origins import find_origin, origin_faults, origin_warnings
+from isogloss.study.origin_review import origin_faults, origin_warnings
+from isogloss.study.origins import find_origin
 from support.studies import PUBLIC_DATA, needs_public_data
 
 

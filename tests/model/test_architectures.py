@@ -8,11 +8,11 @@ from safetensors.torch import load_file, save_file
 from isogloss.errors import UserError
 from isogloss.geometry.head import soft_cap
 from isogloss.model import forward
-from isogloss.model.architecture import load_vocabulary
 from isogloss.model.checkpoint import local_files
 from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.sweep import rank, sweep
+from isogloss.model.tokenizer_loading import load_vocabulary
 from isogloss.model.unembedding import project, read_unembedding, write_unembedding
 from isogloss.storage.arrays import read_rows
 from support.tiny import ARCHITECTURES, MASKED, SENTENCES, save_random_model

@@ -6,10 +6,10 @@ from isogloss.analyses.generation import fetch_encoder
 from isogloss.analyses.generation.embedding import embed
 from isogloss.analyses.generation.encoder import Encoder
 from isogloss.errors import UserError
-from isogloss.model.architecture import load_vocabulary
 from isogloss.model.checkpoint import Checkpoint, local_files
 from isogloss.model.prompts import read_frame
 from isogloss.model.steps import chat_template
+from isogloss.model.tokenizer_loading import load_vocabulary
 from isogloss.step import Step
 from support.tiny import CHAT_TEMPLATE, SENTENCES, save_as_encoder, save_random_model
 

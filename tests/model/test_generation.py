@@ -8,10 +8,10 @@ import transformers
 from isogloss.analyses.generation.pushes import Prompter, Setting
 from isogloss.errors import UserError
 from isogloss.model import forward, generation
-from isogloss.model.architecture import load_vocabulary
 from isogloss.model.generation import continue_prompts, log_likelihoods
 from isogloss.model.hooks import pushed
 from isogloss.model.prompts import Prompt
+from isogloss.model.tokenizer_loading import load_vocabulary
 from support.tiny import ARCHITECTURES, MASKED, SENTENCES, random_model, save_random_model
 
 CAUSAL = [kind for kind in ARCHITECTURES if kind not in MASKED]

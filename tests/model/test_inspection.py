@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, normalizers
 from isogloss.data.words import Word
 from isogloss.errors import UserError
 from isogloss.model import forward
-from isogloss.model.architecture import empty_model, load_tokenizer, load_vocabulary
+from isogloss.model.architecture import empty_model
 from isogloss.model.checkpoint import local_files
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.generation import continue_prompts
@@ -23,6 +23,7 @@ from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 from isogloss.model.placement import spread
 from isogloss.model.prompts import Prompt
 from isogloss.model.tensors import StoredTensor, looks_plain, measure_size
+from isogloss.model.tokenizer_loading import load_tokenizer, load_vocabulary
 from support.tiny import ARCHITECTURES, DECODER, SENTENCES, SMALL, save_random_model, trained_tokenizer
 
 CPU = torch.device("cpu")

@@ -1,7 +1,7 @@
 import pytest
 
 from isogloss.data.words import Word
-from isogloss.model.architecture import load_vocabulary
+from isogloss.model.tokenizer_loading import load_vocabulary
 from support.tiny import random_model, trained_tokenizer
 
 TEXTS = ["the dog saw the dog and the Haus", "dog", "我，猫，你，猫。猫", "猫", "猫猫"] * 20

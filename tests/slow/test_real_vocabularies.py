@@ -12,7 +12,7 @@ from huggingface_hub import snapshot_download
 from isogloss import bundle
 from isogloss.data.meanings import bundled_rows
 from isogloss.data.words import Word
-from isogloss.model.architecture import load_vocabulary
+from isogloss.model.tokenizer_loading import load_vocabulary
 from paper_checkpoints import MODELS, save_checkpoint
 
 pytestmark = pytest.mark.slow

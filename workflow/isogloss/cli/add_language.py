@@ -22,7 +22,8 @@ from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
 from isogloss.study.config import Study
 from isogloss.study.loading import read_document, validate, yaml
-from isogloss.study.origins import ROLES, SOURCE_NAMES, Role, find_origin, origin, other_scripts
+from isogloss.study.origin_review import SOURCE_NAMES, other_scripts
+from isogloss.study.origins import ROLES, Role, find_origin, origin
 from isogloss.study.sections import Language
 
 _TO_BRING = {

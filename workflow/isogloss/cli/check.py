@@ -19,7 +19,8 @@ from isogloss.errors import UserError
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
-from isogloss.study.origins import needed_languages, origin
+from isogloss.study.origins import origin
+from isogloss.study.wildcards import needed_languages
 
 _LOSSES = {
     "not_single_token": "not one\ntoken",

@@ -15,7 +15,8 @@ from isogloss.data.words import Word
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
 from isogloss.seeds import TRAINING, fold
-from isogloss.study.origins import origin, origin_warnings, used_roles
+from isogloss.study.origin_review import origin_warnings
+from isogloss.study.origins import origin, used_roles
 
 # The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
 if TYPE_CHECKING:
@@ -92,7 +93,8 @@ def _review_similarities(job: Job, found: _Findings) -> None:
         found.rows[f"{path} is read as the similarities {name}, {len(values):,} pairs of the study:"] = [
             f"{one}, {other}: {value:g}" for (one, other), value in list(values.items())[:SHOWN_ROWS]
         ]
-        if lacking := [pair for pair in combinations(sorted(set(codes.values())), 2) if pair not in values]:
+        languages = sorted({code for fitting in codes.values() for code in fitting.split()})
+        if lacking := [pair for pair in combinations(languages, 2) if pair not in values]:
             listed = ", ".join(map("-".join, lacking[:5])) + (", …" if lacking[5:] else "")
             found.notes.append(
                 f"{path} has no value for {listed}. Its tests leave out languages until none is lacking."

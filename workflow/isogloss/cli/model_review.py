@@ -36,7 +36,8 @@ def _inspect(model: str, checkpoint: Checkpoint, is_suspect: bool) -> Vocabulary
         vocabulary = inspect_vocabulary(checkpoint)
         inspect_layers(checkpoint)
         return vocabulary
-    from isogloss.model.architecture import load_vocabulary, read_config, require_runnable
+    from isogloss.model.architecture import read_config, require_runnable
+    from isogloss.model.tokenizer_loading import load_vocabulary
 
     folder = checkpoint.weights.folder()
     require_runnable(folder, read_config(folder))

@@ -9,10 +9,10 @@ from transformers import GenerationConfig
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.model.architecture import load_tokenizer
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.forward import load_model
 from isogloss.model.hooks import pushed
+from isogloss.model.tokenizer_loading import load_tokenizer
 from isogloss.provenance.hashes import content_hash
 
 _ROUNDING = 0.01  # bfloat16 keeps eight bits

@@ -18,8 +18,8 @@ from isogloss.provenance.plan import Plan
 from isogloss.provenance.rules import Scope
 from isogloss.provenance.staleness import staleness_of
 from isogloss.provenance.unfinished import report_failure
-from isogloss.study.origins import wildcard_values
 from isogloss.study.snakefile import Opened
+from isogloss.study.wildcards import wildcard_values
 
 
 class Keys:

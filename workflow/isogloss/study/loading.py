@@ -13,7 +13,7 @@ from isogloss import layout
 from isogloss.errors import UserError, file_error
 from isogloss.study.config import Study
 from isogloss.study.fields import Section
-from isogloss.study.origins import origin_faults
+from isogloss.study.origin_review import origin_faults
 from isogloss.study.size import estimated_jobs, refuse_too_many
 
 Location = Sequence[str | int]

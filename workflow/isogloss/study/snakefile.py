@@ -14,8 +14,8 @@ from isogloss.provenance import snapshots, store
 from isogloss.provenance.launch import Launch
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, load_study, read_config
-from isogloss.study.origins import wildcard_values
 from isogloss.study.size import needs_contrasts
+from isogloss.study.wildcards import wildcard_values
 
 
 class Opened(NamedTuple):

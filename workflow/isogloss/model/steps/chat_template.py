@@ -40,7 +40,7 @@ def _frame(step: Step) -> Frame | None:
     with step.importing():
         from jinja2 import TemplateError
 
-        from isogloss.model.architecture import load_tokenizer
+        from isogloss.model.tokenizer_loading import load_tokenizer
 
     checkpoint = Checkpoint.read(step.inputs["checkpoint"])
     tokenizer, file = load_tokenizer(checkpoint.weights.folder(), checkpoint.adapter)[0], None

@@ -1,0 +1,93 @@
+"""Reads a checkpoint's tokenizer, corrects it, and finds which of its tokens are measured."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+from isogloss.errors import UserError
+from isogloss.model.architecture import OFFLINE, explained, is_masked, read_config
+from isogloss.model.token_ids import TokenIds
+from isogloss.model.tokenizer import (
+    add_start,
+    added_words,
+    departs_from_file,
+    require_agreement,
+    spare_rows,
+    stop_dropout,
+)
+from isogloss.model.vocabulary import Vocabulary
+
+_VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
+
+
+def _tokenizer_folder(folder: Path, adapter: Path | None) -> Path:
+    return adapter if adapter and any(any(adapter.glob(each)) for each in _VOCABULARY_FILES) else folder
+
+
+def load_tokenizer(folder: Path, adapter: Path | None = None) -> tuple[Any, list[str]]:
+    """transformers' tokenizer, the adapter's if it has one, and what had to be corrected in it."""
+    config, folder, corrections = read_config(folder), _tokenizer_folder(folder, adapter), []
+    with explained(folder, "tokenizer"):
+        loaded: Any = AutoTokenizer.from_pretrained(folder, config=config, **OFFLINE)
+    if not hasattr(loaded, "backend_tokenizer"):
+        raise UserError(f"The tokenizer in {folder} has no `tokenizers` form. Add a tokenizer.json to it.")
+    had_dropout = stop_dropout(loaded.backend_tokenizer)
+    with explained(folder, "tokenizer"):
+        if departs_from_file(loaded.backend_tokenizer, folder / "tokenizer.json"):
+            corrections.append(
+                f"Its tokenizer.json is used as it is: {type(loaded).__name__} gives other tokens."
+            )
+            named = loaded.special_tokens_map
+            loaded = PreTrainedTokenizerFast.from_pretrained(folder, **OFFLINE)
+            # A class brings its own defaults, which the files may not state.
+            for role, token in named.items():
+                if (
+                    not getattr(loaded, role, None)
+                    and loaded.backend_tokenizer.token_to_id(token) is not None
+                ):
+                    setattr(loaded, role, token)
+    if stop_dropout(loaded.backend_tokenizer) or had_dropout:
+        corrections.append(
+            "Its tokenizer was saved with dropout, which splits words at random. That is turned off."
+        )
+    # Gemma is trained with a start token, which some of its tokenizers leave to the chat template.
+    needs_start = "gemma" in config.get_text_config().model_type and loaded.bos_token_id is not None
+    if needs_start and add_start(loaded.backend_tokenizer, loaded.bos_token_id):
+        corrections.append(f"Each context is given the start token {loaded.bos_token}, which Gemma needs.")
+    return loaded, corrections
+
+
+def load_vocabulary(folder: Path, adapter: Path | None = None, rows: int | None = None) -> Vocabulary:
+    """`rows` are those of the model with its adapter, which may add some for its own tokenizer."""
+    config, source = read_config(folder), _tokenizer_folder(folder, adapter)
+    loaded, corrections = load_tokenizer(folder, adapter)
+    if is_masked(config) and loaded.mask_token_id is None:
+        raise UserError(f"{source} holds a masked model whose tokenizer has no mask token. Add one to it.")
+    tokenizer = loaded.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    assigned = set(tokenizer.get_vocab(with_added_tokens=True).values())
+    rows = rows or max(config.get_text_config().vocab_size, max(assigned) + 1 if source == adapter else 0)
+    size = min(max(assigned) + 1, rows)
+    special = set(loaded.all_special_ids)
+    if unknown := getattr(tokenizer.model, "unk_token", None):
+        special.add(tokenizer.token_to_id(unknown))
+    ids = TokenIds(size, [], loaded.mask_token_id if is_masked(config) else None)
+    words = {token: word for token, word in added_words(tokenizer).items() if token not in special}
+    whole = {token for token, word in words.items() if Vocabulary(tokenizer, ids).word_ids(word) == [token]}
+    ordinary = (assigned - special - set(tokenizer.get_added_tokens_decoder())) | whole
+    reserved = [token for token in range(size) if token not in ordinary]
+    if len(reserved) >= size - 1:  # transformers makes up an empty tokenizer where the files are absent
+        raise UserError(f"{source} has no tokenizer. Save one there with `save_pretrained`.")
+    warnings = list(spare_rows(size, rows, config.get_text_config(), source))
+    if left := [word for token, word in words.items() if token not in whole]:
+        warnings.append(
+            f"{len(left)} added tokens, such as `{left[0]}`, are left out: in running text a token for the "
+            "space comes before each, so none is a whole word. Tokens added with their space are measured."
+        )
+    vocabulary = Vocabulary(tokenizer, replace(ids, reserved=reserved), tuple(corrections), tuple(warnings))
+    require_agreement(vocabulary, max(ordinary | words.keys()), rows, source)
+    return vocabulary

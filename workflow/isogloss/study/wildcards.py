@@ -1,0 +1,29 @@
+"""What a study's rules range over."""
+
+from collections.abc import Sequence
+
+from isogloss.concepts import ENGLISH
+from isogloss.study.config import Study
+
+
+def needed_languages(study: Study) -> list[str]:
+    return sorted({*study.codes, ENGLISH})
+
+
+def steered_languages(study: Study) -> list[str]:
+    """Those whose contexts some concept is pushed in."""
+    written_in = {relation.language for relation in study.named_relations.values()}
+    return sorted({*study.paired_codes, *written_in, *([ENGLISH] if written_in else [])})
+
+
+def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
+    """The values that each wildcard of the rules may take."""
+    return {
+        "model": sorted(study.models),
+        "language": needed_languages(study),
+        "relation": list(study.named_relations),
+        "contrast": study.contrasts,
+        "concept": study.concepts,
+        "family": list(study.families),
+        "metric": ("causal", "euclidean", "crossfit"),
+    }
