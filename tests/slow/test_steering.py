@@ -22,6 +22,10 @@ from support.studies import PUBLIC_DATA, StudyFolder, needs_public_data
 pytestmark = pytest.mark.slow
 SKY = "Why is the sky blue?"
 GOOD = "Le ciel paraît bleu parce que l'air diffuse davantage la lumière bleue du soleil."
+LLAMA = """
+    llama-completion -m model.gguf --control-vector fr.gguf --temp 0 -n 16 -no-cnv --no-display-prompt
+    -t 1 -c 256 -ctk f32 -ctv f32 -fa off
+"""
 
 
 def verdicts(texts):
@@ -116,33 +120,8 @@ def test_the_control_vector_gives_the_text_of_steer_in_llama_cpp(tmp_path):
     save_gguf(Checkpoint.read(cache / "checkpoint.json").folder(), tmp_path / "model.gguf")
     before, after = read_frame(cache / "generation/chat.json")
     for answer in json.loads(said[said.index("[\n") :]):
-        words = [
-            "llama-completion",
-            "-m",
-            "model.gguf",
-            "--control-vector",
-            "fr.gguf",
-            "--temp",
-            "0",
-            "-n",
-            "16",
-        ]
-        words += [
-            "-no-cnv",
-            "--no-display-prompt",
-            "-t",
-            "1",
-            "-c",
-            "256",
-            "-ctk",
-            "f32",
-            "-ctv",
-            "f32",
-            "-fa",
-            "off",
-        ]
         done = subprocess.run(
-            [*words, "-p", before + answer["prompt"] + after],
+            [*LLAMA.split(), "-p", before + answer["prompt"] + after],
             cwd=tmp_path,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -6,10 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from isogloss import bundle
-from isogloss.data.meanings import bundled_rows
 from isogloss.storage.arrays import write_arrays
 from support.studies import StudyFolder
-from support.tiny import random_model, trained_tokenizer
+from support.tiny import bundled_words, random_model, trained_tokenizer
 
 WIDTH, VOCABULARY = 48, 1500
 LATIN = {"de": "Germanic", "en": "Germanic", "nl": "Germanic", "es": "Romance", "pt": "Romance"}
@@ -28,10 +27,6 @@ WITHOUT_WEIGHTS = (
 )
 
 
-def _words(code):
-    return [(row[0], row[0] if code == "en" else row[1]) for row in bundled_rows(bundle.lexicon(code))]
-
-
 def bundled_sentences(code):
     return bundle.contexts(code).read_text("utf-8").splitlines()[1:]
 
@@ -40,12 +35,16 @@ def _language(folder, code):
     """With a quarter of the bundled meanings, for speed."""
     if code == "en":
         return {"family": FAMILIES[code]}
-    source, table, wanted = code, {}, {english for english, _ in _words("en")[::4]}
+    source, table, wanted = code, {}, {english for english, _ in bundled_words("en")[::4]}
     if code in MOVED:
         source, first, _ = MOVED[code]
         for place, letter in enumerate(string.ascii_lowercase + "äöåæøé"):
             table[ord(letter)] = table[ord(letter.upper())] = ord(first) + place
-    rows = (f"{english}\t{word.translate(table)}\n" for english, word in _words(source) if english in wanted)
+    rows = (
+        f"{english}\t{word.translate(table)}\n"
+        for english, word in bundled_words(source)
+        if english in wanted
+    )
     (folder / f"{code}.tsv").write_text("".join(rows), "utf-8")
     (folder / f"{code}.txt").write_text("\n".join(bundled_sentences(source)).translate(table), "utf-8")
     return {"family": FAMILIES[code], "lexicon": f"{code}.tsv", "contexts": f"{code}.txt"}
@@ -57,7 +56,7 @@ def script_study(folder, **settings):
     texts = [
         line
         for code in LATIN
-        for line in (*bundled_sentences(code), *(f" {word}" for _, word in _words(code)))
+        for line in (*bundled_sentences(code), *(f" {word}" for _, word in bundled_words(code)))
     ]
     tokenizer = trained_tokenizer("bytes", texts, VOCABULARY)
     tokenizer.save_pretrained(folder / "m")

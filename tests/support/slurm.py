@@ -1,4 +1,4 @@
-"""The one-node SLURM cluster of ../shared/slurm, whose nodes have no network."""
+"""What a study would submit, and the one-node cluster of ../shared/slurm, whose nodes have no network."""
 
 import os
 import re
@@ -10,10 +10,20 @@ from pathlib import Path
 
 import pytest
 
-from support.studies import ROOT, execute
+from support.studies import BIN, ROOT, execute
 
 SCRIPTS = ROOT.parent / "shared" / "slurm"
 QUICK_POLLS = ["--", "--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+
+
+def cluster_plan(folder, *targets):
+    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
+    return execute(BIN / "snakemake", *targets, *profile, "--dry-run", cwd=folder)
+
+
+def submissions(plan):
+    """Each one's group, and what the plan says of its members."""
+    return re.findall(r"Group job (\w+)-\S+ .*\n((?:(?: .*)?\n)+)", plan)
 
 
 class Cluster:

@@ -96,7 +96,7 @@ def save_random_model(folder, kind, tied=True, dtype=torch.float32, sharded=Fals
 PLANTED_LANGUAGES = ("da", "de", "en", "es", "fr", "ru")
 
 
-def _lexicon(language):
+def bundled_words(language):
     rows = bundled_rows(bundle.lexicon(language))
     return [(row[0], row[0] if language == "en" else row[1]) for row in rows]
 
@@ -111,9 +111,9 @@ def word_tokenizer(words):
 def save_lexicon_model(folder, vectors, seed, every=4):
     """Each word's row is noise plus its languages' `vectors`. A word that they share is one token."""
     rng, width = np.random.default_rng(seed), len(next(iter(vectors.values())))
-    wanted, planted = {word for word, _ in _lexicon("en")[::every]}, {}
+    wanted, planted = {word for word, _ in bundled_words("en")[::every]}, {}
     for language, vector in vectors.items():
-        for english, word in _lexicon(language):
+        for english, word in bundled_words(language):
             if english in wanted:
                 planted.setdefault(word, []).append(vector)
     words = [*SPECIAL.values(), *sorted({*planted, "a", "1", "."}), *(f"##{n}" for n in range(3000))]
@@ -134,19 +134,19 @@ def save_planted_model(folder, kind="llama", seed=0):
     rng, width = np.random.default_rng(seed), 64
     mixing = np.diag(np.geomspace(0.3, 3, width)) @ np.linalg.qr(rng.normal(size=(width, width)))[0]
     planted = dict(zip(PLANTED_LANGUAGES, 6 * np.linalg.qr(rng.normal(size=(width, 6)))[0].T, strict=True))
-    wanted = {word for word, _ in _lexicon("en")[::8]} | set(
+    wanted = {word for word, _ in bundled_words("en")[::8]} | set(
         bundle.relation("male-female").read_text().split()
     )
-    meanings = {word: 0.6 * rng.normal(size=width) for word, _ in _lexicon("en")}
+    meanings = {word: 0.6 * rng.normal(size=width) for word, _ in bundled_words("en")}
     rows, spoken = {}, {}
     for language in PLANTED_LANGUAGES:
         for word in re.findall(r"\w+|[^\w\s]", bundle.contexts(language).read_text()):
             spoken.setdefault(word, []).append(planted[language])
     spelt = Counter(
-        word for language in PLANTED_LANGUAGES for word in {word for _, word in _lexicon(language)}
+        word for language in PLANTED_LANGUAGES for word in {word for _, word in bundled_words(language)}
     )
     for language in PLANTED_LANGUAGES:
-        for english, word in _lexicon(language):
+        for english, word in bundled_words(language):
             if spelt[word] == 1 and (english in wanted or word in spoken):
                 rows.setdefault(word, meanings[english] + planted[language] + 0.4 * rng.normal(size=width))
     spoken = {word: vectors for word, vectors in spoken.items() if spelt[word] < 2}

@@ -22,7 +22,8 @@ from isogloss.report.sections import NO, YES
 from isogloss.step import Step
 from isogloss.storage.tables import read_table
 from support.inprocess import jobs_of, run_recorded, run_steps
-from support.studies import BIN, PUBLIC_DATA, ROOT, StudyFolder, execute, needs_public_data
+from support.slurm import cluster_plan, submissions
+from support.studies import PUBLIC_DATA, StudyFolder, needs_public_data
 from support.tiny import SPECIAL, random_model, word_tokenizer
 
 
@@ -215,9 +216,7 @@ def test_languages_are_submitted_in_bundles_each_with_one_gpu(tmp_path):
     codes = ("af", "am", "az", "be", "bg", "bn", "cs", "cy", "et", "eu", "fa", "ga", "he", "id", "ko", "th")
     languages = dict.fromkeys((*codes, "de", "en", "en-GB"), "any")
     StudyFolder(tmp_path).configure(models={"m": "org/m"}, languages=languages, words="text")
-    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile", "--dry-run"]
-    planned = execute(BIN / "snakemake", "results/models/m/tables/alignment.tsv", *profile, cwd=tmp_path)
-    groups = re.findall(r"Group job (\w+)-\S+ .*\n((?:(?: .*)?\n)+)", planned)
+    groups = submissions(cluster_plan(tmp_path, "results/models/m/tables/alignment.tsv"))
     assert Counter(name for name, _ in groups) == {"states": 1, "sweeps": 2, "results": 1}
     assert sum(members.count("gpu=1") for _, members in groups) == 17 + 2  # and English, for both texts
 

@@ -9,7 +9,8 @@ from isogloss import bundle
 from isogloss.cli.init import init_study
 from isogloss.provenance.job import closure
 from support.inprocess import jobs_of
-from support.studies import BIN, ROOT, StudyFolder, execute
+from support.slurm import cluster_plan, submissions
+from support.studies import BIN, ROOT, StudyFolder
 
 SNAKEMAKE = [BIN / "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
 
@@ -42,8 +43,8 @@ def test_the_template_has_all_of_ntrex_and_reads_only_text(tmp_path):
 def test_a_models_atlas_is_under_40_submissions_of_modest_memory(tmp_path):
     init_study(tmp_path, "atlas")
     StudyFolder(tmp_path).configure(models={"m": "org/m"}, analyses=["atlas", "alignment"])
-    planned = execute(*SNAKEMAKE, "--profile", ROOT / "profiles/slurm", cwd=tmp_path)
-    groups = Counter(re.findall(r"Group job (\w+)-", planned))
+    planned = cluster_plan(tmp_path)
+    groups = Counter(name for name, _ in submissions(planned))
     assert groups.keys() == {"states", "tokens", "sweeps", "results"}
     assert groups.total() < 40
     alone = re.findall(r"^rule .*\n(?: .*\n)+", planned, re.M)

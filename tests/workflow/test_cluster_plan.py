@@ -10,14 +10,13 @@ from isogloss.study import costs
 from isogloss.study.config import Study
 from isogloss.study.needs import DEVICE_FLAG, Needs, placement
 from isogloss.study.sections import Slurm
-from support.studies import BIN, ROOT, StudyFolder, execute
+from support.slurm import cluster_plan, submissions
+from support.studies import BIN, StudyFolder, execute
 
 
 def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(tmp_path):
     execute(BIN / "isogloss", "init", tmp_path, "--from", "paper")
-    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
-    planned = execute(BIN / "snakemake", *profile, "--dry-run", cwd=tmp_path)
-    groups = re.findall(r"Group job (\w+)-\S+ .*\n((?:(?: .*)?\n)+)", planned)
+    groups = submissions(cluster_plan(tmp_path))
     assert Counter(name for name, _ in groups) == {
         "states": 3,
         "tokens": 3,
@@ -36,9 +35,7 @@ def test_only_the_groups_that_load_weights_ask_for_a_models_cards(tmp_path):
         languages={"en": "G", "fr": "R"},
         slurm={"gres": "gpu:1"},
     )
-    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
-    planned = execute(BIN / "snakemake", *profile, "--dry-run", cwd=tmp_path)
-    groups = re.findall(r"Group job (\w+)-\S+ .*\n((?:(?: .*)?\n)+)", planned)
+    groups = submissions(cluster_plan(tmp_path))
     asked = {(name, count) for name, members in groups for count in re.findall(r"gres=gpu:(\d)", members)}
     assert asked == {("states", "1"), ("passes", "2"), ("sweeps", "1"), ("texts", "2")}
 
@@ -48,9 +45,7 @@ def test_variants_join_the_studys_groups(tmp_path):
     StudyFolder(tmp_path).configure(
         models={"m": "org/m"}, languages={"en": "G", "de": "G"}, variants=variants
     )
-    profile = ["--profile", ROOT / "profiles/slurm", "--snakefile", ROOT / "Snakefile"]
-    planned = execute(BIN / "snakemake", *profile, "--dry-run", cwd=tmp_path)
-    assert Counter(re.findall(r"Group job (\w+)-", planned)) == dict.fromkeys(
+    assert Counter(name for name, _ in submissions(cluster_plan(tmp_path))) == dict.fromkeys(
         ("states", "tokens", "directions", "cells", "sweeps", "results"), 1
     )
 

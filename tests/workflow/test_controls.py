@@ -21,14 +21,7 @@ from support.tiny import save_lexicon_model
 FAMILIES = {"Germanic": ["de", "nl", "en", "sv"], "Romance": ["es", "pt", "fr", "it"]}
 LANGUAGES = {code: family for family, codes in FAMILIES.items() for code in codes}
 TESTS = ("linearity_tables", "separability_tables", "hierarchy_tables", "family_tables", "similarity_tables")
-MORE = (
-    "catalogue_tables",
-    "leakage_tables",
-    "sparing_table",
-    "random_push_table",
-    "catalogue_tables",
-    "steering_tables",
-)
+MORE = ("catalogue_tables", "leakage_tables", "sparing_table", "random_push_table", "steering_tables")
 WIDTH, SEEDS = 48, 40
 
 

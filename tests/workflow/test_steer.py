@@ -87,7 +87,7 @@ def test_the_manuals_plain_hook_gives_the_text_of_steer(chat, tmp_path):
     assert done.stdout.strip() == answer["steered"] != answer["unsteered"]
 
 
-def test_both_files_hold_the_layer_vector_and_the_audit_traces_them(chat, tmp_path):
+def test_an_exported_file_holds_the_layer_vector_and_the_audit_traces_it(chat, tmp_path):
     vector, expected = tmp_path / "v.safetensors", Results(chat.path).layer_vectors("fr_de")
     assert "guess" not in chat.isogloss("export-vector", "fr", "de", vector, "--alpha", "2", "--layer", "1")
     with safe_open(vector, "numpy") as file:
