@@ -29,8 +29,8 @@ def _megabytes(folder: Path) -> float:
     return sum({(found := path.lstat()).st_ino: found.st_size for path in folder.rglob("*")}.values()) / 1e6
 
 
-def _cold(command: Path, study: Path, target: str) -> float:
-    _timed(command, "init", study)
+def _cold(command: Path, study: Path, target: str, config_of: Path | None = None) -> float:
+    _timed(config_of or command, "init", study)
     _timed(command, "run", "-d", study, "fetch")
     return _timed(command, "run", "-d", study, target)
 
@@ -55,13 +55,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = asked.keep or Path(scratch)
         before, now = measure(asked.other, folder / "other"), measure(own, folder / "own")
-        geometry = _cold(own, folder / "geometry", "geometry")
+        others = {
+            "the other's default config": _cold(own, folder / "same", "all", config_of=asked.other),
+            "`geometry`": _cold(own, folder / "geometry", "geometry"),
+        }
     print("| what | the other | this one | ratio |\n|---|--:|--:|--:|")
     for name, value in now.items():
         print(f"| {name} | {before[name]:.0f} | {value:.0f} | {value / before[name]:.2f} |")
     whole = next(iter(before.values()))
-    name = "`geometry`, cold, against the other's whole study, s"
-    print(f"| {name} | {whole:.0f} | {geometry:.0f} | {geometry / whole:.2f} |")
+    for name, value in others.items():
+        print(f"| {name}, cold, s | {whole:.0f} | {value:.0f} | {value / whole:.2f} |")
 
 
 if __name__ == "__main__":
