@@ -1,12 +1,13 @@
 """A verdict follows from its numbers."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from isogloss.analyses.generation.section import written_by_final, written_by_residual
 from isogloss.analyses.hierarchy.section import simplices
 from isogloss.analyses.hierarchy.splits import splits_of
-from isogloss.analyses.leakage.section import spared, steered
+from isogloss.analyses.leakage.section import leaks, spared, steered
 from isogloss.analyses.separability.section import separable
 from isogloss.analyses.similarity.section import similar
 
@@ -109,3 +110,24 @@ def test_the_corrected_push_must_beat_a_weaker_one_more_often_than_a_coin(wins, 
     sparing = pd.DataFrame(rows, columns=["concept", "push", "mean_bystander_change"])
     sparing = sparing.assign(source="en", target_change=3, top_bystander_change=1)
     assert spared(sparing, sparing.assign(q=0.001)).verdict == verdict
+
+
+def leak_verdict(changes, highs):
+    """Each push has one bystander, and a source of its own."""
+    pushes = pd.DataFrame({"source": [f"x{n}" for n in range(len(changes))], "language": "fr"})
+    leakage = pushes.assign(concept="de_en", alpha=1, role="bystander", log_mass_change=changes)
+    fit = pd.DataFrame({"concept": ["de_en"], "alpha": 1, "r_bystanders": 0.5})
+    return leaks(leakage, fit, pushes.assign(low=-1, high=highs, n_directions=39)).verdict
+
+
+@pytest.mark.parametrize(
+    ("pushes", "passed", "verdict"),
+    [(56, 4, "Not shown"), (56, 5, "Partly"), (6, 1, "Not shown"), (1, 1, "Yes"), (3000, 100, "Partly")],
+)
+def test_more_pushes_must_leak_than_luck_gives(pushes, passed, verdict):
+    assert leak_verdict(2 * (np.arange(pushes) < passed), 1) == verdict
+
+
+def test_pushes_that_are_noise_are_seldom_said_to_leak():
+    draws = np.random.default_rng(0).normal(size=(100, 40, 56))
+    assert np.mean([leak_verdict(each[0], each[1:].max(axis=0)) != "Not shown" for each in draws]) < 0.05

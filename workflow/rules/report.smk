@@ -34,7 +34,7 @@ rule robustness_figure:
         **drawn("results/summary/robustness", "summary", "robustness_figure"),
     params:
         step="robustness_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.summary.robustness_figure",
         look=SUMMARY_LOOK,
         job=keys.job,
@@ -66,7 +66,7 @@ rule report:
         report="results/report.html",
     params:
         step="report",
-        version=4,
+        version=5,
         code="isogloss.report.page",
         colours=study.figures.colours or None,
         models=sorted(study.models),

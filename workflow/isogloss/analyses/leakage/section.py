@@ -1,5 +1,6 @@
 """The report on what a push moves."""
 
+import numpy as np
 import pandas as pd
 
 from isogloss.geometry.resampling import LEVEL
@@ -34,6 +35,14 @@ def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFra
     return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence)
 
 
+def _beyond_chance(pushes: int, chance: float) -> int:
+    """The fewest passing pushes that luck alone reaches less than one time in twenty."""
+    chances = np.ones(1)
+    for _ in range(pushes):
+        chances = np.convolve(chances, [1 - chance, chance])
+    return 1 + int(np.searchsorted(chances.cumsum(), 1 - LEVEL, side="right"))
+
+
 def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame) -> Answer:
     aside = of_contrasts(leakage[leakage.role == "bystander"])
     if aside.empty or leakage_random.empty:
@@ -43,11 +52,12 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
     # A random push would pass for some bystander more often, so it must pass the highest of all of theirs.
     bar = aside.groupby(["concept", "source"]).high.max().to_numpy()
     passed = int((top.log_mass_change.to_numpy() > bar).sum())
+    needed = _beyond_chance(len(top), 1 / (1 + int(leakage_random.n_directions.min())))
     sentence = (
         f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log "
         f"mass, where random pushes of the same length give {top.low.median():+z.1f} to "
         f"{top.high.median():+z.1f}. It rises more than any bystander does under a random push in {passed} "
-        f"of {len(top)} pushes, which chance gives in one push in forty at most."
+        f"of {len(top)} pushes. Chance gives that in about one push in forty, so it takes {needed} to count."
     )
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.r_bystanders.median()):
@@ -55,7 +65,7 @@ def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.D
             f" How far each bystander's mean token lies along the push predicts its rise, with r = {r:z.2f}; "
             "no control tests that."
         )
-    return Answer(by_share(passed, len(top)), sentence)
+    return Answer(by_share(passed, len(top)) if passed >= needed else NO, sentence)
 
 
 def spared(sparing: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
