@@ -34,7 +34,7 @@ rule robustness_figure:
         **drawn("results/summary/robustness", "summary", "robustness_figure"),
     params:
         step="robustness_figure",
-        version=5,
+        version=4,
         code="isogloss.analyses.summary.robustness_figure",
         look=SUMMARY_LOOK,
         job=keys.job,
