@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEVICE := cuda
 
-.PHONY: run test test-slow test-gpu lint golden bench setup
+.PHONY: run test test-slow test-gpu lint golden placebos bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
@@ -26,6 +26,9 @@ lint: $(READY)
 
 golden: $(READY)
 	OMP_NUM_THREADS=1 PYTHONPATH=tests $(BIN)/python -m support.golden
+
+placebos: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m support.placebos $(ARGS)
 
 # steering-vectors asks for transformers 4, which it does not need.
 bench: $(READY)

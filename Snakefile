@@ -12,7 +12,7 @@ from isogloss.bundle import PACKAGE, REPORT, SNAKEFILE
 from isogloss.caches import prepare_caches, use_caches
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA, wikipedia_edition
-from isogloss.languages import column_names, english_name
+from isogloss.languages import column_names, english_name, unicode_scripts
 from isogloss.layout import variant_folders
 from isogloss.provenance.conda import prepare_conda
 from isogloss.provenance.keys import Keys

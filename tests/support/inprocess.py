@@ -41,14 +41,21 @@ def run_steps(study, model, *steps, once=()):
     chosen = (job for step in steps for job in (jobs.of(step, model=model) if model else jobs.of(step)))
     wanted = [path for job in chosen for path in job.outputs.values()]
     assert wanted, steps
+    run_files(study, wanted, once)
+
+
+def run_files(study, paths, once=(), after=None):
+    """Makes these files and all that they rest on. `after` has a function to call with a step's jobs."""
     with chdir(study.path):
-        for job in _with_folders(jobs, wanted):
+        for job in _with_folders(jobs_of(study), paths):
             if job.step in once and all(Path(path).exists() for path in job.outputs.values()):
                 continue
             inputs = {role: Path(path) for role, path in (job.files | job.inputs).items()}
             outputs = {name: Path(path) for name, path in job.outputs.items()}
             step = Step(json.loads(canonical(job.settings)), inputs, outputs, job.options)
             importlib.import_module(job.code).run(step)
+            if after and job.step in after:
+                after[job.step](job)
 
 
 def run_recorded(study, target="all", is_wanted=bool):

@@ -7,6 +7,7 @@ import langcodes
 from isogloss.errors import UserError
 
 _SCRIPT_NAMES = {"Hans": "Simplified Chinese", "Hant": "Traditional Chinese"}
+_UNICODE_SCRIPTS = {"Hans": ("Hani",), "Hant": ("Hani",), "Jpan": ("Hani", "Hira", "Kana"), "Kore": ("Hang",)}
 
 
 def standard_code(text: str) -> str:
@@ -39,6 +40,11 @@ def english_name(code: str) -> str:
 def script_of(code: str) -> str:
     """The script that the tag names or, by CLDR, implies: `Hant` for `zh-HK`, and `Latn` for `sr-ME`."""
     return langcodes.Language.get(code).maximize().script or "Latn"
+
+
+def unicode_scripts(code: str) -> tuple[str, ...]:
+    """The scripts of the language's letters, as Unicode names them: Japanese has three."""
+    return _UNICODE_SCRIPTS.get(script_of(code), (script_of(code),))
 
 
 def script_name(script: str) -> str:

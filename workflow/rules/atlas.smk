@@ -5,7 +5,17 @@ No job here is for a pair of languages, and none runs the model.
 
 from isogloss.analyses.atlas import settings as atlas_settings
 
-ATLAS_VECTORS = expand("results/cache/models/{{model}}/languages/{language}/vector.safetensors", language=study.codes)
+# Texts that are not known to be translations are cut to equal amounts, which takes their rows again.
+ATLAS_VECTORS = {
+    "vectors": lambda w: language_files(w.model, study.codes, "vector.safetensors"),
+    "vocabulary": "results/cache/models/{model}/vocabulary.json",
+    "unembedding": "results/cache/models/{model}/unembedding.safetensors",
+    "whitening": "results/cache/models/{model}/whitening.safetensors",
+}
+
+
+def atlas_is_equalised(_):
+    return not sources.are_parallel(study, study.codes)
 
 
 rule atlas_vector:
@@ -19,31 +29,34 @@ rule atlas_vector:
         due=keys.due(),
     output:
         vector="results/cache/models/{model}/languages/{language}/vector.safetensors",
+        placebo="results/cache/models/{model}/languages/{language}/text_placebo.tsv",
     params:
         step="atlas_vector",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.vector",
         seed=study.seed,
         job=keys.job,
     log: "results/logs/atlas_vector/{model}/{language}.log"
     conda: "../../envs/numeric.yaml"
     group: needs.group("tokens")
-    resources: **needs.cpu(costs.tokens)
+    resources: **needs.cpu(costs.placebo)
     shell: keys.RUN
 
 
 rule atlas_similarity_tables:
     """The cosine and the inner product of each two languages."""
     input:
-        vectors=ATLAS_VECTORS,
+        **ATLAS_VECTORS,
         due=keys.due(),
     output:
         atlas_similarity="results/models/{model}/tables/atlas_similarity.tsv",
         atlas_products="results/models/{model}/tables/atlas_products.tsv",
     params:
         step="atlas_similarity_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.similarity_tables",
+        equalised=atlas_is_equalised,
+        seed=study.seed,
         job=keys.job,
     log: "results/logs/atlas_similarity_tables/{model}.log"
     conda: "../../envs/numeric.yaml"
@@ -55,7 +68,8 @@ rule atlas_similarity_tables:
 rule atlas_language_tables:
     """Each language's stability, cost and neighbour, and the languages that have a twin."""
     input:
-        vectors=ATLAS_VECTORS,
+        **ATLAS_VECTORS,
+        placebo=lambda w: language_files(w.model, study.codes, "text_placebo.tsv"),
         english=lambda w: (  # whether or not the study has it
             f"results/cache/models/{w.model}/languages/{ENGLISH}/vector.safetensors"
             if atlas_settings.parallel_languages(study)
@@ -67,10 +81,11 @@ rule atlas_language_tables:
         atlas_twins="results/models/{model}/tables/atlas_twins.tsv",
     params:
         step="atlas_language_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.language_tables",
         languages=lambda _: atlas_settings.described_languages(study),
         parallel=lambda _: atlas_settings.parallel_languages(study),
+        equalised=atlas_is_equalised,
         seed=study.seed,
         shuffles=study.shuffles,
         job=keys.job,
@@ -84,16 +99,17 @@ rule atlas_language_tables:
 rule atlas_tree_fit_table:
     """The quartet distance to Glottolog."""
     input:
-        vectors=ATLAS_VECTORS,
+        **ATLAS_VECTORS,
         due=keys.due(),
     output:
         atlas_tree_fit="results/models/{model}/tables/atlas_tree_fit.tsv",
     params:
         step="atlas_tree_fit_table",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.tree_fit_table",
         lineages=lambda _: atlas_settings.lineages(study),
         scripts=lambda _: {code: atlas_settings.written_script(study, code) for code in study.codes},
+        equalised=atlas_is_equalised,
         seed=study.seed,
         resamples=study.resamples,
         shuffles=study.shuffles,
@@ -108,16 +124,17 @@ rule atlas_tree_fit_table:
 rule atlas_factor_table:
     """Family against script against shared tokens."""
     input:
-        vectors=ATLAS_VECTORS,
+        **ATLAS_VECTORS,
         due=keys.due(),
     output:
         atlas_factors="results/models/{model}/tables/atlas_factors.tsv",
     params:
         step="atlas_factor_table",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.factor_table",
         lineages=lambda _: atlas_settings.lineages(study),
         scripts=lambda _: {code: atlas_settings.written_script(study, code) for code in study.codes},
+        equalised=atlas_is_equalised,
         seed=study.seed,
         resamples=study.resamples,
         shuffles=study.shuffles,
@@ -132,16 +149,18 @@ rule atlas_factor_table:
 rule atlas_layout_tables:
     """The two trees and the map."""
     input:
-        vectors=ATLAS_VECTORS,
+        **ATLAS_VECTORS,
         due=keys.due(),
     output:
         atlas_tree="results/models/{model}/tables/atlas_tree.tsv",
         atlas_map="results/models/{model}/tables/atlas_map.tsv",
     params:
         step="atlas_layout_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.atlas.layout_tables",
         lineages=lambda _: atlas_settings.lineages(study),
+        equalised=atlas_is_equalised,
+        seed=study.seed,
         job=keys.job,
     log: "results/logs/atlas_layout_tables/{model}.log"
     conda: "../../envs/numeric.yaml"

@@ -1,5 +1,7 @@
 """Needs the model, directions and states by layer. Makes text under each push, and its scores."""
 
+from isogloss.bundle import contexts
+
 ENCODER = study.generation.encoder
 
 
@@ -75,6 +77,61 @@ rule generation_prompts:
     shell: keys.RUN
 
 
+rule reference_sentences:
+    """Whole sentences of one language, to try the judges on."""
+    input:
+        file=lambda w: from_wikipedia(w, "wikipedia.txt"),
+        due=keys.due(),
+    output:
+        sentences="results/cache/languages/{language}/reference_sentences.tsv",
+    params:
+        step="reference_sentences",
+        version=1,
+        code="isogloss.analyses.generation.reference_sentences",
+        source=lambda w: origin(study, "contexts", w.language).source,
+        pin=lambda w: origin(study, "contexts", w.language).pin,
+        encoding=lambda w: sources.encoding(study, "contexts", w.language),
+        column=lambda w: sources.columns(study, "contexts", w.language),
+        seed=study.seed,
+        files=lambda w: sources.context_files(study, w.language),
+        options={"mirror": sources.mirror(study)},
+        job=keys.job,
+    log: "results/logs/reference_sentences/{language}.log"
+    conda: "../../envs/fetch.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
+rule generation_references:
+    """How many tokens one contrast's answers may have, and fluent sentences cut to that length."""
+    input:
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        sentences=lambda w: expand(
+            "results/cache/languages/{language}/reference_sentences.tsv", language=ends(w.contrast)
+        ),
+        prompts=lambda w: language_files(w.model, study.generated.get(w.contrast, []), "prompts.tsv"),
+        due=keys.due(),
+    output:
+        budget="results/cache/models/{model}/generation/{contrast}/budget.json",
+        references="results/cache/models/{model}/generation/{contrast}/references.tsv",
+    params:
+        step="generation_references",
+        version=1,
+        code="isogloss.analyses.generation.references",
+        contrast="{contrast}",
+        new_tokens=study.generation.new_tokens,
+        parallel=lambda w: sources.are_parallel(study, ends(w.contrast)),
+        files={"english": contexts(ENGLISH)},
+        job=keys.job,
+    log: "results/logs/generation_references/{model}/{contrast}.log"
+    conda: "../../envs/numeric.yaml"
+    localrule: True
+    resources: **needs.local()
+    shell: keys.RUN
+
+
 rule generation_texts:
     """One contrast's continuations, by each method."""
     input:
@@ -88,12 +145,13 @@ rule generation_texts:
         layers=lambda w: language_files(w.model, ends(w.contrast), "layers.safetensors"),
         chat="results/cache/models/{model}/generation/chat.json",
         prompts=lambda w: language_files(w.model, study.generated.get(w.contrast, []), "prompts.tsv"),
+        budget="results/cache/models/{model}/generation/{contrast}/budget.json",
         due=keys.due(refetch="results/cache/models/{model}/refetched.json"),
     output:
         texts="results/cache/models/{model}/generation/{contrast}/texts.tsv",
     params:
         step="generation",
-        version=2,
+        version=3,
         code="isogloss.analyses.generation.texts",
         contrast="{contrast}",
         sources=lambda w: study.generated.get(w.contrast, []),
@@ -119,13 +177,15 @@ rule generation_meanings:
     """Whether each of one contrast's texts is still about its prompt."""
     input:
         texts="results/cache/models/{model}/generation/{contrast}/texts.tsv",
+        references="results/cache/models/{model}/generation/{contrast}/references.tsv",
         encoder="results/cache/models/{model}/generation/encoder.json",
         due=keys.due(),
     output:
         meanings="results/cache/models/{model}/generation/{contrast}/meanings.tsv",
+        reference_meanings="results/cache/models/{model}/generation/{contrast}/reference_meanings.tsv",
     params:
         step="generation_meanings",
-        version=1,
+        version=2,
         code="isogloss.analyses.generation.meaning",
         covered=lambda w: ENCODER and all(map(ENCODER.covers, ends(w.contrast))),
         job=keys.job,
@@ -139,19 +199,20 @@ rule generation_meanings:
 rule generation_tables:
     """The verdicts on each generated text, and each setting's scores."""
     input:
-        texts=expand(
-            "results/cache/models/{{model}}/generation/{contrast}/texts.tsv", contrast=list(study.generated)
-        ),
-        meanings=expand(
-            "results/cache/models/{{model}}/generation/{contrast}/meanings.tsv", contrast=list(study.generated)
-        ),
+        **{
+            Path(name).stem: expand(
+                f"results/cache/models/{{{{model}}}}/generation/{{contrast}}/{name}", contrast=list(study.generated)
+            )
+            for name in ("texts.tsv", "meanings.tsv", "references.tsv", "reference_meanings.tsv", "budget.json")
+        },
         due=keys.due(),
     output:
         generation="results/models/{model}/tables/generation.tsv",
         generated_texts="results/models/{model}/tables/generated_texts.tsv",
+        reference_texts="results/models/{model}/tables/reference_texts.tsv",
     params:
         step="generation_tables",
-        version=2,
+        version=3,
         code="isogloss.analyses.generation.tables",
         seed=study.seed,
         resamples=study.resamples,
@@ -174,7 +235,7 @@ rule generation_figure:
         **drawn("results/models/{model}/figures/generation", "generation", "generation_figure"),
     params:
         step="generation_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.generation.generation_figure",
         look=LOOK,
         model="{model}",
@@ -189,6 +250,6 @@ rule generation_figure:
 rule generation:
     """Does a push change the language of generated text?"""
     input:
-        tables=model_tables(study, "generation", "generated_texts"),
+        tables=model_tables(study, "generation", "generated_texts", "reference_texts"),
         figures=model_figures(study, "generation"),
         headlines=model_tables(study, "generation"),

@@ -72,7 +72,7 @@ rule family_tables:
         tree="results/models/{model}/tables/tree.tsv",
     params:
         step="family_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.hierarchy.family_tables",
         languages=sources.named_languages(study),
         words=counted,
@@ -169,7 +169,7 @@ rule hierarchy:
     """Are languages vertices, and families simplices?"""
     input:
         tables=model_tables(
-            study, "hierarchy", "vertices", "edges", "views", "view_points", "families", "tree"
+            study, "hierarchy", "vertices", "edges", "views", "view_points", "families", "tree", "linearity", "spelling"
         ),
         figures=model_figures(
             study,

@@ -22,6 +22,11 @@ def counted(w):
     return study.counted(w.model, w.get("concept"))
 
 
+def is_equalised(w):
+    """Whether a contrast's two texts are cut to equal amounts. Translations have them already."""
+    return counted(w) == "text" and not sources.are_parallel(study, ends(w.concept))
+
+
 def language_files(model, codes, name):
     return [f"results/cache/models/{model}/languages/{code}/{name}" for code in codes]
 

@@ -13,17 +13,24 @@ rule leakage_tables:
             "results/cache/models/{{model}}/languages/{language}/states.safetensors",
             language=steered_languages(study),
         ),
+        logits=lambda w: language_files(w.model, steered_languages(study), "logits.safetensors"),
+        random="results/models/{model}/tables/leakage_random.tsv",
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
         **OWN_TOKENS,
-        **COUNTED_ROWS,
         due=keys.due(),
     output:
         leakage="results/models/{model}/tables/leakage.tsv",
         leakage_fit="results/models/{model}/tables/leakage_fit.tsv",
+        leaks="results/models/{model}/tables/leaks.tsv",
     params:
         step="leakage_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.leakage.tables",
         languages=sources.named_languages(study),
+        scripts=sorted({script for code in study.codes for script in unicode_scripts(code)}),
         words=counted,
         homographs=study.homographs,
         drop_cognates=study.drop_cognates,
@@ -33,7 +40,7 @@ rule leakage_tables:
     log: "results/logs/leakage_tables/{model}.log"
     conda: "../../envs/numeric.yaml"
     group: needs.group("results")
-    resources: **needs.cpu(costs.over_languages)
+    resources: **needs.cpu(costs.other_pushes)
     shell: keys.RUN
 
 
@@ -47,6 +54,7 @@ rule sparing_table:
         pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.contrasts),
         states=lambda w: language_files(w.model, study.paired_codes, "states.safetensors"),
         logits=lambda w: language_files(w.model, study.paired_codes, "logits.safetensors"),
+        vocabulary="results/cache/models/{model}/vocabulary.json",
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         whitening="results/cache/models/{model}/whitening.safetensors",
         **OWN_TOKENS,
@@ -55,7 +63,7 @@ rule sparing_table:
         sparing="results/models/{model}/tables/sparing.tsv",
     params:
         step="sparing_table",
-        version=1,
+        version=2,
         code="isogloss.analyses.leakage.sparing_table",
         words=counted,
         homographs=study.homographs,
@@ -74,6 +82,7 @@ rule random_push_table:
     input:
         states=lambda w: language_files(w.model, study.paired_codes, "states.safetensors"),
         logits=lambda w: language_files(w.model, study.paired_codes, "logits.safetensors"),
+        vocabulary="results/cache/models/{model}/vocabulary.json",
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         whitening="results/cache/models/{model}/whitening.safetensors",
         **OWN_TOKENS,
@@ -82,7 +91,7 @@ rule random_push_table:
         leakage_random="results/models/{model}/tables/leakage_random.tsv",
     params:
         step="random_push_table",
-        version=1,
+        version=2,
         code="isogloss.analyses.leakage.random_table",
         alpha=float(max(study.steering.alphas)),
         words=counted,
@@ -110,7 +119,7 @@ rule leakage_figure:
         **drawn("results/models/{model}/figures/leakage", "leakage", "leakage_figure"),
     params:
         step="leakage_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.leakage.leakage_figure",
         look=LOOK,
         model="{model}",
@@ -125,6 +134,8 @@ rule leakage_figure:
 rule leakage:
     """Which other languages move when one is steered? The verdict also reads `steering` and `linearity`."""
     input:
-        tables=model_tables(study, "leakage", "leakage_fit", "leakage_random", "sparing", "steering", "linearity"),
+        tables=model_tables(
+            study, "leakage", "leaks", "leakage_fit", "leakage_random", "sparing", "steering", "linearity"
+        ),
         figures=model_figures(study, "leakage"),
-        headlines=model_tables(study, "leakage_fit"),
+        headlines=model_tables(study, "leaks", "leakage_fit"),

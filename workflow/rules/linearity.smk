@@ -1,6 +1,66 @@
 """Needs each concept's pairs and direction. Makes their scores, beside random differences and sign flips."""
 
 
+rule language_placebo:
+    """One language beside enciphered versions of itself."""
+    input:
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        lexicon=lambda w: [] if counted(w) == "text" else f"results/cache/languages/{w.language}/lexicon.tsv",
+        text=lambda w: f"results/cache/languages/{w.language}/text.txt" if counted(w) == "text" else [],
+        due=keys.due(),
+    output:
+        placebo="results/cache/models/{model}/languages/{language}/placebo.tsv",
+    params:
+        step="language_placebo",
+        version=1,
+        code="isogloss.analyses.linearity.language_placebo",
+        words=lambda w: counted(w) or "pieces",
+        homographs=study.homographs,
+        seed=study.seed,
+        job=keys.job,
+    log: "results/logs/language_placebo/{model}/{language}.log"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("tokens")
+    resources: **needs.cpu(costs.placebo)
+    shell: keys.RUN
+
+
+def texts_of(w):
+    return ends(w.contrast) if counted(w) == "text" else []
+
+
+rule contrast_placebo:
+    """One contrast of counted tokens, enciphered, and with sentences swapped between its two texts."""
+    input:
+        tokenizer="results/cache/models/{model}/tokenizer.json",
+        vocabulary="results/cache/models/{model}/vocabulary.json",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
+        whitening="results/cache/models/{model}/whitening.safetensors",
+        candidates="results/cache/models/{model}/concepts/{contrast}/candidates.tsv",
+        text=lambda w: expand("results/cache/languages/{language}/text.txt", language=texts_of(w)),
+        sentences=lambda w: language_files(w.model, texts_of(w), "sentence_tokens.safetensors"),
+        due=keys.due(),
+    output:
+        placebo="results/cache/models/{model}/concepts/{contrast}/placebo.tsv",
+    params:
+        step="contrast_placebo",
+        version=1,
+        code="isogloss.analyses.linearity.contrast_placebo",
+        words=counted,
+        equalised=lambda w: bool(texts_of(w)) and not sources.are_parallel(study, texts_of(w)),
+        seed=study.seed,
+        resamples=study.resamples,
+        job=keys.job,
+    log: "results/logs/contrast_placebo/{model}/{contrast}.log"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("directions")
+    resources: **needs.cpu(costs.placebo)
+    shell: keys.RUN
+
+
 rule linearity_tables:
     """Pairs, losses and linearity."""
     input:
@@ -15,6 +75,11 @@ rule linearity_tables:
             "results/cache/models/{{model}}/concepts/{concept}/differences.safetensors",
             concept=study.concepts,
         ),
+        language_placebo=lambda w: language_files(w.model, study.codes, "placebo.tsv"),
+        contrast_placebo=lambda w: expand(
+            f"results/cache/models/{w.model}/concepts/{{contrast}}/placebo.tsv",
+            contrast=study.contrasts if counted(w) else [],
+        ),
         random="results/cache/models/{model}/random.safetensors",
         unembedding="results/cache/models/{model}/unembedding.safetensors",
         vocabulary="results/cache/models/{model}/vocabulary.json",
@@ -23,12 +88,13 @@ rule linearity_tables:
     output:
         pairs="results/models/{model}/tables/pairs.tsv",
         linearity="results/models/{model}/tables/linearity.tsv",
+        spelling="results/models/{model}/tables/spelling.tsv",
         projections="results/models/{model}/tables/projections.tsv",
         meanings="results/models/{model}/tables/meanings.tsv",
         coverage="results/models/{model}/tables/coverage.tsv",
     params:
         step="linearity_tables",
-        version=3,
+        version=4,
         code="isogloss.analyses.linearity.tables",
         words=counted,
         drop_cognates=study.drop_cognates,
@@ -101,7 +167,7 @@ rule stability_figure:
         **drawn("results/models/{model}/figures/stability", "linearity", "stability_figure"),
     params:
         step="stability_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.linearity.stability_figure",
         look=LOOK,
         model="{model}",
@@ -116,6 +182,6 @@ rule stability_figure:
 rule linearity:
     """Is each concept a linear direction?"""
     input:
-        tables=model_tables(study, "pairs", "linearity", "projections", "coverage", "meanings"),
+        tables=model_tables(study, "pairs", "linearity", "spelling", "projections", "coverage", "meanings"),
         figures=model_figures(study, "coverage", "linearity", "stability"),
-        headlines=model_tables(study, "linearity"),
+        headlines=model_tables(study, "linearity", "spelling"),

@@ -146,11 +146,12 @@ rule token_counts:
         due=keys.due(),
     output:
         counts="results/cache/models/{model}/languages/{language}/counts.tsv",
+        sentences="results/cache/models/{model}/languages/{language}/sentence_tokens.safetensors",
         pieces="results/cache/models/{model}/languages/{language}/pieces.tsv",
         english="results/cache/models/{model}/languages/{language}/english_pieces.tsv",
     params:
         step="token_counts",
-        version=1,
+        version=2,
         code="isogloss.model.steps.token_counts",
         words=lambda w: counted(w) or "pieces",
         homographs=study.homographs,
@@ -216,6 +217,9 @@ rule direction:
         ),
         counts=lambda w: language_files(w.model, ends(w.concept), "counts.tsv") if counted(w) else [],
         pieces=lambda w: language_files(w.model, ends(w.concept), "pieces.tsv") if counted(w) else [],
+        sentences=lambda w: language_files(
+            w.model, ends(w.concept) if is_equalised(w) else [], "sentence_tokens.safetensors"
+        ),
         brought=lambda w: language_files(  # the English words of a user's list, for its contrast with English
             w.model,
             set(ends(w.concept)) - {ENGLISH} if ENGLISH in ends(w.concept) else [],

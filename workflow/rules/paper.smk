@@ -14,7 +14,7 @@ rule paper_numbers:
         numbers="results/paper/numbers.tex",
     params:
         step="paper_numbers",
-        version=1,
+        version=2,
         code="isogloss.paper.numbers",
         job=keys.job,
     log: "results/logs/paper_numbers.log"
@@ -34,7 +34,7 @@ rule paper_tables:
         **{name: f"results/paper/tables/{name}.tex" for name in PAPER_TABLES},
     params:
         step="paper_tables",
-        version=1,
+        version=2,
         code="isogloss.paper.tables",
         models=SHOWN_MODELS,
         english=description.in_english(study),
@@ -64,7 +64,7 @@ rule paper_methods:
         references="results/paper/references.bib",
     params:
         step="paper_methods",
-        version=1,
+        version=2,
         code="isogloss.paper.methods",
         study=description.stated_settings(study),
         models=description.stated_models(study),

@@ -11,15 +11,20 @@ rule probe_tables:
             "results/cache/models/{{model}}/languages/{language}/states.safetensors",
             language=study.paired_codes,
         ),
+        pairs=expand("results/cache/models/{{model}}/concepts/{concept}/pairs.tsv", concept=study.contrasts),
+        random="results/cache/models/{model}/random.safetensors",
+        unembedding="results/cache/models/{model}/unembedding.safetensors",
         due=keys.due(),
     output:
         probes="results/models/{model}/tables/probes.tsv",
         probe_projections="results/models/{model}/tables/probe_projections.tsv",
     params:
         step="probe_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.probes.tables",
         contrasts=study.limited_contrasts,
+        words=counted,
+        seed=study.seed,
         job=keys.job,
     log: "results/logs/probe_tables/{model}.log"
     conda: "../../envs/numeric.yaml"
@@ -40,7 +45,7 @@ rule probe_figure:
         **drawn("results/models/{model}/figures/probes/{contrast}", "probes", "probe_figure"),
     params:
         step="probe_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.probes.probe_figure",
         look=LOOK,
         model="{model}",
@@ -79,7 +84,7 @@ rule probe_auc_figure:
 rule probes:
     """Do the directions tell languages' contexts apart?"""
     input:
-        tables=model_tables(study, "probes", "probe_projections"),
+        tables=model_tables(study, "probes", "probe_projections", "linearity"),
         figures=model_figures(
             study, *expand("probes/{contrast}", contrast=study.probed_contrasts), "probe_auc"
         ),

@@ -88,6 +88,36 @@ rule transfer_tables:
     shell: keys.RUN
 
 
+rule carry_table:
+    """Whether each relation has one direction across languages, beside sign flips."""
+    input:
+        relations="results/models/{model}/tables/relations.tsv",
+        **{
+            name: expand(
+                f"results/cache/models/{{{{model}}}}/languages/{{language}}/{{relation}}/{name}.{suffix}",
+                language=study.paired_codes,
+                relation=list(study.named_relations),
+            )
+            for name, suffix in (("pairs", "tsv"), ("rows", "safetensors"))
+        },
+        due=keys.due(),
+    output:
+        carry="results/models/{model}/tables/carry.tsv",
+    params:
+        step="carry_table",
+        version=1,
+        code="isogloss.analyses.relations.carry_table",
+        relations=list(study.named_relations),
+        seed=study.seed,
+        resamples=study.resamples,
+        job=keys.job,
+    log: "results/logs/carry_table/{model}.log"
+    conda: "../../envs/numeric.yaml"
+    group: needs.group("results")
+    resources: **needs.cpu(costs.overlap)
+    shell: keys.RUN
+
+
 rule arrow_figure:
     """The paper's Figure 8, for one relation."""
     input:
@@ -140,7 +170,7 @@ rule transfer_figure:
 rule relations:
     """Does a relation carry over between languages, and stay put when the language is pushed?"""
     input:
-        tables=model_tables(study, "relations", "arrows", "transfer", "transfer_similarity"),
+        tables=model_tables(study, "relations", "arrows", "transfer", "transfer_similarity", "carry", "linearity"),
         figures=model_figures(
             study, *expand("arrows/{relation}", relation=list(study.named_relations)), "transfer"
         ),

@@ -66,7 +66,7 @@ rule report:
         report="results/report.html",
     params:
         step="report",
-        version=5,
+        version=6,
         code="isogloss.report.page",
         colours=study.figures.colours or None,
         models=sorted(study.models),

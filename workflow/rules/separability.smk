@@ -69,7 +69,7 @@ rule control_figure:
         **drawn("results/models/{model}/figures/controls", "separability", "control_figure"),
     params:
         step="control_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.separability.control_figure",
         look=LOOK,
         model="{model}",

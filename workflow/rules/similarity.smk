@@ -53,6 +53,6 @@ rule similarity_figure:
 rule similarity:
     """Does overlap follow linguistic similarity?"""
     input:
-        tables=model_tables(study, "similarity", "similarity_points"),
+        tables=model_tables(study, "similarity", "similarity_points", "linearity"),
         figures=model_figures(study, "similarity"),
         headlines=model_tables(study, "similarity", "similarity_points"),

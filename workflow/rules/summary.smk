@@ -50,7 +50,7 @@ rule headline_table:
         headlines="results/models/{model}/tables/headlines.tsv",
     params:
         step="headline_table",
-        version=5,
+        version=6,
         code="isogloss.analyses.summary.headline_table",
         job=keys.job,
     log: "results/logs/headline_table/{model}.log"
@@ -104,7 +104,7 @@ rule difference_table:
         differences="results/summary/differences.tsv",
     params:
         step="difference_table",
-        version=3,
+        version=4,
         code="isogloss.analyses.summary.difference_table",
         models=sorted(study.models),
         job=keys.job,
@@ -125,7 +125,7 @@ rule comparison_figure:
         **drawn("results/summary/comparison", "summary", "comparison_figure"),
     params:
         step="comparison_figure",
-        version=4,
+        version=5,
         code="isogloss.analyses.summary.comparison_figure",
         look=SUMMARY_LOOK,
         job=keys.job,

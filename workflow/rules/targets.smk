@@ -19,6 +19,10 @@ rule fetch:
             if not entry.is_bundled
         ],
         corpora.sentence_files(study) if "alignment" in study.analyses else [],
+        expand(
+            "results/cache/languages/{language}/reference_sentences.tsv",
+            language=study.generated_codes if "generation" in study.analyses else [],
+        ),
         generation_downloads("chat"),
         generation_downloads("encoder"),
         of_variants(rules, study, "fetch"),

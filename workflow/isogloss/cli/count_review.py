@@ -9,13 +9,15 @@ from isogloss.data.counts import Counts, count_kept, pair_words, token_pair_plac
 from isogloss.data.lexicon import Lexicon
 from isogloss.data.public.sources import WIKIPEDIA
 from isogloss.data.selection import KEPT
+from isogloss.data.sentence_tokens import SentenceTokens, equalised
 from isogloss.data.steps.text import training_sentences
 from isogloss.data.words import contrast_sides
-from isogloss.model.counting import best_words, count_text
+from isogloss.model.counting import best_words, sentence_tokens
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.config import Study
 from isogloss.study.origins import origin
+from isogloss.study.sources import are_parallel
 
 
 class Counted(NamedTuple):
@@ -43,8 +45,8 @@ def count_in_pieces(
     return found
 
 
-def _text_counts(jobs: Jobs, vocabulary: Vocabulary, codes: list[str]) -> dict[str, Counts]:
-    study, counts = jobs.study, {}
+def _text_tokens(jobs: Jobs, vocabulary: Vocabulary, codes: list[str]) -> dict[str, SentenceTokens]:
+    study, texts = jobs.study, {}
     for code in codes:
         if origin(study, "contexts", code).source == WIKIPEDIA:
             console.print(
@@ -52,15 +54,15 @@ def _text_counts(jobs: Jobs, vocabulary: Vocabulary, codes: list[str]) -> dict[s
             )
         else:
             job = jobs.one("text", language=code)
-            counts[code] = count_text(
+            texts[code] = sentence_tokens(
                 vocabulary, training_sentences(job.settings, job.file_paths, job.options["mirror"])
             )
-    return counts
+    return texts
 
 
 def show_text_counts(jobs: Jobs, model: str, vocabulary: Vocabulary) -> None:
     """What an atlas would place each language by."""
-    counts = _text_counts(jobs, vocabulary, jobs.study.codes)
+    counts = {code: text.counts() for code, text in _text_tokens(jobs, vocabulary, jobs.study.codes).items()}
     console.print(f"{model}: tokens in the text of {counted(len(counts), 'language')}", style="bold")
     show_table(
         ["language", "tokens", "different tokens"],
@@ -69,9 +71,12 @@ def show_text_counts(jobs: Jobs, model: str, vocabulary: Vocabulary) -> None:
 
 
 def count_in_text(jobs: Jobs, vocabulary: Vocabulary) -> list[Counted]:
-    study, counts = jobs.study, _text_counts(jobs, vocabulary, jobs.study.paired_codes)
-    known = (contrast for contrast in study.contrasts if counts.keys() >= set(ends(contrast)))
-    return [_counted(study, contrast, None, *(counts[code] for code in ends(contrast))) for contrast in known]
+    study, texts, found = jobs.study, _text_tokens(jobs, vocabulary, jobs.study.paired_codes), []
+    for contrast in (contrast for contrast in study.contrasts if texts.keys() >= set(ends(contrast))):
+        sides = [texts[code] for code in ends(contrast)]
+        sides = sides if are_parallel(study, ends(contrast)) else equalised(sides, study.seed)
+        found.append(_counted(study, contrast, None, *(side.counts() for side in sides)))
+    return found
 
 
 def show_counted(study: Study, heading: str, found: Iterable[Counted]) -> None:

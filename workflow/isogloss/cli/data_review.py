@@ -1,20 +1,17 @@
 """Reads the user's own files before any job does, so that a fault stops nothing half-way."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import combinations, islice
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isogloss.cli.terminal import console, warn
 from isogloss.concepts import ENGLISH
-from isogloss.data.public.sources import FILE, NTREX, NTREX_SENTENCES, WIKIPEDIA
+from isogloss.data.public.sources import FILE
 from isogloss.data.relations import Sides, translate_relation
-from isogloss.data.text_sizes import unequal_texts
 from isogloss.data.words import Word
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
-from isogloss.seeds import TRAINING, fold
 from isogloss.study.origin_review import origin_warnings
 from isogloss.study.origins import origin, used_roles
 
@@ -110,18 +107,6 @@ def _review_questions(job: Job, found: _Findings) -> None:
     found.rows[f"{path} is read as {len(questions):,} questions:"] = questions[:SHOWN_ROWS]
 
 
-def _text_size(jobs: Jobs, code: str) -> int:
-    """How many sentences `text` will keep, without a download, and from no more of a file than that."""
-    from isogloss.data.sentences import numbered_sentences
-
-    settings = (job := jobs.one("text", language=code)).settings
-    numbers: Iterable[int] = range(1, NTREX_SENTENCES + 1)
-    if settings["source"] not in (NTREX, WIKIPEDIA):
-        numbers = (number for number, _ in numbered_sentences(settings, job.file_paths, None))
-    training = (number for number in numbers if fold(settings["seed"], number) == TRAINING)
-    return sum(1 for _ in islice(training, settings["most"]))
-
-
 def _review_study(jobs: Jobs, found: _Findings) -> None:
     study = jobs.study
     for code in study.codes:
@@ -135,7 +120,6 @@ def _review_study(jobs: Jobs, found: _Findings) -> None:
                     f"{code}: the {getattr(study, role)} source has no {role}, so {source} is used."
                 )
     found.warnings += origin_warnings(study)
-    found.warnings += unequal_texts({code: _text_size(jobs, code) for code in study.text_codes})
     for name, relation in study.named_relations.items():
         is_plain = relation.is_bundled and relation.language == ENGLISH
         if not is_plain and found.is_new(job := jobs.one("relation", relation=name)):

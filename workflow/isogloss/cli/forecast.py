@@ -18,8 +18,8 @@ from isogloss.storage.tables import read_table
 
 MEANING = (
     "The atlas's number is α⟨ḡ, m(language)⟩: how far the language's mean token lies along the push, beyond "
-    "the atlas's average language. It is no change in probability: without a forward pass, the logit scale "
-    "and a shift that all languages share are unknown. Read it as a ranking."
+    "the atlas's average language. It differs from the measured shift by the model's logit scale, and by an "
+    "amount that all languages share. Read it as a ranking."
 )
 _PAIR = ("language_a", "language_b")
 
@@ -53,7 +53,7 @@ class Forecast:
         aside = [row for row in push if row["role"] == "bystander" and row["language"] in moves]
         return rank_agreement(
             np.array([moves[row["language"]] for row in aside]),
-            np.array([float(row["log_mass_change"]) for row in aside]),
+            np.array([float(row["shift"]) for row in aside]),
         )
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from isogloss.analyses.summary.labels import is_out_of
 from isogloss.cli.terminal import show_table, warn
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.plan import Plan
@@ -15,7 +16,7 @@ _WHOLE = ("median_pairs", "alignment_layer")
 def _cell(row: dict[str, str]) -> str:
     if not row["value"]:
         return "-"
-    if row["measure"].endswith(("_contrasts", "_languages")):
+    if is_out_of(row["measure"]):
         return f"{row['value']} of {row['n']}"
     return f"{float(row['value']):{'g' if row['measure'] in _WHOLE else '.3f'}}"
 

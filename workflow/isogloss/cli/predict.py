@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from isogloss.analyses.measures import where
+from isogloss.analyses.leakage.roles import PLACEBO, placebo_name
+from isogloss.analyses.measures import Rows, where
 from isogloss.cli.choices import chosen_push
 from isogloss.cli.forecast import MEANING, Forecast, show_agreement, show_forecast
 from isogloss.cli.terminal import console, show_table, warn
@@ -12,21 +13,34 @@ from isogloss.languages import english_name
 from isogloss.provenance.audit.guard import vouch_for
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.records import read_record
-from isogloss.storage.tables import read_table
+from isogloss.storage.tables import read_columns, read_table
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
 
 _STEPS = ("leakage_tables", "atlas_similarity_tables")
 
 
-def _show_fit(fit: dict[str, str]) -> None:
-    sets = (("r", "all languages"), ("r_bystanders", "the bystanders"))
-    found = [f"r = {float(fit[column]):.2f} over {name}" for column, name in sets if fit[column]]
-    console.print(f"Measured against predicted: {', '.join(found) or 'too few languages for r'}.")
+def _signed(cell: str) -> str:
+    return f"{float(cell):+z.2f}" if cell else "-"
+
+
+def _show_fit(fit: dict[str, str], leaks: Rows, names: dict[str, str]) -> None:
     console.print(
-        f"All measure {float(fit['offset']):+.2f} from their prediction on average, a shift that it "
-        f"leaves out; the mean error beyond that is {float(fit['mean_error']):.2f}.\n"
+        "The shift is how far the push raises the words' logits beyond the average token's, and the forecast "
+        "is the same from the language's training words. Log mass rises for every token when the source "
+        "falls."
     )
+    if fit["forecast_r"]:
+        console.print(
+            f"Over the bystanders, shift and forecast correlate with r = {float(fit['forecast_r']):z.2f}."
+        )
+    for row in leaks:
+        console.print(
+            f"{names.get(row['top_bystander'], row['top_bystander'])} shifts "
+            f"{'' if row['leaks'] == '1' else 'no '}more than random pushes ({_signed(row['random_shift'])}) "
+            f"and placebos ({_signed(row['placebo_shift'])}) explain."
+        )
+    console.print()
 
 
 def _names(study: Study) -> dict[str, str]:
@@ -51,7 +65,7 @@ def _show_measured(
             return False
     leakage = read_table(tables["leakage"])
     rows = where(leakage, source=source, target=target)
-    if not rows:
+    if all(row["role"] == PLACEBO for row in rows):
         console.print(
             f"{model}: {names[source]} → {names[target]} has too few pairs or held-out words to steer.\n"
         )
@@ -63,26 +77,39 @@ def _show_measured(
             "it to `steering.alphas`."
         )
     chosen = strengths[max(strengths) if alpha is None else alpha]
-    rows = sorted(
-        (row for row in rows if row["alpha"] == chosen), key=lambda row: -float(row["log_mass_change"])
-    )
-    console.print(
-        f"{model}: {names[source]} → {names[target]} at α = {chosen}. Change in log probability mass:"
-    )
+    rows = sorted(where(rows, alpha=chosen), key=lambda row: (row["role"] == PLACEBO, -float(row["shift"])))
+    console.print(f"{model}: {names[source]} → {names[target]} at α = {chosen}")
     moves = forecasts[0].moves(source, target) if forecasts else {}
     atlas = {code: f"{float(chosen) * move:+z.2f}" for code, move in moves.items()}
     show_table(
-        ["held-out words of", "role", "measured", "predicted", "words", *(["atlas"] if atlas else [])],
+        [
+            "held-out words of",
+            "role",
+            "shift",
+            "forecast",
+            "log mass",
+            "words",
+            *(["atlas"] if atlas else []),
+        ],
         (
-            [names.get(row["language"], row["language"]), row["role"]]
-            + [f"{float(row[column]):+.2f}" for column in ("log_mass_change", "predicted")]
-            + [row["n_words"], *([atlas.get(row["language"], "-")] if atlas else [])]
+            [
+                placebo_name(code) if row["role"] == PLACEBO else names.get(code, code),
+                row["role"],
+                *(_signed(row[column]) for column in ("shift", "forecast", "log_mass_change")),
+                row["n_words"],
+                *([atlas.get(code, "-")] if atlas else []),
+            ]
             for row in rows
+            for code in [row["language"]]
         ),
     )
     if lacking := sorted(set(names) & set(computed) - {row["language"] for row in rows}):
         console.print(f"Too few held-out words of their own: {', '.join(names[code] for code in lacking)}.")
-    _show_fit(read_table(tables["leakage_fit"], source=source, target=target, alpha=chosen)[0])
+    fits, leaks = (
+        read_table(tables[name], source=source, target=target, alpha=chosen)
+        for name in ("leakage_fit", "leaks")
+    )
+    _show_fit(fits[0], leaks, names)
     if forecasts:
         show_agreement(forecasts, rows, leakage)
     return True
@@ -115,6 +142,11 @@ def show_prediction(typed_source: str, typed_target: str, model: str | None, alp
     placed = {name for name, own in tables.items() if "atlas_products" in own}
     if not measured | placed:
         raise _nothing_to_show(study, contrast)
+    if any("shift" not in read_columns(tables[name]["leakage"]) for name in measured):
+        raise UserError(
+            "The study's leakage is from isogloss 0.2 or older, which counted the fall of the source "
+            "language as a rise of all others. `isogloss run leakage` corrects it, with no forward pass."
+        )
     if stale := vouch_for([path for own in tables.values() for path in own.values()], jobs):
         warn(stale)
     for name, own in tables.items():

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,8 +104,17 @@ def weigh(source: Counts, target: Counts, seed: int) -> Weighting:
 
 
 def weigh_pairs(pairs: Sequence[Pair], seed: int) -> Weighting:
-    """Of single tokens."""
+    """Of single tokens, in the folds of the vocabulary."""
     return weigh(Counter(pair.source_id for pair in pairs), Counter(pair.target_id for pair in pairs), seed)
+
+
+def weigh_pairs_in_their_folds(pairs: Sequence[Pair]) -> Weighting:
+    """Translations share their meaning, so in opposite folds they would lower the folds' cosine."""
+    whole = weigh_pairs(pairs, seed=0)
+    held_out = [
+        token for pair in pairs if pair.fold == HELD_OUT for token in (pair.source_id, pair.target_id)
+    ]
+    return replace(whole, held_out=np.isin(whole.ids, held_out))
 
 
 def token_pair_places(weighting: Weighting) -> Ints:

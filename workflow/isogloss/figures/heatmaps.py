@@ -1,6 +1,6 @@
 """Heatmaps over concepts, and over languages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -107,16 +107,21 @@ def language_heatmap(
     digits: str,
     rows: list[str] | None = None,
     columns: list[str] | None = None,
+    further: Mapping[str, str] | None = None,
     **colouring: Any,
 ) -> None:
-    """`values` has language codes on both axes, by default all. Cells show numbers if they fit."""
+    """`values` has language codes on both axes, by default all. Cells show numbers if they fit.
+
+    `further` names columns that are no languages, which stand last.
+    """
     rows, columns = (each or list(catalogue.languages.index) for each in (rows, columns))
-    values = values.reindex(index=rows, columns=columns).astype(float)
+    further = further or {}
+    values = values.reindex(index=rows, columns=[*columns, *further]).astype(float)
     numbers = values.map(lambda value: f"{value:z{digits}}".replace("-", "−"))
-    is_numbered = (width_for(np.inf) - 1.2) / len(columns) >= _LEAST_NUMBERED_CELL
+    is_numbered = (width_for(np.inf) - 1.2) / values.shape[1] >= _LEAST_NUMBERED_CELL
     axes.set_facecolor(PALE)
     ticks = {
-        "xticklabels": list(map(catalogue.name, columns)),
+        "xticklabels": [*map(catalogue.name, columns), *further.values()],
         "yticklabels": list(map(catalogue.name, rows)),
     }
     paint_cells(
@@ -131,5 +136,7 @@ def language_heatmap(
     axes.tick_params(axis="x", length=0, labelrotation=90)
     axes.tick_params(axis="y", length=0, labelrotation=0)
     for codes, labels in ((columns, axes.get_xticklabels()), (rows, axes.get_yticklabels())):
-        for code, label in zip(codes, labels, strict=True):
+        for code, label in zip(codes, labels, strict=False):
             label.set_color(catalogue.hue(code))
+    if further:
+        axes.axvline(len(columns), color="#222222", linewidth=0.8)

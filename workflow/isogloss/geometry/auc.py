@@ -1,4 +1,4 @@
-"""The area under the ROC curve."""
+"""How well a score parts two samples: the area under the ROC curve, and their separation."""
 
 import numpy as np
 
@@ -15,3 +15,10 @@ def placements(values: Floats, among: Floats) -> Floats:
 def auc(lower: Floats, higher: Floats) -> float:
     """The chance that a value of `higher` exceeds one of `lower`."""
     return float(placements(higher, lower).mean())
+
+
+def separation(lower: Floats, higher: Floats) -> Floats:
+    """The gap between the two means along the first axis, in standard deviations. It has no ceiling."""
+    spread = np.sqrt((lower.var(axis=0) + higher.var(axis=0)) / 2)
+    gaps: Floats = (higher.mean(axis=0) - lower.mean(axis=0)) / np.maximum(spread, 1e-30)
+    return gaps

@@ -1,9 +1,11 @@
-"""How a push moves the probability mass of a set of words."""
+"""How a push moves a set of words: their probability mass, and their logits."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.special import logsumexp
 
-from isogloss.geometry.arrays import Floats
+from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import soft_cap
 
 _LEAST_REST = 1e-3
@@ -35,6 +37,26 @@ def log_mass_change(base: Floats, slope: Floats, alphas: Floats, cap: float, log
     """
     change: Floats = (log_growth(base, alphas[:, None] * slope, cap) - log_ratios).mean(axis=1)
     return change
+
+
+def capped_changes(base: Floats, changes: Floats, cap: float) -> Floats:
+    """(pushes, tokens): what a soft cap leaves of `changes`, on average over the contexts of `base`."""
+    left = np.empty(changes.shape)
+    for start in range(0, base.shape[1], _WORDS_AT_ONCE):
+        words = slice(start, start + _WORDS_AT_ONCE)
+        before = base[:, words].astype(np.float64)
+        after = [soft_cap(before + change, cap).mean(axis=0) for change in changes[:, words]]
+        left[:, words] = after - soft_cap(before, cap).mean(axis=0)
+    return left
+
+
+def shifts(changes: Floats, word_sets: Iterable[Ints], ordinary: Ints) -> Floats:
+    """(sets, pushes): each set's mean change in logit, less that of the average ordinary token.
+
+    Unlike a change in log mass, it does not rise for every token when the source language loses probability.
+    """
+    means = [changes[:, ids].mean(axis=1, dtype=np.float64) for ids in (ordinary, *word_sets)]
+    return np.asarray(np.array(means)[1:] - means[0])
 
 
 def sparing_direction(direction: Floats, means: Floats) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -33,6 +34,13 @@ def rearrangements(labels: Ints, count: int, rng: np.random.Generator) -> Ints:
         return rng.permuted(np.tile(labels, (count, 1)), axis=1)
     others = [order for order in _distinct_orders(labels.tolist()) if order != labels.tolist()]
     return np.array(others, dtype=np.int64).reshape(len(others), len(labels))
+
+
+def sign_flips(size: int, count: int, rng: np.random.Generator) -> Floats:
+    """Rows of `size` signs: all that flip something, if they are at most `count`; else `count` at random."""
+    if 2**size - 1 <= count:
+        return np.array(list(product([1.0, -1.0], repeat=size)))[1:]
+    return rng.choice([-1.0, 1.0], (count, size))
 
 
 def bootstrap_weights(count: int, size: int, rng: np.random.Generator) -> Floats:

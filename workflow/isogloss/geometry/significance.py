@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from isogloss.geometry.arrays import Floats
+from isogloss.geometry.arrays import Floats, Mask
 
 
 def normal_p_value(observed: float, null: Floats) -> float:
@@ -20,6 +20,12 @@ def beyond_shuffles(cosines: Floats, shuffled: Floats, predicted: Floats) -> flo
     observed = float(cosines @ centred)
     tail = normal_p_value(observed, shuffled @ centred) / 2
     return tail if observed > 0 else 1 - tail
+
+
+def sign_test(found: Mask, control: Mask) -> float:
+    """One-sided p that `found` holds more often than `control`, from the cases on which they differ."""
+    wins, losses = int((found & ~control).sum()), int((control & ~found).sum())
+    return float(stats.binom.sf(wins - 1, wins + losses, 0.5))
 
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:

@@ -1,14 +1,13 @@
 """Whether a concept's direction holds on pairs that it has not seen."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from isogloss.geometry.arrays import Floats, Mask, cosine
 from isogloss.geometry.auc import placements
 from isogloss.geometry.directions import mean_direction, random_projections
-from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_interval
+from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_interval, sign_flips
 
 
 @dataclass(frozen=True)
@@ -19,13 +18,6 @@ class Stability:
     heldout_auc: float  # held-out pairs against random differences, along the training direction
     heldout_auc_low: float
     heldout_auc_high: float
-
-
-def _sign_flips(pairs: int, count: int, rng: np.random.Generator) -> Floats:
-    """All that flip some pair, if they are at most `count`; else `count` at random."""
-    if 2**pairs - 1 <= count:
-        return np.array(list(product([1.0, -1.0], repeat=pairs)))[1:]
-    return rng.choice([-1.0, 1.0], (count, pairs))
 
 
 def flipped_cosines(tested: Floats, direction: Floats, signs: Floats) -> Floats:
@@ -57,7 +49,7 @@ def held_out_stability(
 ) -> Stability:
     """`terms` (n, rank) sum to the held-out estimate, and `tested` are the held-out pairs' differences."""
     observed = cosine(direction, terms.sum(axis=0))
-    null = flipped_cosines(terms, direction, _sign_flips(len(terms), resamples, rng))
+    null = flipped_cosines(terms, direction, sign_flips(len(terms), resamples, rng))
     p = p_value(observed, null) if 2.0 ** -len(terms) < LEVEL else None
     pairs, random = tested @ direction, random_projections(random_tokens, direction)
     placed = placements(pairs, random)

@@ -1,12 +1,16 @@
 """All the tokens of a language's words, or of its running text."""
 
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
+
+import numpy as np
 
 from isogloss.data.counts import BestWord, Counts
+from isogloss.data.sentence_tokens import SentenceTokens
 from isogloss.data.words import UNKNOWN_TOKEN, Word, apply_homograph_policy, by_meaning
 from isogloss.model.vocabulary import Vocabulary
 
@@ -37,19 +41,36 @@ def _has_letter(text: str) -> bool:
     return any(unicodedata.category(character)[0] in "LM" for character in text)
 
 
-def count_text(vocabulary: Vocabulary, sentences: Iterable[str]) -> Counts:
-    """Of the ordinary tokens that spell a letter, or part of one's bytes."""
+def count_words(vocabulary: Vocabulary, words: Iterable[str]) -> Counts:
+    """Of all the tokens of those words that the tokenizer can spell."""
+    reserved, size = set(vocabulary.ids.reserved), vocabulary.ids.size
+    spelt = (
+        ids
+        for ids in map(vocabulary.word_ids, words)
+        if reserved.isdisjoint(ids) and max(ids, default=0) < size
+    )
+    return Counter(chain.from_iterable(spelt))
+
+
+def sentence_tokens(vocabulary: Vocabulary, sentences: Iterable[str]) -> SentenceTokens:
+    """The ordinary tokens that spell a letter, or part of one's bytes."""
     tokenizer, remaining = vocabulary.tokenizer, iter(sentences)
-    counts: Counter[int] = Counter()
+    found, ends = array("i"), [0]
     while batch := list(islice(remaining, _SENTENCES_AT_ONCE)):
         for sentence, encoding in zip(
             batch, tokenizer.encode_batch(batch, add_special_tokens=False), strict=True
         ):
             # The same byte may be part of a letter here, and of a quotation mark there.
             spans = zip(encoding.ids, encoding.offsets, strict=True)
-            counts.update(token for token, (start, stop) in spans if _has_letter(sentence[start:stop]))
+            found.extend(token for token, (start, stop) in spans if _has_letter(sentence[start:stop]))
+            ends.append(len(found))
+    tokens = np.array(found, dtype=np.int32)
     # A space that the tokenizer adds is given the place of the letter after it.
-    decoded = {
-        token: tokenizer.decode([token]) for token in counts.keys() & set(vocabulary.ids.ordinary().tolist())
-    }
-    return {token: counts[token] for token, text in decoded.items() if _has_letter(text) or "\ufffd" in text}
+    distinct = np.setdiff1d(tokens[tokens < vocabulary.ids.size], vocabulary.ids.reserved).tolist()
+    decoded = zip(distinct, (tokenizer.decode([token]) for token in distinct), strict=True)
+    kept = np.isin(tokens, [token for token, text in decoded if _has_letter(text) or "\ufffd" in text])
+    return SentenceTokens(tokens[kept], np.diff(np.concatenate([[0], kept.cumsum()])[ends]))
+
+
+def count_text(vocabulary: Vocabulary, sentences: Iterable[str]) -> Counts:
+    return sentence_tokens(vocabulary, sentences).counts()

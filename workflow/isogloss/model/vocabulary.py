@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -39,10 +40,14 @@ class Vocabulary:
         ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
         return ids
 
+    @cached_property
+    def _anchors(self) -> dict[str, list[int]]:
+        return {anchor: self.encode(anchor) for anchor in (*_BEFORE_SPACED, *_BEFORE_UNSPACED)}
+
     def _continuation(self, anchors: Sequence[str], text: str) -> list[int]:
         """The ids of `text` after the first anchor that it leaves whole."""
         for anchor in anchors:
-            before, both = self.encode(anchor), self.encode(anchor + text)
+            before, both = self._anchors[anchor], self.encode(anchor + text)
             if both[: len(before)] == before:
                 return both[len(before) :]
         return []

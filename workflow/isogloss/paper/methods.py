@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from isogloss.data.public.sources import NONE
+from isogloss.geometry.spelling import KEYS, LEAST_RATIO
 from isogloss.paper.latex import escaped, macro_name
 from isogloss.provenance.lineage import ENCODER
 from isogloss.provenance.records import Record, read_record
@@ -75,6 +76,7 @@ def _generation(step: Step, records: Iterable[Record], bibliography: _Bibliograp
     encoder = next(used, None) if any(row["on_topic_share"] for row in rows) else None
     return {
         "prompts": sorted({int(row["n_prompts"]) for row in rows}),
+        "budgets": sorted({int(row["new_tokens"]) for row in rows}),
         "has_bundled_questions": any(row["prompting"] == "question" for row in rows)
         and any("/questions/" in path for path in bundled),
         "encoder": encoder
@@ -132,6 +134,8 @@ def run(step: Step) -> None:
         sources={name for record in records.values() for name in record["sources"]},
         generation=_generation(step, records.values(), bibliography),
         training_percent=round(100 * TRAINING_SHARE),
+        keys=KEYS,
+        least_ratio=LEAST_RATIO,
         cite=bibliography.cite,
     )
     step.outputs["methods"].write_text(" ".join(text.split()) + "\n", encoding="utf-8")

@@ -8,7 +8,8 @@ from isogloss.storage.tables import read_table
 
 _HEAD = """\
 % Written by isogloss. Each number has a macro, and three more that end in Low and High, for its 95% interval,
-% and in N, for how many cases it sums up. One that was not measured is n/a.
+% and in N, for how many cases it sums up. One that was not measured is n/a. An interval is over languages,
+% but that of a family gap is over tokens, and that of a share of generated text over prompts.
 """
 _PARTS = {"value": "", "low": "Low", "high": "High", "n": "N"}
 

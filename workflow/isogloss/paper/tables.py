@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from isogloss.analyses.measures import Rows
-from isogloss.analyses.summary.labels import LABELS, is_count, label_of
+from isogloss.analyses.summary.labels import LABELS, is_count, is_out_of, label_of
 from isogloss.paper.latex import can_set, escaped, number, tabular
 from isogloss.step import Step
 from isogloss.storage.tables import read_table
@@ -19,7 +19,7 @@ def _cell(row: dict[str, str] | None, with_interval: bool) -> str:
     if row is None:
         return number("")
     value, low, high = (number(row[name], is_count(row["measure"])) for name in ("value", "low", "high"))
-    if row["value"] and row["measure"].endswith(("_contrasts", "_languages")):
+    if row["value"] and is_out_of(row["measure"]):
         return f"{value} of {number(row['n'], True)}"
     if not (with_interval and row["low"] and row["low"] != row["high"]):
         return value

@@ -3,8 +3,8 @@ const GRID_MEASURES = {
   stability: ["Agreement of training and held-out directions (cosine)", "linearity", "heldout_cosine", 2],
   pairs: ["Number of word pairs", "linearity", "n_pairs", 0],
   probe: ["Telling texts apart (probe AUC)", "probes", "auc", 2, (row) => row.contrast === row.concept],
-  target: ["Rise of the target's words under a push (log mass)", "leakage", "log_mass_change", 1, (row) => row.role === "target"],
-  bystander: ["Rise of the top bystander under a push (log mass)", "leakage", "log_mass_change", 1, (row) => row.role === "bystander"],
+  target: ["Shift of the target's words under a push", "leakage", "shift", 1, (row) => row.role === "target"],
+  bystander: ["Shift of the top bystander under a push", "leakage", "shift", 1, (row) => row.role === "bystander"],
   success: ["Successful answers under the difference of means (share)", "generation", "success_share", 2, (row) => row.method === "residual" && row.best === "true"],
 };
 

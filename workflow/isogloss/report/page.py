@@ -10,7 +10,6 @@ import jinja2
 
 from isogloss import layout
 from isogloss.analyses.summary.labels import label_of
-from isogloss.data.text_sizes import unequal_texts
 from isogloss.figures.catalogue import Catalogue
 from isogloss.provenance.records import Record, read_record
 from isogloss.report.comparisons import Answers, compare_variant, shown_differences
@@ -107,9 +106,7 @@ def _records(step: Step, *names: str) -> list[Record]:
 
 def _data_warnings(step: Step) -> list[str]:
     records = _records(step, "lexicon", "contexts", "text", "chat", "encoder")
-    sentences = {code: path.read_bytes().count(b"\n") for code, path in step.each("text").items()}
-    recorded = dict.fromkeys(each for record in records for each in record.get("warnings", []))
-    return [*recorded, *unequal_texts(sentences)]
+    return list(dict.fromkeys(each for record in records for each in record.get("warnings", [])))
 
 
 def _for_scripts(step: Step, model: _Model, sections: Sequence[Section]) -> dict[str, Any]:

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from isogloss.concepts import is_contrast
-from isogloss.geometry.resampling import LEVEL
 
 YES, PARTLY, NO, UNTESTABLE, UNMEASURED = "Yes", "Partly", "Not shown", "No control can tell", "Not measured"
+REFUTED = "No"
 _NEARLY_ALL = 0.9
+STRONG_COSINE = 0.5
 _MOST_LISTED = 8
 
 
 class Answer(NamedTuple):
     verdict: str
     sentence: str
+    size: str = ""  # of the effect, in a few words, to stand beside the verdict
 
 
 class Widget(NamedTuple):
@@ -45,8 +47,31 @@ def of_contrasts(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def stability_verdict(linearity: pd.DataFrame) -> str:
+    """To be stable is only to be above zero, so Yes also takes a large effect."""
     contrasts = of_contrasts(linearity)
-    return by_share(int((contrasts.q < LEVEL).sum()), len(contrasts))
+    verdict = by_share(int(contrasts.established.sum()), len(contrasts))
+    return PARTLY if verdict == YES and contrasts.heldout_cosine.median() < STRONG_COSINE else verdict
+
+
+def no_firmer_than(ground: str, answer: Answer, reason: str) -> Answer:
+    """The answer, with a verdict no firmer than that of what it rests on, and then with the `reason`."""
+    firmness = (NO, PARTLY, YES)
+    if answer.verdict not in firmness or firmness.index(answer.verdict) <= firmness.index(ground):
+        return answer
+    return answer._replace(verdict=ground, sentence=f"{answer.sentence} {reason}")
+
+
+def resting_on(linearity: pd.DataFrame, answer: Answer) -> Answer:
+    """For a claim about languages that gibberish, or two samples of one language, could also satisfy."""
+    contrasts = of_contrasts(linearity)
+    if (passed := int(contrasts.established.sum())) < len(contrasts):
+        found = f"{f'only {passed}' if passed else 'none'} of the {len(contrasts)} contrasts"
+        reason = f"But {found} {'have' if passed > 1 else 'has'} an established direction"
+    else:
+        reason = "But the contrasts' directions are weak"
+    return no_firmer_than(
+        stability_verdict(linearity), answer, f"{reason}, so this may come from spelling or sampling."
+    )
 
 
 def listed(names: pd.Series) -> str:

@@ -12,7 +12,13 @@ _TEXT = frozenset(
     | {"source", "target", "label", "group", "meaning", "word", "source_word", "target_word"}
     | {"off_target_word", "token", "text", "view", "x_axis", "y_axis", "z_axis"}
     | {"reference", "language_a", "language_b", "model_a", "model_b", "clade", "prompt", "identified"}
-    | {"nearest", "nearest_by_counts", "twin", "top_bystander"}  # `nan` is the code of Min Nan
+    | {
+        "nearest",
+        "nearest_by_counts",
+        "twin",
+        "top_bystander",
+        "top_shift_bystander",
+    }  # `nan` is the code of Min Nan
     | {"homograph"}  # true, false or unknown
 )
 

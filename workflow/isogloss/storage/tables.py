@@ -43,6 +43,11 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None
         writer.writerows([_cell(row[column]) for column in columns] for row in rows)
 
 
+def read_columns(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return next(csv.reader(file, delimiter="\t"))
+
+
 def read_table(path: Path, **wanted: str) -> list[dict[str, str]]:
     """The rows, or those with the `wanted` cells."""
     with path.open(encoding="utf-8", newline="") as file:

@@ -323,6 +323,10 @@ class Study(Section):
         }
         return {contrast: each for contrast, each in sources.items() if each}
 
+    @cached_property
+    def generated_codes(self) -> list[str]:
+        return sorted({code for contrast in self.generated for code in ends(contrast)})
+
     def words_of(self, model: str) -> Words:
         return self.models[model].words or self.words
 

@@ -124,6 +124,11 @@ def tokens(load: Workload) -> Cost:
     return Cost(load.unembedding_bytes + 2 * load.square_bytes + 4 * load.word_bytes)
 
 
+def placebo(load: Workload) -> Cost:
+    """Twelve texts' tokens, and their sums for each part of the vocabulary."""
+    return Cost(tokens(load).array_bytes + 8 * load.word_bytes + 2e4 * load.width, 120)
+
+
 def pairs(load: Workload) -> Cost:
     return Cost(7 * load.word_bytes)
 
@@ -139,10 +144,12 @@ def other_pushes(load: Workload) -> Cost:
     arrays = (
         over_languages(load).array_bytes
         + 10 * load.logit_bytes
-        + (100 * load.languages + 32 * load.concepts + 1000) * load.rows
+        + (130 * load.languages + 64 * load.concepts + 30 * load.alphas + 1000) * load.rows
     )
     operations = (
-        (6 * load.concepts + 40 * load.languages) * load.rows * (2 * load.width + 1000 * load.steered)
+        ((8 + load.alphas) * load.concepts + 50 * load.languages)
+        * load.rows
+        * (load.width + 1000 * load.steered)
     )
     return Cost(arrays, 120 + operations / _CPU_FLOPS)
 
@@ -158,5 +165,5 @@ def vertices(load: Workload) -> Cost:
 
 
 def probes(load: Workload) -> Cost:
-    arrays = load.languages * load.contexts * (12 * load.width + 200 * load.concepts)
-    return over_concepts(load)._replace(array_bytes=arrays)
+    arrays = load.languages * load.contexts * (12 * load.width + 200 * load.concepts + 4000) + load.word_bytes
+    return Cost(arrays, over_concepts(load).seconds + load.concepts * load.contexts / 1000)

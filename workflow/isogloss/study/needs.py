@@ -7,6 +7,7 @@ from typing import Any
 from isogloss import layout
 from isogloss.data.public.sources import NTREX_SENTENCES
 from isogloss.errors import UserError
+from isogloss.languages import script_of
 from isogloss.names import slug
 from isogloss.provenance.records import read_record
 from isogloss.study.config import Study
@@ -16,6 +17,7 @@ from isogloss.study.sections import Slurm
 DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 _MANY_THREADS = 8
 _PROMPT_TOKENS = 40
+_TOKEN_COST_OF_OTHER_SCRIPTS = 8  # where a tokenizer spells them in bytes
 
 Estimate = Callable[[Workload], Cost]
 
@@ -84,6 +86,8 @@ class Needs:
                 self._sizes[model] = record["size"]
         asked = study.generation
         prompts = asked.prompts + (asked.training_prompts or asked.prompts)
+        is_latin = all(script_of(code) == "Latn" for code in study.generated_codes)
+        new_tokens = asked.new_tokens * (1 if is_latin else _TOKEN_COST_OF_OTHER_SCRIPTS)
         return Workload(
             **self._sizes.get(model, {}),
             bytes_per_parameter=4 if model and study.models[model].precision == "float32" else 2,
@@ -91,7 +95,7 @@ class Needs:
             contexts=study.contexts_per_language,
             steered=min(study.contexts_per_language, study.steering.contexts),
             alphas=len(study.steering.alphas),
-            generated=2 * prompts * asked.settings_tried * (asked.new_tokens + _PROMPT_TOKENS),  # two ways
+            generated=2 * prompts * asked.settings_tried * (new_tokens + _PROMPT_TOKENS),  # two ways
             shuffles=study.shuffles,
             on_gpu=self.site.use_gpus,
             contrasts=len(study.contrasts),

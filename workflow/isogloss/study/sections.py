@@ -151,7 +151,12 @@ class Generation(Section):
         [],
         description="Your own [questions](steering.md#your-own-questions) for chat models.",
     )
-    new_tokens: Count = Field(16, ge=4, le=128, description="The length of a continuation.")
+    new_tokens: Count = Field(
+        16,
+        ge=4,
+        le=128,
+        description="Of an answer in English. [Costlier languages](steering.md#the-budget) get more.",
+    )
     final_alphas: list[Strength] = Field([1, 2, 4], description="Strengths of the paper's push.")
     residual_alphas: list[Strength] = Field([1, 2], description="Multiples of the difference of means.")
     depths: list[Annotated[float, Field(ge=0, le=1)]] = Field(

@@ -15,10 +15,11 @@ def _jobs_of_a_model(study: Study) -> int:
     if study.is_atlas:
         return count + len(study.concepts)
     paired, relations = len(study.paired_codes), len(study.named_relations)
-    count += languages + paired + len(study.concepts) * (2 if chosen & {"steering", "leakage"} else 1)
+    count += 2 * languages + paired + len(study.concepts) * (2 if chosen & {"steering", "leakage"} else 1)
+    count += len(study.contrasts) if any(map(study.counted, study.models)) else 0
     count += (len(study.contrasts) + paired) * relations if "relations" in chosen else 0
     count += 2 * len(study.families) if "hierarchy" in chosen else 0
-    return count + (2 * len(study.generated) if "generation" in chosen else 0)
+    return count + (3 * len(study.generated) if "generation" in chosen else 0)
 
 
 def estimated_jobs(study: Study) -> int:

@@ -1,11 +1,21 @@
 """The settings and files of the rules that read a study's data, where they take more than a line."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from isogloss import bundle
 from isogloss.concepts import COGNATES, ENGLISH
-from isogloss.data.public.sources import FILE, WIKTIONARY, Pin, find_pin, mirrored_shards, wikipedia_edition
+from isogloss.data.public.sources import (
+    BUNDLED,
+    FILE,
+    NTREX,
+    WIKTIONARY,
+    Pin,
+    find_pin,
+    mirrored_shards,
+    wikipedia_edition,
+)
 from isogloss.languages import english_name, table_names
 from isogloss.study.config import Study
 from isogloss.study.origins import Role, origin, user_path
@@ -26,6 +36,11 @@ def encoding(study: Study, role: Role, code: str) -> Any:
 
 def columns(study: Study, role: Role, code: str) -> Any:
     return if_own_file(study, role, code, getattr(study.language(code).columns, role))
+
+
+def are_parallel(study: Study, codes: Iterable[str]) -> bool:
+    """Whether these languages' sentences are known to translate each other, line by line."""
+    return {origin(study, "contexts", code).source for code in codes} in ({BUNDLED}, {NTREX})
 
 
 def english_pin(study: Study) -> Pin | None:

@@ -8,7 +8,7 @@ from scipy import stats
 
 from isogloss.geometry.arrays import Mask
 from isogloss.geometry.resampling import LEVEL
-from isogloss.geometry.significance import benjamini_hochberg
+from isogloss.geometry.significance import benjamini_hochberg, sign_test
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
 from isogloss.storage.tables import Row, write_table
@@ -23,12 +23,6 @@ _MEASURED = (
     *("n", "best_layer", "accuracy", "layer0_accuracy", "tokens_accuracy", "tokens_per_sentence"),
     *("unknown_share", "n_split", "n_untranslated", "p", "q", "centred_accuracy", "centred_p", "centred_q"),
 )
-
-
-def sign_test(found: Mask, control: Mask) -> float:
-    """One-sided p that `found` holds more often than `control`, from the sentences on which they differ."""
-    wins, losses = int((found & ~control).sum()), int((control & ~found).sum())
-    return float(stats.binom.sf(wins - 1, wins + losses, 0.5))
 
 
 def beyond_controls(both: Mask, by_tokens: Mask) -> float:

@@ -61,7 +61,7 @@ class _Regression:
 
 
 def _rows(step: Step) -> Iterator[Row]:
-    atlas = Atlas.read(step.each("vectors"))
+    atlas = Atlas.read(step)
     codes = [code for code in atlas.codes if code in step.settings["lineages"]]
     regression = _Regression(step, atlas, codes) if len(codes) >= _LEAST_LANGUAGES else None
     for estimator in (CROSSFIT, SHUFFLED):

@@ -9,20 +9,24 @@ import numpy as np
 from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS, TOO_FEW_TOKENS
 from isogloss.analyses.atlas.placing import Atlas, Vector, has_both_halves
 from isogloss.analyses.inference import with_q
+from isogloss.analyses.placebos import Placebos
+from isogloss.analyses.spelling import beyond_spelling
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
+from isogloss.data.sentence_tokens import SentenceTokens
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.atlas import neighbours, own_half_is_nearest
 from isogloss.geometry.resampling import LEVEL
-from isogloss.geometry.significance import normal_p_value
+from isogloss.geometry.significance import benjamini_hochberg, normal_p_value
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
-from isogloss.storage.tables import Row, write_table
+from isogloss.storage.tables import Row, read_table, write_table
 
 _COLUMNS = (
     *("language", "name", "family", "script", "status", "n_sentences", "n_tokens"),
     *("tokens_per_sentence", "token_cost", "unknown_share"),
     *("split_cosine", "split_cosine_shuffled", "p", "q"),
     *("own_nearest", "own_nearest_shuffled", "known_apart", "nearest", "nearest_cosine", "nearest_by_counts"),
+    *("n_counted", "distance", "enciphered_distance", "beyond_spelling", "p_nearest", "q_nearest"),
 )
 _TWIN_COLUMNS = ("language", "twin", "differs_in", "estimator", "cosine", "rank", "n_others", "nearest")
 
@@ -37,6 +41,7 @@ def _text_cells(vector: Vector, english: Vector | None) -> Row:
         "status": TOO_FEW_LANGUAGES if has_both_halves(vector) else TOO_FEW_TOKENS,
         "n_sentences": int(vector["n_sentences"]),
         "n_tokens": len(vector["ids"]),
+        "n_counted": len(vector["lengths"]),
         "tokens_per_sentence": own,
         "token_cost": own / usual if own and usual else None,
         "unknown_share": int(vector["n_unknown"]) / int(vector["n_running"]) if own else None,
@@ -73,6 +78,24 @@ def _place_cells(atlas: Atlas, noise: Floats) -> dict[str, Row]:
     }
 
 
+def _placebo_cells(step: Step, atlas: Atlas, nearest: Mapping[str, str]) -> dict[str, Row]:
+    """Whether each language is more than its spelling, and more than another sample of its `nearest`."""
+    spelling = beyond_spelling({code: read_table(step.inputs[f"placebo/{code}"])[0] for code in nearest})
+    placebos, pairs = Placebos(step), {code: tuple(sorted((code, other))) for code, other in nearest.items()}
+    tests = {
+        pair: placebos.swapped_p(
+            [SentenceTokens.of(atlas.vectors[c]) for c in pair], step.settings["shuffles"]
+        )
+        for pair in set(pairs.values())
+    }
+    swapped = [tests[pair] for pair in pairs.values()]
+    return {
+        code: {name: spelling[code][name] for name in ("distance", "enciphered_distance", "beyond_spelling")}
+        | {"p_nearest": p, "q_nearest": q}
+        for code, p, q in zip(nearest, swapped, benjamini_hochberg(swapped), strict=True)
+    }
+
+
 def _twins(atlas: Atlas, languages: Mapping[str, Any]) -> Iterator[Row]:
     """Two tags of one language, such as `sr` and `sr-Latn`, have one family and differ in little else."""
     for (i, code), (j, twin) in permutations(enumerate(atlas.codes), 2):
@@ -86,9 +109,10 @@ def _twins(atlas: Atlas, languages: Mapping[str, Any]) -> Iterator[Row]:
 
 
 def run(step: Step) -> None:
-    atlas, languages = Atlas.read(step.each("vectors")), step.settings["languages"]
+    atlas, languages = Atlas.read(step), step.settings["languages"]
     english = read_arrays(step.inputs["english"]) if step.settings["parallel"] else None
     placed = _place_cells(atlas, atlas.noise(step.settings["seed"], step.settings["shuffles"]))
+    placebos = _placebo_cells(step, atlas, {code: str(row["nearest"]) for code, row in placed.items()})
     rows = with_q(
         {
             **dict.fromkeys(_COLUMNS),
@@ -96,11 +120,13 @@ def run(step: Step) -> None:
             **languages[code],
             **_text_cells(vector, english if code in step.settings["parallel"] else None),
             **placed.get(code, {}),
+            **placebos.get(code, {}),
         }
         for code, vector in atlas.vectors.items()
     )
     for row in rows:
         if row["status"] == OK:
-            row["known_apart"] = int(row["own_nearest"] and row["q"] < LEVEL)
+            passed = all(q is not None and q < LEVEL for q in (row["q"], row["q_nearest"]))
+            row["known_apart"] = int(passed and row["own_nearest"] and row["beyond_spelling"])
     write_table(step.outputs["atlas_languages"], _COLUMNS, rows)
     write_table(step.outputs["atlas_twins"], _TWIN_COLUMNS, _twins(atlas, languages))

@@ -41,7 +41,7 @@ def _branches(atlas: Atlas, lineages: Mapping[str, Sequence[str]]) -> Iterator[R
 
 
 def run(step: Step) -> None:
-    atlas = Atlas.read(step.each("vectors"))
+    atlas = Atlas.read(step)
     branches = _branches(atlas, step.settings["lineages"])
     write_table(step.outputs["atlas_tree"], ["tree", "clade", "length", "in_both"], branches)
     points = flat_map(distances(atlas.cosines[CROSSFIT])).tolist() if atlas.codes else []

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS
+from isogloss.analyses.atlas.means import Means
+from isogloss.data.sentence_tokens import SentenceTokens, equalised
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.atlas import count_cosines, crossfit_cosines, noise_cosines, root_products
 from isogloss.seeds import generator
+from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
 
 Vector = Mapping[str, Any]  # the arrays of one `vector.safetensors`
@@ -26,8 +28,19 @@ class Atlas:
     vectors: dict[str, Vector]
 
     @classmethod
-    def read(cls, paths: Mapping[str, Path]) -> "Atlas":
-        return cls({code: read_arrays(paths[code]) for code in sorted(paths)})
+    def read(cls, step: Step) -> "Atlas":
+        paths = step.each("vectors")
+        vectors: dict[str, Vector] = {code: read_arrays(paths[code]) for code in sorted(paths)}
+        if step.settings["equalised"]:
+            usable, means = (
+                {code: each for code, each in vectors.items() if has_both_halves(each)},
+                Means(step),
+            )
+            texts = equalised(list(map(SentenceTokens.of, usable.values())), step.settings["seed"])
+            vectors |= {
+                code: {**usable[code], **means.of(text)} for code, text in zip(usable, texts, strict=True)
+            }
+        return cls(vectors)
 
     @cached_property
     def codes(self) -> list[str]:

@@ -13,7 +13,6 @@ from isogloss.geometry.resampling import LEVEL
 from isogloss.languages import english_name, script_name
 from isogloss.report.sections import (
     NO,
-    PARTLY,
     UNMEASURED,
     UNTESTABLE,
     YES,
@@ -22,11 +21,11 @@ from isogloss.report.sections import (
     Widget,
     by_share,
     listed,
+    no_firmer_than,
 )
 
 _NEIGHBOURS = 8
 _MANY_UNKNOWN = 0.05
-_FEW_TOKENS = 200
 _FEWEST_FOR_A_TEST = 5  # four languages have one quartet, which chance gets right one time in three
 
 
@@ -39,15 +38,28 @@ def known_apart(atlas_languages: pd.DataFrame) -> Answer:
     if placed.empty:
         return Answer(UNMEASURED, "It takes two languages with tokens in both halves of the vocabulary.")
     passed = int(placed.known_apart.sum())
+    is_stable = (placed.q < LEVEL) & (placed.own_nearest == 1)
     sentence = (
-        f"For {passed} of {len(atlas_languages)} languages, the two halves of the vocabulary agree beyond "
-        f"random rows (q < {LEVEL}) and more than with any other language. Over all, their median cosine is "
-        f"{placed.split_cosine.median():z.2f}, and {placed.split_cosine_shuffled.median():z.2f} with "
-        "shuffled rows."
+        f"{passed} of {len(atlas_languages)} languages are known apart. For {is_stable.sum()}, the two "
+        f"halves of the vocabulary agree beyond random rows (q < {LEVEL}) and more than with any other "
+        f"language: their median cosine is {placed.split_cosine.median():z.2f} over all, and "
+        f"{placed.split_cosine_shuffled.median():z.2f} with shuffled rows."
     )
-    if passed < len(placed):
-        sentence += f" Not shown apart: {_names(placed[placed.known_apart == 0])}."
-    return Answer(by_share(passed, len(atlas_languages)), sentence)
+    is_spelling = placed.beyond_spelling == 0
+    for fault, found in (
+        ("Not told from themselves enciphered", is_spelling),
+        ("Not told from their nearest neighbour", ~is_spelling & (placed.known_apart == 0)),
+    ):
+        sentence += f" {fault}: {_names(placed[found])}." if found.any() else ""
+    size = f"{passed} of {len(atlas_languages)} languages"
+    return Answer(by_share(passed, len(atlas_languages)), sentence, size)
+
+
+def _resting_on(atlas_languages: pd.DataFrame, answer: Answer) -> Answer:
+    """Gibberish keeps its likeness to related gibberish, and so can draw the family tree too."""
+    passed, count = int(atlas_languages.known_apart.sum()), len(atlas_languages)
+    reason = f"But only {passed} of the {count} languages are known apart, so this may come from spelling."
+    return no_firmer_than(by_share(passed, count), answer, reason)
 
 
 def _fit_sentence(subset: str, fits: pd.DataFrame) -> str:
@@ -68,7 +80,7 @@ def _fit_sentence(subset: str, fits: pd.DataFrame) -> str:
     )
 
 
-def family_tree(atlas_tree_fit: pd.DataFrame) -> Answer:
+def family_tree(atlas_tree_fit: pd.DataFrame, atlas_languages: pd.DataFrame) -> Answer:
     """Yes takes more than chance: token counts recover much of the tree with no model at all."""
     measured = atlas_tree_fit[atlas_tree_fit.status == OK]
     fits = {str(name): rows.set_index("estimator") for name, rows in measured.groupby("subset", sort=False)}
@@ -78,11 +90,11 @@ def family_tree(atlas_tree_fit: pd.DataFrame) -> Answer:
     shown = [
         name for name in list(fits)[:2] if name == ALL or fits[name].n_languages.iloc[0] < own.n_languages
     ]
-    verdict = (YES if own.gain_low > 0 else PARTLY) if own.p < LEVEL else NO
+    verdict = YES if own.p < LEVEL and own.gain_low > 0 else NO
     sentences = " ".join(_fit_sentence(name, fits[name]) for name in shown)
-    return Answer(
-        UNTESTABLE if own.n_languages < _FEWEST_FOR_A_TEST else verdict, f"{sentences} Chance is 0.67."
-    )
+    verdict = UNTESTABLE if own.n_languages < _FEWEST_FOR_A_TEST else verdict
+    size = f"distance {own.quartet_distance:.2f}, counts {fits[ALL].quartet_distance[TOKEN_COUNTS]:.2f}"
+    return _resting_on(atlas_languages, Answer(verdict, f"{sentences} Chance is 0.67.", size))
 
 
 def _effect(row: Any) -> str:
@@ -92,7 +104,9 @@ def _effect(row: Any) -> str:
     return f"{name} {row.coefficient:z.2f} ({stated('q', row.q)}; by itself r = {row.r_alone:z.2f})"
 
 
-def family_or_script(atlas_factors: pd.DataFrame, atlas_twins: pd.DataFrame) -> Answer:
+def family_or_script(
+    atlas_factors: pd.DataFrame, atlas_twins: pd.DataFrame, atlas_languages: pd.DataFrame
+) -> Answer:
     own = atlas_factors[atlas_factors.estimator == CROSSFIT].set_index("factor")
     if own.coefficient.isna().all():
         return Answer(UNMEASURED, "It takes four languages that Glottolog has, and factors that differ.")
@@ -111,9 +125,9 @@ def family_or_script(atlas_factors: pd.DataFrame, atlas_twins: pd.DataFrame) -> 
         return Answer(UNTESTABLE, sentence)
     if not (family.q < LEVEL and family.coefficient > 0):
         return Answer(NO, sentence)
-    if family.low > 0:
-        return Answer(YES, sentence)
-    return Answer(PARTLY, f"{sentence} With other languages, the coefficient of family might be 0.")
+    if not family.low > 0:
+        return Answer(NO, f"{sentence} With other languages, the coefficient of family might be 0.")
+    return _resting_on(atlas_languages, Answer(YES, sentence))
 
 
 def _warnings(atlas_languages: pd.DataFrame, atlas_map: pd.DataFrame) -> Iterator[str]:
@@ -122,8 +136,9 @@ def _warnings(atlas_languages: pd.DataFrame, atlas_map: pd.DataFrame) -> Iterato
         "Left out of the atlas, with no tokens in a half of the vocabulary": table.status == TOO_FEW_TOKENS,
         f"Over {_MANY_UNKNOWN:.0%} of the tokens are the unknown one, which has no part in a vector and "
         "makes text look cheap": table.unknown_share > _MANY_UNKNOWN,
-        f"With under {_FEW_TOKENS} distinct tokens, a vector may stand for bytes or letters more than for a "
-        "language": (table.status == OK) & (table.n_tokens < _FEW_TOKENS),
+        "Only part of these texts is counted, so that all have as many tokens as the shortest": (
+            table.n_counted < table.n_sentences
+        ),
         "Glottolog lacks these, so the tests of family leave them out": table.language.isin(
             atlas_map.language[atlas_map.in_glottolog == 0]
         ),
@@ -164,6 +179,8 @@ def _finder(atlas_languages: pd.DataFrame, atlas_similarity: pd.DataFrame) -> li
                 ],
                 ["Cosine of its halves", _shown(row["split_cosine"], ".2f")],
                 ["The same with shuffled rows", _shown(row["split_cosine_shuffled"], ".2f")],
+                ["Distance from itself enciphered", _shown(row["distance"], ".2f")],
+                ["The same between two ciphers", _shown(row["enciphered_distance"], ".2f")],
                 ["Distinct tokens", _shown(row["n_tokens"], ",.0f")],
                 ["Tokens a sentence", _shown(row["tokens_per_sentence"], ".1f")],
                 ["Tokens against English", _shown(row["token_cost"], ".2f")],
@@ -177,9 +194,13 @@ def _finder(atlas_languages: pd.DataFrame, atlas_similarity: pd.DataFrame) -> li
 
 _METHOD = """
 The atlas gives each language one vector: the mean of its tokens' rows in the unembedding, less that of the
-average language. The vocabulary is cut into two halves, and each gives its own vector. A language is known
-apart if its two halves agree more with each other than with any other language. A cross-fitted cosine
-compares one language's first half with another's second.
+average language. The vocabulary is cut into two halves, and each gives its own vector. A cross-fitted
+cosine compares one language's first half with another's second.
+
+A language is known apart if its two halves agree more with each other than with any other language, and it
+passes two placebos. It must lie far from itself enciphered, with letters of like frequency swapped, since
+gibberish too has a place of its own. And it must differ from its nearest neighbour by more than two samples
+of one text do.
 
 The cosines give a tree, which is set beside the linguists' tree in Glottolog. The quartet distance is the
 share of sets of four languages that the two trees group differently: 0 is the same tree, and 0.67 is

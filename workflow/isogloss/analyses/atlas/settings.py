@@ -1,13 +1,13 @@
 """What the atlas's rules need to know of the study's languages, and what their jobs cost."""
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.public.sources import BUNDLED, NTREX, WIKIPEDIA, find_entry
+from isogloss.data.public.sources import NTREX, WIKIPEDIA, find_entry
 from isogloss.glottolog import lineage
 from isogloss.languages import script_of
 from isogloss.study.config import Study
-from isogloss.study.costs import Cost, Workload
+from isogloss.study.costs import Cost, Workload, placebo
 from isogloss.study.origins import origin
-from isogloss.study.sources import named_languages
+from isogloss.study.sources import are_parallel, named_languages
 
 _SPELLINGS = {"Qaag": "Mymr"}  # Zawgyi is an encoding of the Myanmar script
 
@@ -38,11 +38,12 @@ def lineages(study: Study) -> dict[str, list[str]]:
 
 def parallel_languages(study: Study) -> list[str]:
     """Those whose text is known to be a translation of the English one."""
-    english = _source(study, ENGLISH)
-    return [code for code in study.codes if english in (BUNDLED, NTREX) and _source(study, code) == english]
+    return [code for code in study.codes if are_parallel(study, (ENGLISH, code))]
 
 
 def cost(load: Workload) -> Cost:
     """A table or figure over all languages: their token counts, and a matrix for each random unembedding."""
     draws = (load.shuffles + load.languages) * load.languages**2
-    return Cost(2e6 * load.languages + 40 * draws, 180 + draws / 1e4)
+    return Cost(
+        4e6 * load.languages + 40 * draws + placebo(load).array_bytes, 180 + draws / 1e4 + 3 * load.languages
+    )

@@ -19,7 +19,7 @@ def _cells(codes: Sequence[str], matrix: Floats, name: str) -> Iterator[dict[str
 
 
 def run(step: Step) -> None:
-    atlas = Atlas.read(step.each("vectors"))
+    atlas = Atlas.read(step)
     products = crossfit_products(centred(np.stack(atlas.each("halves")))) if atlas.codes else np.zeros((0, 0))
     write_table(step.outputs["atlas_products"], [*_PAIR, "product"], _cells(atlas.codes, products, "product"))
     write_table(

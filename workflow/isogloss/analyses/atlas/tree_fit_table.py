@@ -69,7 +69,7 @@ def _fits(step: Step, atlas: Atlas, noise: Floats, codes: list[str]) -> Iterator
 
 
 def run(step: Step) -> None:
-    atlas, scripts = Atlas.read(step.each("vectors")), step.settings["scripts"]
+    atlas, scripts = Atlas.read(step), step.settings["scripts"]
     known = [code for code in atlas.codes if code in step.settings["lineages"]]
     subsets = {ALL: known} | {
         script: [code for code in known if scripts[code] == script]

@@ -43,6 +43,7 @@ _WAYS = {
     RANDOM: ", random",
 }
 _CONTROL: dict[str, Any] = {"marker": "x", "ms": 3.5, "mew": 0.8, "color": INK, "lw": 0}
+_BOUND: dict[str, Any] = {"color": INK, "lw": 0.7, "ls": ":"}
 
 
 def setting_name(method: str, layer: float, alpha: float) -> str:
@@ -75,6 +76,8 @@ def _outcomes(axes: Axes, settings: pd.DataFrame, title: str) -> None:
         axes.barh(places, means[f"{part}_share"], left=left, color=colour, linewidth=0)
         left += means[f"{part}_share"]
     axes.plot(means.control, places, clip_on=False, zorder=3, **_CONTROL)
+    for bound in ("floor_share", "ceiling_share"):
+        axes.axvline(settings[bound].mean(), clip_on=False, **_BOUND)
     axes.set_yticks(places, [setting_name(*setting) for setting in means.index])
     if len(means) == len(settings):  # a single push
         axes.hlines(places, settings.success_low, settings.success_high, color=INK, lw=0.7)
@@ -118,7 +121,7 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     if not (generation.status == OK).any():
         return notice(
             "No generated text was scored. That takes a causal model, a contrast\n"
-            "to generate for, and languages that the identifier knows."
+            "to generate for, and languages that the judges pass."
         )
     scored = _with_parts(generation[generation.status == OK])
     pushes = scored.groupby(["source", "target"], sort=False)
@@ -141,7 +144,10 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     unused = ([] if is_judged.any() else ["success", "mixed"]) + (["unjudged"] if is_judged.all() else [])
     keys = {label: Patch(color=colour) for part, (label, colour) in _PARTS.items() if part not in unused}
     legend_above(
-        figure, keys | {"random direction": Line2D([], [], **_CONTROL)}, 4 if figure.get_figwidth() > 6 else 2
+        figure,
+        keys
+        | {"random direction": Line2D([], [], **_CONTROL), "floor and ceiling": Line2D([], [], **_BOUND)},
+        4 if figure.get_figwidth() > 6 else 2,
     )
     best = (
         "Mapped"

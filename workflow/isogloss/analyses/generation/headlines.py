@@ -12,6 +12,8 @@ PRINTED = {
     "generation_success_final": "  the paper's push",
     "generation_success_residual": "  difference of means",
     "generation_success_random": "  a random direction as long",
+    "generation_floor": "  floor: fluent text on another topic",
+    "generation_ceiling": "  ceiling: fluent text on the topic",
 }
 
 
@@ -31,3 +33,6 @@ def measures(generation: Rows) -> Iterator[Measure]:
         if rows or method not in VARIATIONS:
             name = f"generation_success_{method}"
             yield _mean_share(name, rows, "success_share", ("success_low", "success_high"))
+    scored = [row for row in best[UNSTEERED] if row["success_share"]]
+    for bound in ("ceiling", "floor"):
+        yield mean_of(f"generation_{bound}", scored, f"{bound}_share", SHARE)

@@ -8,10 +8,9 @@ from isogloss.analyses.generation.continuations import (
     TRUE,
     UNKNOWN_LANGUAGE,
     Text,
-    flaw,
-    letters,
     said,
 )
+from isogloss.analyses.generation.flaws import flaw, letters, repetition
 from isogloss.analyses.generation.identifier import identifiable_as, identify
 from isogloss.analyses.generation.telling_words import counter
 from isogloss.concepts import OK
@@ -53,7 +52,8 @@ def _language(text: Text) -> Text:
 def judged(text: Text, meaning: Text) -> Text:
     """A verdict that cannot be given is empty. `meaning` is the text's row from the sentence encoder."""
     row = dict.fromkeys(VERDICTS, "") | text | meaning | _language(text)
-    if problem := flaw(text["text"], float(text["repetition"])):
+    row["repetition"] = f"{repetition(text['text']):.7g}"
+    if problem := flaw(text["text"]):
         row |= {"identified": "", "outcome": problem}
     if row["on_topic"]:
         is_short = letters(text["text"]) <= _ECHO_LENGTH * letters(text["prompt"])

@@ -18,10 +18,13 @@ def nearness(texts: Sequence[Text], vectors: Mapping[str, Floats]) -> Iterator[R
     for text in texts:
         folds.setdefault((text["source"], text["fold"]), set()).add(text["prompt"])
     for text in texts:
+        if not text["prompt"]:  # a fluent text whose translation is not known
+            yield {"status": OK, "similarity": None, "on_topic": None}
+            continue
         if not text["text"]:
             yield {"status": OK, "similarity": None, "on_topic": FALSE}
             continue
-        prompts = folds[text["source"], text["fold"]]
+        prompts = folds[text["source"], text["fold"]] - {""}
         cosines = {prompt: float(vectors[prompt] @ vectors[text["text"]]) for prompt in prompts}
         own = cosines.pop(text["prompt"])
         is_nearest = all(own > other for other in cosines.values())
@@ -39,10 +42,12 @@ def _vectors(step: Step, encoder: Encoder, texts: Sequence[Text]) -> dict[str, F
 
 
 def run(step: Step) -> None:
-    texts, encoder = read_table(step.inputs["texts"]), Encoder.read(step.inputs["encoder"])
+    generated, encoder = read_table(step.inputs["texts"]), Encoder.read(step.inputs["encoder"])
+    texts = generated + read_table(step.inputs["references"])
     if texts and encoder and step.settings["covered"]:
         rows = list(nearness(texts, _vectors(step, encoder, texts)))
     else:
         status = ENCODER_LACKS_LANGUAGE if encoder else NO_ENCODER
         rows = [{"status": status, "similarity": None, "on_topic": None}] * len(texts)
-    write_table(step.outputs["meanings"], _COLUMNS, rows)
+    write_table(step.outputs["meanings"], _COLUMNS, rows[: len(generated)])
+    write_table(step.outputs["reference_meanings"], _COLUMNS, rows[len(generated) :])

@@ -17,6 +17,7 @@ from isogloss.analyses.generation.continuations import (
 from isogloss.analyses.generation.generation_figure import setting_name
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
+from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import NO, PARTLY, UNMEASURED, YES, Answer, Section, Widget, listed
 from isogloss.seeds import HELD_OUT
 
@@ -26,6 +27,7 @@ _UNSCORED = {
     names.UNKNOWN_LANGUAGE: "the identifier lacks a language",
     names.TOO_FEW_PROMPTS: "a fold has too few prompts",
     names.NO_WORD_TEST: "neither word frequencies nor scripts tell the two languages apart",
+    names.LOW_CEILING: "the judges fail over a quarter of fluent text in the target language",
     names.NO_ENCODER: "there is no sentence encoder",
     names.ENCODER_LACKS_LANGUAGE: "the sentence encoder lacks a language",
 }
@@ -47,18 +49,21 @@ def _judged(generation: pd.DataFrame, method: str) -> Answer:
     )
     setting = [*_PUSH, "layer", "alpha"]
     random = own.reset_index()[setting].merge(scored[scored.method == RANDOM], on=setting).set_index(_PUSH)
-    is_real = (own.success_low > plain.success_high) & (own.success_low > random.success_high)
-    verdict = YES if is_real.all() and own.success_share.min() >= _HALF else PARTLY if is_real.any() else NO
-    better, worse = (own.success_low > asked.success_high).sum(), (own.success_high < asked.success_low).sum()
+    is_real, answers = own.q < LEVEL, own.success_without_echo_share
+    verdict = YES if is_real.all() and answers.min() >= _HALF else PARTLY if is_real.any() else NO
+    gaps = (answers - asked.success_without_echo_share)[own.q_prompt < LEVEL]
     return Answer(
         verdict,
         f"At its best setting, {own.success_share.mean():.0%} of held-out prompts get a successful answer "
-        f"({own.n_prompts.median():.0f} prompts a push). {own.target_share.mean():.0%} get one that is "
-        f"mainly in the target language, whatever it says. With no push {plain.success_share.mean():.0%} "
-        f"succeed, and with a random one {random.success_share.mean():.0%}; its success is clearly above "
-        f"both in {is_real.sum()} of {len(own)} pushes. Simply asking for the language succeeds for "
-        f"{asked.success_share.mean():.0%}: the push is clearly better than that in {better}, and clearly "
-        f"worse in {worse}.",
+        f"({own.n_prompts.median():.0f} prompts a push), and {answers.mean():.0%} one that does more than "
+        f"translate the prompt. {own.target_share.mean():.0%} get one that is mainly in the target language, "
+        f"whatever it says. The judges pass {own.ceiling_share.mean():.0%} of fluent text on the right "
+        f"topic, and {own.floor_share.mean():.0%} on a wrong one. With no push "
+        f"{plain.success_share.mean():.0%} succeed, and with a random one {random.success_share.mean():.0%}. "
+        f"It beats those two and the wrong topic in {is_real.sum()} of {len(own)} pushes (q < {LEVEL}). "
+        f"Simply asking for the language succeeds for {asked.success_share.mean():.0%}: the push is shown to "
+        f"be better than that in {(gaps > 0).sum()}, and worse in {(gaps < 0).sum()}.",
+        f"{answers.mean():.0%} of prompts",
     )
 
 
@@ -138,8 +143,12 @@ is the mean state in the target language less that in the source, added at one l
 
 Each method's layer and strength α are chosen on training prompts, and it is scored on other, held-out ones.
 The controls are no push and a random push of the same length. The baseline to beat is simply to ask, as in
-"Answer in French." One share is clearly above another if their 95% intervals do not meet. Yes takes success
-on half of the prompts for every push.
+"Answer in French." Methods are compared by exact tests on the same prompts, in which an answer that only
+translates its prompt does not count. Yes takes success on half of the prompts for every push.
+
+The judges are tried on fluent sentences of the target language, cut to the same number of tokens. The share
+that they pass is the ceiling, and where it is under three quarters nothing is scored. The share that they
+pass as answers to prompts on other topics is the floor, which a push must beat too.
 """
 
 SECTION = Section(

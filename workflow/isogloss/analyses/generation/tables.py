@@ -1,16 +1,23 @@
 """Judges each generated text, chooses each method's setting on training prompts, and scores held-out ones."""
 
+import json
+from collections.abc import Iterator
 from itertools import groupby
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from isogloss.analyses.generation.comparisons import Scores, answered, compared, correct_over_pushes
 from isogloss.analyses.generation.continuations import (
+    CEILING,
     FALSE,
     FINAL,
+    FLOOR,
+    LOW_CEILING,
     OUTCOMES,
     RANDOM,
+    REFERENCE_COLUMNS,
     RESIDUAL,
     TARGET,
     TEXT_COLUMNS,
@@ -21,13 +28,11 @@ from isogloss.analyses.generation.continuations import (
     said,
 )
 from isogloss.analyses.generation.judging import VERDICTS, judged, language_status
-from isogloss.concepts import OK
+from isogloss.concepts import OK, contrast_name
 from isogloss.geometry.resampling import share_draws, share_interval
 from isogloss.seeds import HELD_OUT, TRAINING, generator
 from isogloss.step import Step
 from isogloss.storage.tables import read_table, write_table
-
-Scores = dict[str, Any]
 
 _SETTING = ("source", "target", "method", "layer", "alpha")
 _COLUMNS = (
@@ -35,7 +40,28 @@ _COLUMNS = (
     *("low", "high", "training_share", "best", "repetition", "log_likelihood"),
     *("prompting", "success_status", "wholly_share", "on_topic_share", "echo_share", "success_share"),
     *("success_low", "success_high", "success_without_echo_share", "training_success_share"),
+    *("new_tokens", "ceiling_share", "floor_share", "p", "q", "p_prompt", "q_prompt"),
 )
+_LEAST_CEILING = 0.75
+
+
+class _Judges(NamedTuple):
+    """What they make of fluent text in one push's target language."""
+
+    in_target: float  # the share that the identifier passes
+    ceiling: float  # the share that every judge passes which can be asked
+    floor: float | None
+
+    @classmethod
+    def tried_on(cls, references: list[Text]) -> "_Judges":
+        fluent, off_topic = (
+            [text for text in references if text["kind"] == kind] for kind in (CEILING, FLOOR)
+        )
+        in_target = [text for text in fluent if text["outcome"] == TARGET]
+        passed = sum(FALSE not in (text["wholly"], text["on_topic"]) for text in in_target)
+        return cls(
+            len(in_target) / max(len(fluent), 1), passed / max(len(fluent), 1), _share(off_topic, "success")
+        )
 
 
 def _mean(texts: list[Text], column: str) -> float | None:
@@ -53,17 +79,21 @@ def _interval(step: Step, texts: list[Text], column: str, value: str = TRUE) -> 
     return share_interval(counted.mean(), draws)
 
 
-def _scored(step: Step, texts: list[Text], fewest: int) -> Scores:
+def _scored(step: Step, texts: list[Text], fewest: int, judges: _Judges) -> Scores:
     """`fewest` is the number of prompts in the push's smaller fold."""
     training, held_out = ([text for text in texts if text["fold"] == fold] for fold in (TRAINING, HELD_OUT))
     first, language = texts[0], language_status(texts[0])
     status = language if language == UNKNOWN_LANGUAGE else OK if fewest else TOO_FEW_PROMPTS
+    status = LOW_CEILING if status == OK and judges.in_target < _LEAST_CEILING else status
     # A fold's only prompt is the nearest to any text.
     meaning = first["status"] if fewest > 1 else TOO_FEW_PROMPTS
-    success_status = next((each for each in (status, language, meaning) if each != OK), OK)
+    ceiling = OK if judges.ceiling >= _LEAST_CEILING else LOW_CEILING
+    success_status = next((each for each in (status, language, meaning, ceiling) if each != OK), OK)
     row: Scores = dict.fromkeys(_COLUMNS) | {name: first[name] for name in (*_SETTING, "prompting")}
     row |= {"status": status, "success_status": success_status, "n_prompts": len(held_out)}
     row |= {name: _mean(held_out, name) for name in ("repetition", "log_likelihood")}
+    if status in (OK, LOW_CEILING):
+        row |= {"ceiling_share": judges.ceiling, "floor_share": judges.floor if meaning == OK else None}
     if meaning == OK:
         row |= {f"{name}_share": _share(held_out, name) for name in ("on_topic", "echo")}
     if status == OK:
@@ -79,9 +109,7 @@ def _scored(step: Step, texts: list[Text], fewest: int) -> Scores:
             "training_success_share": _share(training, "success"),
         }
         row["success_low"], row["success_high"] = _interval(step, held_out, "success")
-        row["success_without_echo_share"] = fmean(
-            t["success"] == TRUE and t["echo"] == FALSE for t in held_out
-        )
+        row["success_without_echo_share"] = answered(held_out).mean()
     row["merit"] = (
         row["training_success_share"] or 0,
         sum(text["wholly"] == TRUE and text["outcome"] == TARGET for text in training),
@@ -104,22 +132,38 @@ def _mark_best(push: list[Scores]) -> None:
         row["best"] = said(is_best)
 
 
-def _push_scores(step: Step, texts: list[Text]) -> list[Scores]:
+def _push_scores(step: Step, texts: list[Text], references: list[Text]) -> list[Scores]:
     fewest = min(len({t["prompt"] for t in texts if t["fold"] == fold}) for fold in (TRAINING, HELD_OUT))
-    settings = groupby(texts, lambda text: [text[name] for name in _SETTING])
-    scores = [_scored(step, list(group), fewest) for _, group in settings]
+    settings = {
+        key: list(group) for key, group in groupby(texts, lambda t: (t["method"], t["layer"], t["alpha"]))
+    }
+    judges = _Judges.tried_on(references)
+    scores = [_scored(step, group, fewest, judges) for group in settings.values()]
     if scores[0]["status"] == OK:
         _mark_best(scores)
+    if scores[0]["success_status"] == OK:
+        held_out = {key: [text for text in own if text["fold"] == HELD_OUT] for key, own in settings.items()}
+        for row, setting in zip(scores, settings, strict=True):
+            row |= compared(setting, held_out, judges.floor or 0)
     return scores
 
 
+def _judged_texts(step: Step, texts: str, meanings: str) -> Iterator[Text]:
+    for contrast, path in step.each(texts).items():
+        for text, meaning in zip(read_table(path), read_table(step.each(meanings)[contrast]), strict=True):
+            yield judged(text, meaning)
+
+
 def run(step: Step) -> None:
-    texts = [
-        judged(text, meaning)
-        for contrast, path in step.each("texts").items()
-        for text, meaning in zip(read_table(path), read_table(step.each("meanings")[contrast]), strict=True)
-    ]
-    pushes = groupby(texts, lambda text: (text["source"], text["target"]))
-    scores = [row for _, push in pushes for row in _push_scores(step, list(push))]
+    texts = list(_judged_texts(step, "texts", "meanings"))
+    references = list(_judged_texts(step, "references", "reference_meanings"))
+    scores = []
+    for push, own in groupby(texts, lambda text: (text["source"], text["target"])):
+        fluent = [text for text in references if (text["source"], text["target"]) == push]
+        budget = json.loads(step.inputs[f"budget/{contrast_name(*push)}"].read_bytes())
+        scores += [row | {"new_tokens": budget} for row in _push_scores(step, list(own), fluent)]
+    correct_over_pushes(scores)
     write_table(step.outputs["generation"], _COLUMNS, scores)
     write_table(step.outputs["generated_texts"], (*TEXT_COLUMNS, *VERDICTS, "prompting"), texts)
+    columns = [name for name in (*REFERENCE_COLUMNS, "repetition", *VERDICTS) if name not in ("fold", "echo")]
+    write_table(step.outputs["reference_texts"], columns, references)

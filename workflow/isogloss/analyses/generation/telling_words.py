@@ -8,13 +8,12 @@ from wordfreq.tokens import simple_tokenize
 
 from isogloss.data.frequency import frequency_list, zipf
 from isogloss.data.scripts import is_unspaced
-from isogloss.languages import script_of
+from isogloss.languages import script_of, unicode_scripts
 
 Count = Callable[[str], tuple[int, int]]  # of a text's telling words: the source's, and the target's
 
 _TELLING_MARGIN = 0.5
 _NEEDS_SEGMENTER = ("zh", "ja", "ko")
-_SCRIPTS = {"Hans": ("Hani",), "Hant": ("Hani",), "Jpan": ("Hani", "Hira", "Kana"), "Kore": ("Hang",)}
 _LETTERS_IN_UNSPACED_WORD = {"Hani": 2, "Hira": 2, "Kana": 4}
 _LETTERS_IN_OTHER_UNSPACED_WORD = 4
 
@@ -54,7 +53,7 @@ def counter(source: str, target: str) -> Count | None:
     away, toward = _usable_list(source), _usable_list(target)
     if away and toward and away != toward:
         return partial(_by_frequency, away, toward)
-    one, other = (_SCRIPTS.get(script_of(code), (script_of(code),)) for code in (source, target))
+    one, other = unicode_scripts(source), unicode_scripts(target)
     if set(one) & set(other) or not all(map(_run_of, one + other)):
         return None
     return lambda text: (_words_in(one, text), _words_in(other, text))

@@ -1,5 +1,6 @@
 """Continues or answers one contrast's prompts, by each method and at each setting."""
 
+import json
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -13,7 +14,6 @@ from isogloss.analyses.generation.continuations import (
     TEXT_COLUMNS,
     UNSTEERED,
     one_line,
-    repetition,
 )
 from isogloss.analyses.generation.pushes import Prompter, Pushes, Setting
 from isogloss.concepts import ends
@@ -25,7 +25,7 @@ from isogloss.seeds import HELD_OUT
 from isogloss.step import Step
 from isogloss.storage.tables import Row, read_table, write_table
 
-_COLUMNS = (*TEXT_COLUMNS, "prompting")
+_COLUMNS = (*(name for name in TEXT_COLUMNS if name != "repetition"), "prompting")
 
 
 def _settings(asked: dict[str, Any], pushes: Pushes) -> list[Setting]:
@@ -47,13 +47,18 @@ def _generate(step: Step) -> Iterator[Row]:
         from isogloss.model.device import choose_devices
         from isogloss.model.generation import continue_prompts, log_likelihoods, require_room
 
-    checkpoint, new_tokens = Checkpoint.read(step.inputs["checkpoint"]), step.settings["new_tokens"]
+    checkpoint, budget = (
+        Checkpoint.read(step.inputs["checkpoint"]),
+        json.loads(step.inputs["budget"].read_bytes()),
+    )
     devices = choose_devices(step.options, step.facts)
     model = forward.load_model(
         checkpoint.weights.folder(), step.settings["precision"], devices, checkpoint.adapter
     )
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
-    size, room = vocabulary.ids.size, max(forward.token_limit(model) - new_tokens, 2)
+    # A larger budget takes nothing from the prompt unless the model has too few positions for both.
+    room = forward.token_limit(model) - step.settings["new_tokens"]
+    size, room = vocabulary.ids.size, max(forward.token_limit(model, room + budget) - budget, 2)
     for source in step.settings["sources"]:
         (target,) = set(ends(step.settings["contrast"])) - {source}
         pushes = Pushes.read(step.inputs, source, target, step.settings["seed"])
@@ -68,16 +73,16 @@ def _generate(step: Step) -> Iterator[Row]:
             if setting.method != RANDOM or row["fold"] == HELD_OUT
         ]
         prompts = [prompter.prompt(row["text"], setting, vectors[setting]) for setting, row in trials]
-        if frame:  # a text that is continued has been cut to fit
-            require_room(model, prompts, new_tokens)
-        continued = continue_prompts(model, prompts, new_tokens, size, vocabulary.special_ids())
+        if prompts:
+            require_room(model, prompts, budget)
+        continued = continue_prompts(model, prompts, budget, size, vocabulary.special_ids())
         scores = log_likelihoods(
             model, [(each.tokens, new) for each, new in zip(prompts, continued, strict=True)], size
         )
         for (setting, row), new, score in zip(trials, continued, scores, strict=True):
             text = one_line(vocabulary.tokenizer.decode(list(new)))
             values = source, target, *setting, row["fold"], row["number"], row["text"], text
-            yield dict(zip(_COLUMNS, (*values, repetition(new), score, row["prompting"]), strict=True))
+            yield dict(zip(_COLUMNS, (*values, score, row["prompting"]), strict=True))
 
 
 def run(step: Step) -> None:

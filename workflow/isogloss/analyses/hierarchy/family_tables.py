@@ -1,34 +1,64 @@
 """Tests whether the families are real, and joins the languages into a tree."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from isogloss.analyses.hierarchy.language_sets import read_language_sets
+from isogloss.analyses.hierarchy.language_sets import LanguageSets, read_language_sets
 from isogloss.analyses.inference import cells
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
+from isogloss.data.distinct import is_distinct
+from isogloss.geometry.arrays import Floats
 from isogloss.geometry.families import FamilyTest, crossfit_distances, family_test, language_means
+from isogloss.geometry.hierarchy import TokenSet
 from isogloss.geometry.tree import Clade, supported_clades
 from isogloss.seeds import generator
 from isogloss.step import Step
 from isogloss.storage.tables import write_table
 
 
+def _in_both_folds(sets: Mapping[str, TokenSet]) -> dict[str, TokenSet]:
+    return {code: each for code, each in sets.items() if each.held_out.any() and not each.held_out.all()}
+
+
+def _distinct(languages: LanguageSets) -> dict[str, TokenSet]:
+    kept = {
+        code: np.array([is_distinct(token.text, code, languages.own) for token in languages.own[code]])
+        for code in languages.sets
+    }
+    return {
+        code: TokenSet(s.tokens[kept[code]], s.held_out[kept[code]]) for code, s in languages.sets.items()
+    }
+
+
+def _tested(step: Step, sets: Mapping[str, TokenSet]) -> tuple[FamilyTest | None, Floats | None]:
+    """The test, and the languages' means behind it."""
+    if len(sets) < 3:
+        return None, None
+    rng = generator(step.settings["seed"], "families")
+    means = language_means(list(sets.values()), step.settings["shuffles"], rng)
+    labels = np.unique([step.settings["languages"][code]["family"] for code in sets], return_inverse=True)[1]
+    return family_test(means, labels, step.settings["resamples"], rng), means
+
+
 def run(step: Step) -> None:
-    sets = {code: each for code, each in read_language_sets(step).sets.items() if each.held_out.any()}
-    codes, rng = list(sets), generator(step.settings["seed"], "families")
-    test = None
+    languages = read_language_sets(step)
+    sets, distinct = _in_both_folds(languages.sets), _in_both_folds(_distinct(languages))
+    codes, (test, means) = list(sets), _tested(step, sets)
     clades: list[Clade] = []
-    if len(codes) >= 3:
-        means = language_means(list(sets.values()), step.settings["shuffles"], rng)
-        labels = np.unique(
-            [step.settings["languages"][code]["family"] for code in codes], return_inverse=True
-        )[1]
-        test = family_test(means, labels, step.settings["resamples"], rng)
+    if means is not None and len(codes) >= 4:
         observed, *drawn = (crossfit_distances(*draw) for draw in means)
-        clades = supported_clades(observed, drawn) if len(codes) >= 4 else []
+        clades = supported_clades(observed, drawn)
+    before, after = (sum(len(each.tokens) for each in own.values()) for own in (sets, distinct))
     summary = {
         "status": OK if test else TOO_FEW_LANGUAGES,
         "n_languages": len(codes),
         **cells(FamilyTest, test),
+        "distinct_n_languages": len(distinct),
+        "distinct_share": after / before if before else None,
+        **{
+            f"distinct_{name}": value for name, value in cells(FamilyTest, _tested(step, distinct)[0]).items()
+        },
     }
     write_table(step.outputs["families"], list(summary), [summary])
     rows = [

@@ -9,6 +9,8 @@ PRINTED = {
     "vertex_accuracy_by_language_real": "held-out tokens at own vertex, mean by language",
     "vertex_accuracy_by_language_permuted": "  permuted labels",
     "vertex_accuracy_by_language_random": "  random tokens",
+    "family_p": "families, p",
+    "family_distinct_p": "  without words that languages share",
 }
 
 
@@ -21,14 +23,14 @@ def measures(hierarchy: Rows, vertices: Rows, families: Rows) -> Iterator[Measur
         languages = units(where(vertices, estimator="lda", tokens=tokens), "heldout_accuracy", "n_heldout")
         sample = Sample(languages, lambda each: fmean(*each.T), SHARE)
         yield Measure(f"vertex_accuracy_{tokens}", accuracy, sum(counts), sample)
-    gap = single("family_gap", families, "gap", "n_languages")
-    yield (
-        gap._replace(interval=(float(families[0]["gap_low"]), float(families[0]["gap_high"])))
-        if gap.n
-        else gap
-    )
-    for column in ("permuted_gap", "p"):
-        yield single(f"family_{column}", families, column, "n_languages")
+    for kind in ("", "distinct_"):
+        gap = single(f"family_{kind}gap", families, f"{kind}gap", f"{kind}n_languages")
+        if gap.n:
+            low, high = (float(families[0][f"{kind}gap_{end}"]) for end in ("low", "high"))
+            gap = gap._replace(interval=(low, high))
+        yield gap
+        for column in (f"{kind}permuted_gap", f"{kind}p"):
+            yield single(f"family_{column}", families, column, f"{kind}n_languages")
     # The measures above count tokens, of which one language may have most.
     for tokens in ("real", "permuted", "random"):
         rows = where(vertices, estimator="lda", tokens=tokens)

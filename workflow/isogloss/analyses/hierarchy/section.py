@@ -22,6 +22,7 @@ from isogloss.report.sections import (
     Widget,
     by_share,
     listed,
+    resting_on,
 )
 from isogloss.seeds import HELD_OUT
 
@@ -29,21 +30,24 @@ _RANDOM_SHOWN, _SPLITS = 200, 6
 _MOST = 0.8  # of a language's tokens, for a plain Yes
 
 
-def simplices(vertices: pd.DataFrame) -> Answer:
+def simplices(vertices: pd.DataFrame, spelling: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     scored = vertices[vertices.estimator == "lda"].dropna(subset="heldout_accuracy")
     if (real := scored[scored.tokens == "real"]).empty:
         return Answer(UNMEASURED, "Fewer than two languages have enough tokens of their own.")
     shares, passed = scored.groupby("tokens").heldout_accuracy.mean(), int((real.q < LEVEL).sum())
-    verdict = by_share(passed, vertices.language.nunique())
+    known = int(real.language[real.q < LEVEL].isin(spelling.language[spelling.beyond_spelling == 1]).sum())
+    verdict = by_share(known, vertices.language.nunique())
     hits = (scored.heldout_accuracy * scored.n_heldout).groupby(scored.tokens).sum()
     by_token = hits / scored.groupby("tokens").n_heldout.sum()
-    return Answer(
+    answer = Answer(
         PARTLY if verdict == YES and shares["real"] < _MOST else verdict,
         f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, "
         f"against {shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat "
-        f"chance (q < {LEVEL}). Counting tokens instead, which favours languages that have many, it is "
-        f"{by_token['real']:.0%} against {by_token['permuted']:.0%}.",
+        f"chance (q < {LEVEL}), and {known} of those are told from gibberish. Counting tokens instead, which "
+        f"favours languages that have many, it is {by_token['real']:.0%} against {by_token['permuted']:.0%}.",
+        f"{shares['real']:.0%} of tokens",
     )
+    return resting_on(linearity, answer)
 
 
 def _stated_splits(catalogue: Catalogue, tree: pd.DataFrame) -> str:
@@ -62,7 +66,9 @@ def _stated_splits(catalogue: Catalogue, tree: pd.DataFrame) -> str:
     return f" The tree has no root. {which} each part one group from all the rest: {'; '.join(named)}."
 
 
-def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) -> Answer:
+def kindred(
+    catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame, linearity: pd.DataFrame
+) -> Answer:
     test, splits = families.iloc[0], _stated_splits(catalogue, tree)
     if pd.isna(test.p):
         return Answer(
@@ -70,15 +76,19 @@ def kindred(catalogue: Catalogue, families: pd.DataFrame, tree: pd.DataFrame) ->
         )
     sentence = (
         f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different "
-        f"families {test['between']:z.2f}: a gap of {test.gap:z.2f}"
+        f"families {test['between']:z.2f}: a gap of {test.gap:z.3f}"
     )
     if test.least_p >= LEVEL:
         return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
     least = ", the least possible" if test.p == test.least_p else ""
-    return Answer(
-        YES if test.p < LEVEL else NO,
-        f"{sentence} ({stated('p', test.p)} against other groupings{least}).{splits}",
-    )
+    sentence += f" ({stated('p', test.p)} against other groupings{least}). "
+    sentence += f"Without the {1 - test.distinct_share:.0%} of tokens that are words of other languages too, "
+    if pd.isna(test.distinct_p):
+        sentence += "too few are left to test."
+    else:
+        sentence += f"the gap is {test.distinct_gap:z.3f} ({stated('p', test.distinct_p)})."
+    verdict = YES if test.p < LEVEL and test.distinct_p < LEVEL else NO
+    return resting_on(linearity, Answer(verdict, sentence + splits, f"gap {test.gap:z.3f}"))
 
 
 def orthogonal(hierarchy: pd.DataFrame) -> Answer:
@@ -130,7 +140,9 @@ part in placing the vertices, lie nearest their own language's. The control is p
 tokens, dealt to the languages at random.
 
 The second question takes the cosine between two languages' mean tokens, and asks whether the study's
-families fit those cosines better than other ways of grouping the same languages. The third is the paper's
+families fit those cosines better than other ways of grouping the same languages. Siblings also share words
+that only one of their lexicons happens to list, so the test is repeated without the tokens that are common in
+another of the study's languages, and both must pass. The third question is the paper's
 claim that the edges of a simplex stand at right angles to the point that stands for the whole family.
 """
 

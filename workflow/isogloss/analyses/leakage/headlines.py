@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-from isogloss.analyses.measures import COSINE, Measure, Rows, median_of, strongest
+from isogloss.analyses.measures import ANY, COSINE, Measure, Rows, count_of, median_of, strongest
 
 PRINTED = {
-    "median_bystander_r": "bystanders against prediction, r (no control)",
+    "median_target_shift": "shift of the target's words, median",
+    "median_top_bystander_shift": "  of the top bystander's",
+    "median_placebo_shift": "  of the top placebo's",
+    "leaking_pushes": "pushes that leak",
+    "median_bystander_r": "bystanders' shifts against their forecast, r",
 }
 
 
-def measures(leakage_fit: Rows) -> Iterator[Measure]:
-    yield median_of("median_bystander_r", strongest(leakage_fit), "r_bystanders", COSINE)
+def measures(leaks: Rows, leakage_fit: Rows) -> Iterator[Measure]:
+    yield median_of("median_bystander_r", strongest(leakage_fit), "forecast_r", COSINE)
+    for column in ("target_shift", "top_bystander_shift", "placebo_shift"):
+        yield median_of(f"median_{column}", leaks, column, ANY)
+    yield count_of("leaking_pushes", leaks, lambda row: row["leaks"] == "1")

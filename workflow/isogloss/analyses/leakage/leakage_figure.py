@@ -1,4 +1,4 @@
-"""Which languages each push moves, and how well the geometry predicts it."""
+"""Which languages each push moves, beside placebo tokens, and how well other words foretell it."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from isogloss.analyses.leakage.roles import PLACEBO, placebo_name
 from isogloss.concepts import is_contrast
 from isogloss.figures.catalogue import ACROSS, Catalogue
 from isogloss.figures.drawing import figure_step
@@ -30,22 +31,24 @@ def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame, random: pd.Da
             "linewidth": 0,
             "rasterized": len(own) > 600,
         }
-        sns.scatterplot(x=own.predicted.to_numpy(), y=own.log_mass_change.to_numpy(), ax=axes, **look)
+        sns.scatterplot(x=own.forecast.to_numpy(), y=own["shift"].to_numpy(), ax=axes, **look)
         key[role] = Line2D([], [], color=colour, marker=marker, ms=4, mew=0, lw=0)
     if len(random):
         key["random pushes"] = axes.axhspan(
-            random.low.median(), random.high.median(), color="#dddddd", lw=0, zorder=0
+            random.shift_low.median(), random.shift_high.median(), color="#dddddd", lw=0, zorder=0
         )
     axes.axline((0, 0), slope=1, color=GREY, lw=0.7, zorder=0)
     axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0.3, handlelength=1)
-    medians = {"all": fits.r.median(), "bystanders": fits.r_bystanders.median()}
-    found = ", ".join(f"{name} {value:.2f}" for name, value in medians.items() if pd.notna(value))
-    axes.set(xlabel="Predicted from the language's mean token", ylabel="Measured change in log mass")
-    axes.set_title("Each push and language" + (f"\nmedian r within a push: {found}" if found else ""))
+    axes.set(xlabel="Forecast from training words", ylabel="Shift of held-out words")
+    r = fits.forecast_r.median()
+    axes.set_title(
+        "Each push and language" + (f"\nbystanders of a push: median r {r:z.2f}" if pd.notna(r) else "")
+    )
 
 
 def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
-    means = pushes.groupby(["target", "language"]).log_mass_change.mean().unstack()
+    means = pushes.groupby(["target", "language"])["shift"].mean().unstack()
+    placebos = {code: placebo_name(code) for code in pushes.language[pushes.role == PLACEBO]}
     reach = max(np.nanmax(means.abs().to_numpy()), 1e-6)
     language_heatmap(
         axes,
@@ -54,11 +57,12 @@ def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) 
         ".1f",
         catalogue.paired_codes,
         list(catalogue.languages.index),
+        placebos,
         vmin=-reach,
         vmax=reach,
         cmap="PRGn",
         cbar=True,
-        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Change in log mass"},
+        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Shift in logits, beyond the average token"},
     )
     axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
 
@@ -73,7 +77,7 @@ def draw_leakage(
     )
     if not (pushes.role != "source").any():
         return notice("No contrast has enough pairs and held-out words to steer.")
-    side = square_side(len(catalogue.languages), 2.4)
+    side = square_side(len(catalogue.languages) + pushes.language[pushes.role == PLACEBO].nunique(), 2.4)
     if is_narrow(side + 4.6):
         heights = [stacked_height(len(catalogue.paired_codes)), 2.6]
         figure = new_figure(side + 4.6, sum(heights))

@@ -13,7 +13,10 @@ from isogloss.storage.arrays import read_array
 from isogloss.storage.tables import Row, write_table
 
 _DIRECTIONS = 39  # one more falls outside their range one time in twenty
-_COLUMNS = ("source", "alpha", "language", "n_words", "n_directions", "mean", "low", "high")
+_COLUMNS = (
+    *("source", "alpha", "language", "n_words", "n_directions"),
+    *("mean", "low", "high", "shift_low", "shift_high"),
+)
 
 
 def _rows(step: Step) -> Iterator[Row]:
@@ -25,11 +28,12 @@ def _rows(step: Step) -> Iterator[Row]:
     directions = unit(generator(step.settings["seed"], "random pushes").standard_normal((_DIRECTIONS, rank)))
     products = vocabulary_products(step, alpha * directions)
     for source in step.each("states"):
-        trial = Trial.read(step, source)
+        trial = Trial(step, source)
         changes = (trial.growth(products, words.values()) - trial.normalisers(products)).mean(axis=2)
-        for (code, ids), own in zip(words.items(), changes, strict=True):
-            values = source, alpha, code, len(ids), _DIRECTIONS, own.mean(), own.min(), own.max()
-            yield dict(zip(_COLUMNS, values, strict=True))
+        shifts = trial.shifts(products, words.values())
+        for (code, ids), own, shift in zip(words.items(), changes, shifts, strict=True):
+            ranges = own.mean(), own.min(), own.max(), shift.min(), shift.max()
+            yield dict(zip(_COLUMNS, (source, alpha, code, len(ids), _DIRECTIONS, *ranges), strict=True))
 
 
 def run(step: Step) -> None:

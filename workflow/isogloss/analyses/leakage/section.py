@@ -3,8 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from isogloss.analyses.leakage.roles import PLACEBO, TARGET
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import NO, UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
+
+_PUSH = ["concept", "source"]
+
+
+def _established(pushes: pd.DataFrame, linearity: pd.DataFrame) -> pd.Series:
+    return pushes.concept.isin(linearity.concept[linearity.established == 1])
 
 
 def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFrame) -> Answer:
@@ -13,26 +20,28 @@ def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFra
     if pushes.empty or not alpha:
         return Answer(UNMEASURED, "No contrast was pushed.")
     # A language with too few unseen words has no row, and a target must have a rival to beat.
-    moved = moved.groupby(["concept", "source"]).filter(
-        lambda push: len(push) > 1 and (push.role == "target").any()
+    moved = moved.groupby(_PUSH).filter(
+        lambda push: (push.role != PLACEBO).sum() > 1 and (push.role == TARGET).any()
     )
     if moved.empty:
         return Answer(UNMEASURED, "No push has held-out words of its target and of another language.")
-    top = moved.loc[moved.groupby(["concept", "source"]).log_mass_change.idxmax()]
-    reached = top[(top.role == "target") & (top.log_mass_change > 0)]
-    passed = int(reached.concept.isin(linearity.concept[linearity.q < LEVEL]).sum())
+    top, target = moved.loc[moved.groupby(_PUSH)["shift"].idxmax()], moved[moved.role == TARGET]
+    reached = top[(top.role == TARGET) & (top["shift"] > 0) & (top.log_mass_change > 0)]
+    passed = int(_established(reached, linearity).sum())
+    chance = 1 / moved.groupby(_PUSH).size()
     sentence = (
-        f"At α = {alpha:g}, the target's words rise more than any other language's in {len(reached)} of "
-        f"{len(top)} pushes, {passed} of them along a direction that is shown to be stable"
+        f"At α = {alpha:g}, the target's words become likelier, and shift more than any other language's or "
+        f"placebo's, in {len(reached)} of {len(top)} pushes (chance would give about {chance.sum():.0f}). "
+        f"{passed} of those are along an established direction"
     )
-    sentence += f" (chance would give about {(1 / moved.groupby(['concept', 'source']).size()).sum():.0f})"
     if len(top) < len(pushes):
-        sentence += f"; {len(pushes) - len(top)} more have too few held-out words to tell"
-    target = moved.log_mass_change[moved.role == "target"]
+        sentence += f"; {len(pushes) - len(top)} more pushes have too few held-out words to tell"
     sentence += (
-        f". Their log mass changes by a median of {target.median():+z.1f}. This is about the next word alone."
+        f". The target's median shift is {target['shift'].median():+z.1f}, and its log mass changes by "
+        f"{target.log_mass_change.median():+z.1f}. This is about the next word alone."
     )
-    return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence)
+    size = f"shift {target['shift'].median():+z.1f}"
+    return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence, size)
 
 
 def _beyond_chance(pushes: int, chance: float) -> int:
@@ -43,65 +52,89 @@ def _beyond_chance(pushes: int, chance: float) -> int:
     return 1 + int(np.searchsorted(chances.cumsum(), 1 - LEVEL, side="right"))
 
 
-def leaks(leakage: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame) -> Answer:
-    aside = of_contrasts(leakage[leakage.role == "bystander"])
-    if aside.empty or leakage_random.empty:
+def _leaking(
+    leaks: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
+) -> tuple[pd.DataFrame, int]:
+    """The pushes that leak along an established direction, and how many it takes to count."""
+    needed = _beyond_chance(len(leaks), 1 / (1 + int(leakage_random.n_directions.min())))
+    return leaks[(leaks.leaks == 1) & _established(leaks, linearity)], needed
+
+
+def leaks(
+    leaks: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
+) -> Answer:
+    if leaks.empty:
         return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
-    aside = aside[aside.alpha == aside.alpha.max()].merge(leakage_random, on=["source", "language"])
-    top = aside.loc[aside.groupby(["concept", "source"]).log_mass_change.idxmax()]
-    # A random push would pass for some bystander more often, so it must pass the highest of all of theirs.
-    bar = aside.groupby(["concept", "source"]).high.max().to_numpy()
-    passed = int((top.log_mass_change.to_numpy() > bar).sum())
-    needed = _beyond_chance(len(top), 1 / (1 + int(leakage_random.n_directions.min())))
+    leaking, needed = _leaking(leaks, leakage_random, linearity)
     sentence = (
-        f"The bystander that rises most changes by a median of {top.log_mass_change.median():+z.1f} in log "
-        f"mass, where random pushes of the same length give {top.low.median():+z.1f} to "
-        f"{top.high.median():+z.1f}. It rises more than any bystander does under a random push in {passed} "
-        f"of {len(top)} pushes. Chance gives that in about one push in forty, so it takes {needed} to count."
+        f"The bystander that shifts most does so by a median of {leaks.top_bystander_shift.median():+z.1f}. "
+        f"Random pushes of the same length reach {leaks.random_shift.median():+z.1f}"
     )
+    if leaks.placebo_shift.notna().any():
+        sentence += f", and tokens of no language in the study {leaks.placebo_shift.median():+z.1f}"
+    sentence += (
+        f". It exceeds both in {leaks.leaks.sum()} of {len(leaks)} pushes, {len(leaking)} of them along an "
+        f"established direction. Luck gives that to about one push in forty, so it takes {needed} to count."
+    )
+    if len(leaking) >= needed and len(own := leaking[leaking.target_shift > 0]):
+        share = (own.top_bystander_shift / own.target_shift).median()
+        sentence += f" In those, the bystander's shift is a median of {share:.0%} of the target's."
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
-    if pd.notna(r := fits.r_bystanders.median()):
+    if pd.notna(r := fits.forecast_r.median()):
         sentence += (
-            f" How far each bystander's mean token lies along the push predicts its rise, with r = {r:z.2f}; "
-            "no control tests that."
+            f" The bystanders' training words foretell their held-out words' shifts with r = {r:z.2f}."
         )
-    return Answer(by_share(passed, len(top)) if passed >= needed else NO, sentence)
+    verdict = by_share(len(leaking), len(leaks)) if len(leaking) >= needed else NO
+    return Answer(verdict, sentence, f"{len(leaking)} of {len(leaks)} pushes")
 
 
-def spared(sparing: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
-    if sparing.empty:
+def spared(
+    sparing: pd.DataFrame, leaks: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
+) -> Answer:
+    if sparing.empty or leaks.empty:
         return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
-    pushes = sparing.pivot(index=["concept", "source"], columns="push")
-    target, aside = pushes.target_change, pushes.top_bystander_change
-    # Not by the top bystander: it was chosen under the paper's push, so any other push would lower it.
-    mean = pushes.mean_bystander_change
-    is_stable = pushes.index.isin(linearity.concept[linearity.q < LEVEL], level="concept")
-    lead = target - mean
-    passed = int(
-        (
-            is_stable & (lead.spared > lead.weakened) & (mean.spared < mean.weakened) & (target.spared > 0)
-        ).sum()
+    leaking, needed = _leaking(leaks, leakage_random, linearity)
+    own = sparing.merge(leaking[_PUSH], on=_PUSH)
+    if len(leaking) < needed or own.empty:
+        return Answer(NO, "The paper's push is not shown to leak, so there is nothing to spare.")
+    pushes = own.pivot(index=_PUSH, columns="push")
+    target, aside = pushes.target_shift, pushes.top_bystander_shift
+    share = aside / target.where(target > 0)
+    controls = share[["paper", "source_only"]].min(axis=1)
+    passed = int(((controls > 0) & (share.spared <= controls / 2)).sum())
+    sentence = (
+        f"Over the {len(pushes)} pushes that leak, the top bystander's median shift is "
+        f"{aside.paper.median():+z.1f} under the paper's push, {aside.source_only.median():+z.1f} under a "
+        f"push that is turned from the source alone, and {aside.spared.median():+z.1f} under the corrected "
+        "one. For the same shift of the target, the corrected push leaks at most half as much as both in "
+        f"{passed}. The target's shift is {target.spared.median():+z.1f} instead of "
+        f"{target.paper.median():+z.1f}."
     )
-    return Answer(
-        by_share(passed, len(pushes)) if 2 * passed > len(pushes) else NO,  # a coin would win half
-        f"Under the corrected push, the top bystander's log mass changes by a "
-        f"median of {aside.spared.median():+z.1f} instead of {aside.paper.median():+z.1f}, and the "
-        f"target's by {target.spared.median():+z.1f} instead of {target.paper.median():+z.1f}. "
-        f"For the average bystander, that beats merely weakening the paper's push in {passed} of "
-        f"{len(pushes)} pushes.",
-    )
+    if (lead := (target - pushes.source_shift).astype(float).median()).notna().all():
+        sentence += (
+            f" The corrected push no longer lowers the source, so the target's lead over it is "
+            f"{lead.spared:z.1f} instead of {lead.paper:z.1f}."
+        )
+    verdict = by_share(passed, len(leaking)) if 2 * passed > len(leaking) else NO
+    return Answer(verdict, sentence, f"{passed} of {len(leaking)} leaking pushes")
 
 
 _METHOD = """
 A push from English toward Spanish should make Spanish words likelier as the next word. It may raise
 Portuguese words too. A language that is neither the source nor the target is a bystander, and its rise is
-leakage. The measure is the change in log mass: the log of the total probability of a language's held-out
-words. A change of +1 makes them 2.7 times as likely. The baseline is random pushes of the same length.
+leakage.
+
+Probability is a poor measure of that. The push lowers English, which held most of the probability, and so
+every other token becomes likelier, even in a script that has nothing to do with Spanish. So the measure is
+the shift: how far the push raises the logits of a language's held-out words, beyond the average token's. A
+shift of +1 makes their odds against the average token 2.7 times as high. A push leaks if its top bystander
+shifts more than under any random push of the same length, and more than placebo tokens do, which belong to
+no language of the study.
 
 The corrected push is the paper's, turned so that it stands at right angles to the mean token of the source
-and of each bystander. Any weaker push leaks less, so its control is the paper's push, weakened until it
-parts target from source only as far as the corrected one does. It must beat that in over half of the
-pushes.
+and of each bystander. It has two controls: the paper's push, and one that is turned from the source alone and
+so knows no bystander. Any weaker push leaks less, so the three are compared at the same shift of the target.
+The corrected push must halve the leakage of both in over half of the pushes that leak.
 
 All this is about the probabilities of one next word. Whether the model then writes in the target language
 is another question, which the section on generated text answers.

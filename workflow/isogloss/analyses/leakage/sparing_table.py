@@ -1,25 +1,26 @@
-"""Measures the push that spares the bystanders beside the paper's, on held-out words."""
+"""Measures the push that spares the bystanders beside the paper's and two controls, on held-out words."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from isogloss.analyses.leakage.roles import PUSHES
 from isogloss.analyses.leakage.trial import LEAST_WORDS, Trial, vocabulary_products
 from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
 from isogloss.concepts import ends
 from isogloss.data.crossfit import training_tokens
 from isogloss.data.pairs import read_pairs
-from isogloss.geometry.arrays import Floats, Ints
+from isogloss.geometry.arrays import Floats, Ints, cosine
 from isogloss.geometry.leakage import sparing_direction
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
 from isogloss.storage.tables import write_table
 
-PAPER, SPARED, WEAKENED = PUSHES = ("paper", "spared", "weakened")
 _COLUMNS = (
     *("concept", "source", "target", "alpha", "push", "n_bystanders", "cosine", "target_change"),
-    *("top_bystander", "top_bystander_change", "mean_bystander_change", "bystander_share"),
+    *("top_bystander", "top_bystander_change", "mean_bystander_change", "bystander_share", "source_change"),
+    *("target_shift", "source_shift", "top_shift_bystander", "top_bystander_shift"),
 )
 
 
@@ -28,9 +29,22 @@ class _Way(NamedTuple):
     source: str
     target: str
     alpha: float
-    directions: Floats  # (2, rank): the paper's and the spared one
-    weakening: float
-    words: dict[str, Ints]  # the held-out tokens of the target and of each bystander
+    directions: Floats  # (pushes, rank), in the order of PUSHES
+    words: dict[str, Ints]  # the held-out tokens of each language that has enough
+
+
+def _directions(
+    paper: Floats, means: dict[str, Floats], source: str, target: str, aside: list[str]
+) -> Floats | None:
+    spared, source_only = (
+        sparing_direction(paper, np.stack([means[code] for code in (source, *others)]))
+        for others in (aside, [])
+    )
+    apart = means[target] - means[source]
+    if spared is None or source_only is None or paper @ apart <= 0:
+        return None
+    # Any weaker push leaks less. This one parts the two training means as far as the corrected push does.
+    return np.stack([paper, spared, (spared @ apart) / (paper @ apart) * paper, source_only])
 
 
 def _ways(step: Step) -> Iterator[_Way]:
@@ -52,56 +66,48 @@ def _ways(step: Step) -> Iterator[_Way]:
             source, target = ends(concept)[::sign]
             if not (aside and target in words and source in means):
                 continue
-            paper, apart = sign * sweep["direction"], means[target] - means[source]
-            spared = sparing_direction(paper, np.stack([means[code] for code in (source, *aside)]))
-            if spared is not None and paper @ apart > 0:
-                # The control: any weaker push leaks less. This one parts the two training means as far.
-                weakening = (spared @ apart) / (paper @ apart)
-                own = {code: words[code] for code in (target, *aside)}
-                yield _Way(concept, source, target, alpha, np.stack([paper, spared]), weakening, own)
+            if (
+                directions := _directions(sign * sweep["direction"], means, source, target, aside)
+            ) is not None:
+                yield _Way(concept, source, target, alpha, directions, words)
 
 
-def _rows(way: _Way, growth: Floats, masses: Floats) -> Iterator[Any]:
-    """`growth` is (languages, pushes, contexts) and `masses` (languages, contexts)."""
-    moved = growth.mean(axis=2)  # (languages, pushes), the target first
-    gained = (masses[:, None] * np.expm1(growth)).mean(axis=2).clip(min=0)
-    top = 1 + int(moved[1:, 0].argmax())
+def _rows(way: _Way, trial: Trial, products: Floats, normalisers: Floats) -> Iterator[Any]:
+    codes, sets = list(way.words), way.words.values()
+    growth = trial.growth(products, sets) - normalisers  # (languages, pushes, contexts)
+    gained = (trial.masses(sets)[:, None] * np.expm1(growth)).mean(axis=2).clip(min=0)
+    moved, shifts, gains = (
+        dict(zip(codes, each, strict=True))
+        for each in (growth.mean(axis=2), trial.shifts(products, sets), gained)
+    )
+    aside = [code for code in codes if code not in (way.source, way.target)]
+    top = max(aside, key=lambda code: moved[code][0])
     for place, push in enumerate(PUSHES):
-        total = gained[:, place].sum()
-        cosine = way.directions[0] @ way.directions[1] if push == SPARED else 1.0
+        # Taken anew for each push, since any other push lowers the bystander that was highest by luck.
+        highest = aside[int(np.argmax([shifts[code][place] for code in aside]))]
+        leaked = sum(gains[code][place] for code in aside)
+        total, has_source = leaked + gains[way.target][place], way.source in moved
         values = (
-            *(*way[:4], push, len(way.words) - 1, cosine, moved[0, place]),
-            *(list(way.words)[top], moved[top, place], moved[1:, place].mean()),
-            gained[1:, place].sum() / total if total else None,
+            *(*way[:4], push, len(aside), cosine(way.directions[0], way.directions[place])),
+            *(moved[way.target][place], top, moved[top][place]),
+            *(np.mean([moved[code][place] for code in aside]), leaked / total if total else None),
+            *(moved[way.source][place] if has_source else None, shifts[way.target][place]),
+            *(shifts[way.source][place] if has_source else None, highest, shifts[highest][place]),
         )
         yield dict(zip(_COLUMNS, values, strict=True))
-
-
-def _from_language(trial: Trial, ways: list[_Way], products: Floats) -> Iterator[Any]:
-    """`products` is (ways, 2, vocabulary)."""
-    pushes = np.concatenate(
-        [
-            way.alpha * np.stack([paper, spared, way.weakening * paper])
-            for way, (paper, spared) in zip(ways, products, strict=True)
-        ]
-    )
-    parts = (np.split(each, len(ways)) for each in (pushes, trial.normalisers(pushes)))
-    for way, own, normalisers in zip(ways, *parts, strict=True):
-        growth = trial.growth(own, way.words.values()) - normalisers
-        yield from _rows(way, growth, trial.masses(way.words.values()))
 
 
 def run(step: Step) -> None:
     ways = list(_ways(step))
     rows: list[Any] = []
     if ways:
-        products = vocabulary_products(step, np.concatenate([way.directions for way in ways]))
-        products = products.reshape(len(ways), 2, -1)
+        products = vocabulary_products(step, np.concatenate([way.alpha * way.directions for way in ways]))
+        products = products.reshape(len(ways), len(PUSHES), -1)
         for code in sorted({way.source for way in ways}):
-            places = [place for place, way in enumerate(ways) if way.source == code]
-            rows += _from_language(
-                Trial.read(step, code), [ways[place] for place in places], products[places]
-            )
+            trial, places = Trial(step, code), [place for place, way in enumerate(ways) if way.source == code]
+            normalisers = np.split(trial.normalisers(np.concatenate(products[places])), len(places))
+            for place, own in zip(places, normalisers, strict=True):
+                rows += _rows(ways[place], trial, products[place], own)
     write_table(
         step.outputs["sparing"], _COLUMNS, sorted(rows, key=lambda row: (row["concept"], row["source"]))
     )

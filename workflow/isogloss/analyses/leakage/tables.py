@@ -1,4 +1,4 @@
-"""Measures how far each push moves every language's held-out words, beside what the geometry predicts."""
+"""Measures how far each push moves every language's held-out words, and tokens that belong to none."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,100 +7,120 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.analyses.leakage.trial import LEAST_WORDS
+from isogloss.analyses.leakage.per_push import FIT_COLUMNS, LEAK_COLUMNS, PUSH, fit, leaks
+from isogloss.analyses.leakage.placebo_tokens import placebo_tokens
+from isogloss.analyses.leakage.roles import BYSTANDER, PLACEBO, SOURCE, TARGET
+from isogloss.analyses.leakage.trial import LEAST_WORDS, Trial, vocabulary_products
 from isogloss.analyses.own_tokens import read_own_rows, read_own_tokens
 from isogloss.concepts import ends, is_contrast
 from isogloss.data.crossfit import training_tokens
 from isogloss.data.pairs import read_pairs
-from isogloss.geometry.arrays import Floats
-from isogloss.geometry.head import Head
-from isogloss.geometry.leakage import log_mass_change
-from isogloss.geometry.resampling import correlation
+from isogloss.geometry.arrays import Floats, Ints
+from isogloss.geometry.leakage import log_mass_change, shifts
+from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
-from isogloss.storage.states import States
-from isogloss.storage.tables import write_table
+from isogloss.storage.tables import read_table, write_table
 from isogloss.storage.token_rows import TokenRows
 
-_PUSH = ("concept", "source", "target", "alpha")
-_COLUMNS = (*_PUSH, "language", "role", "n_words", "log_mass_change", "predicted")
-_FIT_COLUMNS = (*_PUSH, "n_languages", "r", "r_bystanders", "offset", "mean_error")
+_COLUMNS = (*PUSH, "language", "role", "n_words", "log_mass_change", "predicted", "shift", "forecast")
 
 
 @dataclass(frozen=True)
 class _Words:
-    """A language's held-out words, and their base logits in the contexts that are pushed."""
+    """A language's tokens, or a placebo's."""
 
-    rows: TokenRows
-    logits: Floats
+    held_out: TokenRows
+    training: Ints  # a placebo has none
+    role: str  # unless it is the source or the target
 
 
-def _held_out_rows(step: Step) -> dict[str, TokenRows]:
-    return {
-        code: read_own_rows(step, code, (each for each in tokens if each.held_out))
-        for code, tokens in read_own_tokens(step).items()
+@dataclass(frozen=True)
+class _Sweep:
+    concept: str
+    arrays: dict[str, Floats]  # of its `normalisers.safetensors`
+    products: Floats  # (vocabulary,)
+    seen: list[int]  # the tokens that its direction was made from
+
+
+def _word_sets(step: Step) -> dict[str, _Words]:
+    own = read_own_tokens(step)
+    sets = {
+        code: _Words(
+            read_own_rows(step, code, (each for each in tokens if each.held_out)),
+            np.array([each.token for each in tokens if not each.held_out], dtype=np.int64),
+            BYSTANDER,
+        )
+        for code, tokens in own.items()
     }
+    vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
+    used = (each.token for tokens in own.values() for each in tokens)
+    for name, ids in placebo_tokens(
+        vocabulary, step.settings["scripts"], used, step.settings["seed"]
+    ).items():
+        rows = TokenRows.gather(ids, step.inputs["unembedding"], step.inputs["whitening"]).of(ids.tolist())
+        sets[name] = _Words(rows, ids[:0], PLACEBO)
+    return sets
+
+
+def _sweeps(step: Step) -> list[_Sweep]:
+    swept = {name: arrays for name, path in step.each("normalisers").items() if (arrays := read_arrays(path))}
+    if not swept:
+        return []
+    products = vocabulary_products(step, np.stack([arrays["direction"] for arrays in swept.values()]))
+    return [
+        _Sweep(name, arrays, own, list(training_tokens(read_pairs(step.inputs[f"pairs/{name}"]))))
+        for (name, arrays), own in zip(swept.items(), products, strict=True)
+    ]
 
 
 def _push_rows(
-    step: Step, concept: str, language: str, sweep: dict[str, Floats], head: Head, words: dict[str, _Words]
+    sweep: _Sweep, language: str, trial: Trial, sets: dict[str, _Words], logits: dict[str, Floats]
 ) -> Iterator[dict[str, Any]]:
-    sign = -1 if is_contrast(concept) and language == ends(concept)[1] else 1
-    source, target = ends(concept)[::sign]
-    alphas, direction = sweep["alphas"], sign * sweep["direction"]
-    seen = list(training_tokens(read_pairs(step.inputs[f"pairs/{concept}"])))
-    for code, each in words.items():
-        unseen = ~np.isin(each.rows.ids, seen)
-        if unseen.sum() < LEAST_WORDS:
-            continue
-        along = head.scale * (each.rows.whitened @ direction)[unseen]
-        slope = along + head.scale * each.rows.centre @ direction
-        changes = log_mass_change(each.logits[:, unseen], slope, alphas, head.cap, sweep[f"from/{language}"])
-        role = {source: "source", target: "target"}.get(code, "bystander")
-        for alpha, change in zip(alphas, changes, strict=True):
+    """`logits` are those of each set's held-out words, before the push."""
+    sign = -1 if is_contrast(sweep.concept) and language == ends(sweep.concept)[1] else 1
+    (source, target), head, alphas = ends(sweep.concept)[::sign], trial.head, sweep.arrays["alphas"]
+    direction, products = sign * sweep.arrays["direction"], sign * alphas[:, None] * sweep.products
+    unseen = {code: ~np.isin(words.held_out.ids, sweep.seen) for code, words in sets.items()}
+    measured = {
+        code: sets[code].held_out.ids[own] for code, own in unseen.items() if own.sum() >= LEAST_WORDS
+    }
+    known = {code: sets[code].training for code in measured if len(sets[code].training)}
+    forecasts = dict(zip(known, head.scale * shifts(products, known.values(), trial.ordinary), strict=True))
+    for code, shift in zip(measured, trial.shifts(products, measured.values()), strict=True):
+        rows, own = sets[code].held_out, unseen[code]
+        along = head.scale * (rows.whitened @ direction)[own]
+        slope = along + head.scale * rows.centre @ direction
+        normalisers = sweep.arrays[f"from/{language}"]
+        changes = log_mass_change(logits[code][:, own], slope, alphas, head.cap, normalisers)
+        role = {source: SOURCE, target: TARGET}.get(code, sets[code].role)
+        for place, alpha in enumerate(alphas):
             values = (
-                concept,
-                source,
-                target,
-                alpha,
-                code,
-                role,
-                unseen.sum(),
-                change if alpha else 0.0,
-                alpha * along.mean(),
+                *(sweep.concept, source, target, alpha, code, role, own.sum()),
+                *(changes[place] if alpha else 0.0, alpha * along.mean(), shift[place]),
+                forecasts[code][place] if code in forecasts else None,
             )
             yield dict(zip(_COLUMNS, values, strict=True))
 
 
-def _fit(push: tuple[Any, ...], rows: list[dict[str, Any]]) -> dict[str, Any]:
-    measured, predicted = (np.array([row[name] for row in rows]) for name in ("log_mass_change", "predicted"))
-    aside = np.array([row["role"] == "bystander" for row in rows])
-    # The prediction leaves out a shift that every language shares.
-    errors = measured - predicted
-    fits = correlation(measured, predicted), correlation(measured[aside], predicted[aside])
-    values = *push, len(rows), *fits, errors.mean(), np.abs(errors - errors.mean()).mean()
-    return dict(zip(_FIT_COLUMNS, values, strict=True))
-
-
 def _push_of(row: dict[str, Any]) -> tuple[Any, ...]:
-    return tuple(row[name] for name in _PUSH)
+    return tuple(row[name] for name in PUSH)
 
 
 def run(step: Step) -> None:
-    held_out = _held_out_rows(step)
-    sweeps = {concept: read_arrays(path) for concept, path in step.each("normalisers").items()}
+    sets, sweeps = _word_sets(step), _sweeps(step)
     rows: list[dict[str, Any]] = []
-    for language, path in step.each("states").items():
-        if pushes := {concept: sweep for concept, sweep in sweeps.items() if f"from/{language}" in sweep}:
-            states = States.read(path)
-            steered = states.last[: next(iter(pushes.values()))[f"from/{language}"].shape[1]]
-            words = {
-                code: _Words(each, states.head.uncapped_logits(steered, each.raw, each.ids))
-                for code, each in held_out.items()
+    for language in step.each("states"):
+        if pushed := [sweep for sweep in sweeps if f"from/{language}" in sweep.arrays]:
+            trial = Trial(step, language)
+            steered = trial.states.last[: pushed[0].arrays[f"from/{language}"].shape[1]]
+            logits = {
+                code: trial.head.uncapped_logits(steered, words.held_out.raw, words.held_out.ids)
+                for code, words in sets.items()
             }
-            for concept, sweep in pushes.items():
-                rows += _push_rows(step, concept, language, sweep, states.head, words)
+            rows += [row for sweep in pushed for row in _push_rows(sweep, language, trial, sets, logits)]
     rows.sort(key=_push_of)
     write_table(step.outputs["leakage"], _COLUMNS, rows)
-    fits = (_fit(push, list(group)) for push, group in groupby(rows, _push_of))
-    write_table(step.outputs["leakage_fit"], _FIT_COLUMNS, fits)
+    pushes = [list(group) for _, group in groupby(rows, _push_of)]
+    write_table(step.outputs["leakage_fit"], FIT_COLUMNS, filter(None, map(fit, pushes)))
+    write_table(step.outputs["leaks"], LEAK_COLUMNS, leaks(pushes, read_table(step.inputs["random"])))

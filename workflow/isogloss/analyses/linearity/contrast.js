@@ -15,6 +15,8 @@ async function contrast(controls) {
   const said = facts([
     [score.words === "single" ? "Pairs" : "Pairs of tokens", `${score.n_pairs}, of which ${score.n_heldout} are held out${score.status === "ok" ? "" : ": too few"}`],
     ["Cosine of training and held-out directions", `${fixed(score.heldout_cosine)}; chance reaches ${fixed(score.flipped_cosine)}; q = ${fixed(score.q, 3)}`],
+    ...(score.split_cosine_enciphered ? [["The same with both languages enciphered", fixed(score.split_cosine_enciphered)]] : []),
+    ["Established: stable, and more than spelling", score.established === "1" ? "yes" : "not shown"],
     ["AUC against random differences", fixed(score.auc)],
   ]);
   const ends = concept.includes("_") ? concept.split("_") : [], more = classed("links");

@@ -8,8 +8,10 @@ from isogloss.concepts import OK
 from isogloss.data.counts import PIECES, SINGLE, TEXT
 from isogloss.data.selection import COGNATE, SAME_TOKEN
 from isogloss.data.words import HOMOGRAPH, UNKNOWN_TOKEN
+from isogloss.figures.catalogue import Catalogue
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import (
+    STRONG_COSINE,
     UNMEASURED,
     Answer,
     Section,
@@ -24,25 +26,31 @@ _COUNTED = {PIECES: "all the tokens of its words", TEXT: "the tokens of its runn
 _LOST_TO_PIECES_TOO = (UNKNOWN_TOKEN, HOMOGRAPH, SAME_TOKEN, COGNATE)
 
 
-def stable(linearity: pd.DataFrame) -> Answer:
+def _strength(cosine: float) -> str:
+    return "strong" if cosine >= STRONG_COSINE else "weak"
+
+
+def stable(catalogue: Catalogue, linearity: pd.DataFrame, spelling: pd.DataFrame) -> Answer:
     contrasts = of_contrasts(linearity)
     tested = contrasts.dropna(subset="q")
     if tested.empty:
         return Answer(UNMEASURED, "No contrast has enough pairs, and five held out.")
-    passed, untested = int((tested.q < LEVEL).sum()), len(contrasts) - len(tested)
-    shuffled = (
-        ""
-        if contrasts.words.iloc[0] == SINGLE
-        else f", and shuffled rows give {tested.split_cosine_shuffled.median():z.2f}"
-    )
-    return Answer(
-        stability_verdict(linearity),
-        f"For {passed} of {len(tested)} contrasts, the direction from the training pairs agrees with that "
-        f"from the held-out pairs by more than chance (q < {LEVEL})"
+    cosines, untested = tested.heldout_cosine, len(contrasts) - len(tested)
+    sentence = (
+        f"For {(tested.q < LEVEL).sum()} of {len(tested)} contrasts, the direction from the training pairs "
+        f"agrees with that from the held-out pairs by more than chance (q < {LEVEL})"
         + (f"; {untested} more have too few pairs to test" if untested else "")
-        + f". The median cosine of the two is {tested.heldout_cosine.median():z.2f}, where 1 is the same "
-        f"direction. Chance reaches {tested.flipped_cosine.median():z.2f}{shuffled}.",
+        + f". The effect is {_strength(cosines.median())}: the cosine of the two has a median of "
+        f"{cosines.median():z.2f} and runs from {cosines.min():z.2f} to {cosines.max():z.2f}, where 1 is the "
+        f"same direction. Sign flips reach {tested.flipped_cosine.median():z.2f}"
     )
+    if pd.notna(enciphered := tested.split_cosine_enciphered.median()):
+        sentence += f", and the same contrasts with their letters swapped {enciphered:z.2f}"
+    sentence += f". {tested.established.sum()} are established: stable, and more than spelling."
+    if len(unknown := spelling.language[spelling.beyond_spelling == 0]):
+        sentence += f" Not told from gibberish: {listed(unknown.map(catalogue.name))}."
+    size = f"{_strength(cosines.median())}, cosine {cosines.median():z.2f}"
+    return Answer(stability_verdict(linearity), sentence, size)
 
 
 def _with_pieces(lacking: pd.Series, coverage: pd.DataFrame) -> Iterator[str]:
@@ -83,6 +91,12 @@ other 30%, which are held out, point the same way. Chance is what those reach on
 is turned round at random (sign flips). A q under 0.05 means more than chance, after allowing for the number
 of tests. Angles are under the paper's causal inner product, which the section on overlap explains.
 Relations such as male to female are measured alike, for comparison; a concept is a contrast or a relation.
+
+Gibberish too has a stable direction, if only by its script. So each language is compared with a placebo:
+itself enciphered, with letters of like frequency swapped. It must lie far from its enciphered versions.
+Where all of a word's tokens count, a contrast must also be more stable than it is enciphered. A direction
+that is stable and passes these is established. Yes also takes a median cosine of 0.5. The verdicts on
+overlap, families, relations and pushes rest on this one, and are never firmer.
 """
 
 SECTION = Section(

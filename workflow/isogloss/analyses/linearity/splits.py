@@ -1,4 +1,4 @@
-"""Each concept's direction from one fold of the vocabulary, against that from the other."""
+"""Each concept's direction from one fold, of its pairs or of the vocabulary, against that from the other."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Each concept's held-out estimate, beside what sign flips give."""
+"""Each concept's held-out estimate, beside what sign flips and enciphered words give."""
 
 from typing import Any
 
@@ -12,9 +12,9 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
 from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure
-from isogloss.geometry.resampling import LEVEL
 
 _SHUFFLED: dict[str, Any] = {"marker": "|", "ms": 5, "mew": 0.9, "lw": 0, "color": INK}
+_ENCIPHERED: dict[str, Any] = {"marker": "d", "ms": 3, "mew": 0.7, "lw": 0, "mec": INK, "mfc": "none"}
 
 
 def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
@@ -33,7 +33,7 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
             "marker": "o" if pd.notna(row.q) else "x",
             "ms": 3.5,
             "color": colour,
-            "mfc": colour if row.q < LEVEL else "white",
+            "mfc": colour if row.established else "white",
             "mew": 0.8,
         }
         if pd.notna(row.q):
@@ -41,6 +41,7 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
         cosines.plot(row.heldout_cosine, row.place, **dot)
         if row.words != SINGLE:
             cosines.plot(row.split_cosine_shuffled, row.place, **_SHUFFLED)
+            cosines.plot(row.split_cosine_enciphered, row.place, **_ENCIPHERED)
         aucs.plot([row.heldout_auc_low, row.heldout_auc_high], [row.place] * 2, color=colour, lw=0.9)
         aucs.plot(row.heldout_auc, row.place, **dot)
     aucs.axvline(0.5, color=GREY, lw=1.2, zorder=0)
@@ -51,12 +52,13 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
     for axes in (cosines, aucs):
         axes.grid(axis="y", color=PALE, lw=0.5)
     key = {
-        f"q < {LEVEL}": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK),
-        "not significant": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
+        "stable, and more than spelling": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK),
+        "not shown to be": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
         "control: the middle 90% of sign flips; chance": Patch(color=GREY, lw=0),
     }
     if (scores.words != SINGLE).any():
         key["control: shuffled rows"] = Line2D([], [], **_SHUFFLED)
+        key["placebo: both languages enciphered"] = Line2D([], [], **_ENCIPHERED)
     if (scores.q.isna() & scores.heldout_cosine.notna()).any():
         key["under five held-out pairs: no test"] = Line2D(
             [], [], marker="x", ms=3.5, lw=0, color=INK, mew=0.8

@@ -6,10 +6,12 @@ from isogloss.analyses.measures import SHARE, Measure, Rows, median_of
 
 PRINTED = {
     "median_probe_auc": "probe AUC on own direction, median",
+    "median_probe_one_pair_auc": "  from one pair",
+    "median_probe_random_auc": "  from random tokens",
 }
 
 
 def measures(probes: Rows) -> Iterator[Measure]:
-    yield median_of(
-        "median_probe_auc", [row for row in probes if row["contrast"] == row["concept"]], "auc", SHARE
-    )
+    own = [row for row in probes if row["contrast"] == row["concept"]]
+    for column in ("auc", "one_pair_auc", "random_auc"):
+        yield median_of(f"median_probe_{column}", own, column, SHARE)

@@ -49,6 +49,11 @@ def draw_probes(
         f"{catalogue.name(c)} contexts" + (f" (n = {counts[c]})" if c in counts else "") for c in languages
     ]
     patches = Patch(color=colours[0], alpha=0.6, lw=0), Patch(fc=(colours[1], 0.2), ec=colours[1])
+    for row in probes[(probes.contrast == contrast) & (probes.concept == contrast)].itertuples():
+        figure.supxlabel(
+            f"{_MEASURE}\nOwn direction: AUC {row.auc:.2f}. From one pair: {row.one_pair_auc:.2f}.\n"
+            f"From random tokens: {row.random_auc:.2f}, and {row.random_auc_high:.2f} one time in twenty."
+        )
     legend_above(figure, dict(zip(labels, patches, strict=True)))
     return figure
 

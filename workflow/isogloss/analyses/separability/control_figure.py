@@ -65,11 +65,14 @@ def _families(axes: Axes, test: pd.Series) -> None:
         axes.set_title("Families")
         grey_out(axes, "needs two families,\none with two languages")
         return
-    _estimate(axes, 0, test.gap, test.gap_low, test.gap_high)
-    axes.plot(test.permuted_gap, 1, **CONTROL_MARK)
+    labels = []
+    for place, (kind, name) in enumerate((("", "all own\ntokens"), ("distinct_", "without\nshared words"))):
+        _estimate(axes, place, *(test[f"{kind}gap{end}"] for end in ("", "_low", "_high")))
+        axes.plot(test[f"{kind}permuted_gap"], place, **CONTROL_MARK)
+        labels.append(f"{name}\n{stated('p', test[f'{kind}p']) if pd.notna(test[f'{kind}p']) else 'no test'}")
     axes.axvline(0, color="#cccccc", lw=0.6, zorder=0)
-    axes.set_yticks(np.arange(2), ["the study's\nfamilies", "permuted, 95th\npercentile"])
-    axes.set(ylim=(1.7, -0.7), title=f"Families: {stated('p', test.p)}")
+    axes.set_yticks(np.arange(2), labels)
+    axes.set(ylim=(1.6, -0.6), title="Families; cross: 95th percentile")
     axes.set_xlabel("Cross-fitted cosine within families, less between")
 
 
@@ -78,8 +81,8 @@ def draw_controls(
 ) -> Figure:
     lower = max(1.1, 0.15 * len(catalogue.languages))
     if is_narrow():
-        figure = new_figure(PAGE_WIDTH, lower + 5.2)
-        apart, sharing, corners, kin = figure.subplots(4, 1, height_ratios=[0.7, 0.7, lower, 0.6])
+        figure = new_figure(PAGE_WIDTH, lower + 5.5)
+        apart, sharing, corners, kin = figure.subplots(4, 1, height_ratios=[0.7, 0.7, lower, 0.9])
     else:
         figure = new_figure(PAGE_WIDTH, lower + 3)
         (apart, sharing), (corners, kin) = figure.subplots(2, 2, height_ratios=[1, lower])

@@ -10,15 +10,17 @@ from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import (
     NO,
-    PARTLY,
+    REFUTED,
     UNMEASURED,
     YES,
     Answer,
     Section,
     Widget,
+    resting_on,
     stability_verdict,
 )
 
+_TOO_FEW = Answer(UNMEASURED, "It takes two contrasts with enough pairs and no language in common.")
 _METRICS = {
     "causal": "causal",
     "euclidean": "Euclidean (ordinary)",
@@ -27,29 +29,40 @@ _METRICS = {
 }
 
 
-def separable(overlap: pd.DataFrame, whitening: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
-    rows = overlap[overlap.kinship == "disjoint"].set_index("metric")
-    if "crossfit" not in rows.index:
-        return Answer(UNMEASURED, "It takes two contrasts with enough pairs and no language in common.")
-    gain, left = rows.loc["causal_gain"], rows.loc["crossfit"]
-    unrelated = math.sqrt(2 / (math.pi * whitening["rank"][0]))  # the mean |cos| of random directions
-    better, overlapping = gain.q < LEVEL and gain.value > 0, left.q < LEVEL and left.low > unrelated
-    noisy = better and not overlapping and stability_verdict(linearity) != YES
-    return Answer(
-        NO if not better else PARTLY if overlapping or noisy else YES,
+def _disjoint(overlap: pd.DataFrame) -> pd.DataFrame:
+    return overlap[overlap.kinship == "disjoint"].set_index("metric")
+
+
+def gained(overlap: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
+    if "causal_gain" not in (rows := _disjoint(overlap)).index:
+        return _TOO_FEW
+    gain = rows.loc["causal_gain"]
+    better = gain.q < LEVEL and gain.value > 0
+    sentence = (
         f"Contrasts with no language in common overlap by {rows.value['causal']:z.3f} under the causal inner "
         f"product, against {rows.value['euclidean']:z.3f} under the ordinary one. That drop of "
         f"{gain.value:z.3f} is {'' if better else 'not shown to be '}more than the {gain.shuffled:z.3f} that "
-        f"shuffled rows give ({stated('q', gain.q)}). "
-        + f"Cross-fitted, the overlap is {left.value:z.3f}, against {left.shuffled:z.3f} with shuffled rows "
-        f"({stated('q', left.q)}). Unrelated directions in a space this size have {unrelated:z.3f}, and "
-        + (
-            "it exceeds both, so the directions are not independent."
-            if overlapping
-            else "it is not shown to exceed both."
-        )
-        + (" Not all directions are shown to be stable, and noise overlaps little." if noisy else ""),
+        f"shuffled rows give ({stated('q', gain.q)})."
     )
+    size = f"{rows.value['euclidean']:z.2f} to {rows.value['causal']:z.2f}"
+    return resting_on(linearity, Answer(YES if better else NO, sentence, size))
+
+
+def separable(overlap: pd.DataFrame, whitening: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
+    if "crossfit" not in (rows := _disjoint(overlap)).index:
+        return _TOO_FEW
+    left, unrelated = rows.loc["crossfit"], math.sqrt(2 / (math.pi * whitening["rank"][0]))
+    sentence = (
+        f"Cross-fitted, the overlap is {left.value:z.3f}, against {left.shuffled:z.3f} with shuffled rows "
+        f"({stated('q', left.q)}). Unrelated directions in a space this size have {unrelated:z.3f}"
+    )
+    size = f"overlap {left.value:z.2f}"
+    if left.q < LEVEL and left.low > unrelated:
+        return Answer(REFUTED, f"{sentence}. It exceeds both, so the directions are not independent.", size)
+    sentence += ", and it is not shown to exceed both."
+    if stability_verdict(linearity) == YES:
+        return Answer(YES, sentence, size)
+    return Answer(NO, f"{sentence} But some directions are weak, and noise overlaps little.", size)
 
 
 def _heatmap(catalogue: Catalogue, inner_products: pd.DataFrame) -> dict[str, Any]:
@@ -81,12 +94,15 @@ ordinary, Euclidean one does.
 Two traps are avoided. Contrasts that share a language overlap by construction, so they are left out. And
 directions that are made from the same words overlap by accident, so a cross-fitted cosine takes one
 direction from training pairs and the other from held-out pairs. The control is shuffled rows: the same
-analysis with each token given another token's row. Yes takes both that the causal inner product helps and
-that no overlap is shown to remain. Partly is the first alone.
+analysis with each token given another token's row. The directions count as independent only if they
+are strong, and no overlap is shown to remain.
 """
 
 SECTION = Section(
-    {"Are the directions of different language pairs independent of each other?": separable},
+    {
+        "Are the directions of different language pairs independent of each other?": separable,
+        "Does the paper's causal inner product make them overlap less than the ordinary one?": gained,
+    },
     widgets=[Widget("heatmap", "The cosine of any two directions", _heatmap)],
     method=_METHOD,
 )

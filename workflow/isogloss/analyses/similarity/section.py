@@ -5,12 +5,12 @@ import pandas as pd
 from isogloss.concepts import NEEDS_ALL_PAIRS
 from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import UNMEASURED, UNTESTABLE, Answer, Section, by_share
+from isogloss.report.sections import UNMEASURED, UNTESTABLE, Answer, Section, by_share, resting_on
 
 _NAMES = {"cognates": "the share of cognates", "edit": "likeness of spelling"}
 
 
-def similar(similarity: pd.DataFrame) -> Answer:
+def similar(similarity: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     measured, tested = similarity.dropna(subset="r"), similarity.dropna(subset="q")
     if (similarity.status == NEEDS_ALL_PAIRS).any():
         return Answer(
@@ -24,7 +24,7 @@ def similar(similarity: pd.DataFrame) -> Answer:
         for row in measured.itertuples()
     )
     verdict = UNTESTABLE if tested.empty else by_share(int((tested.q < LEVEL).sum()), len(tested))
-    return Answer(verdict, f"The cosines of directions correlate at r = {found}.")
+    return resting_on(linearity, Answer(verdict, f"The cosines of directions correlate at r = {found}."))
 
 
 _METHOD = """

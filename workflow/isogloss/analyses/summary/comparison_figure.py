@@ -29,8 +29,16 @@ _PANELS = {
         "vertex_accuracy_by_language_permuted",
         "permuted labels",
     ),
-    "Cosine within families,\nless between": ("family_gap", "family_permuted_gap", "permuted families"),
-    "Bystanders, measured\nagainst predicted, r": ("median_bystander_r", None, None),
+    "Families' gap, without\nshared words": (
+        "family_distinct_gap",
+        "family_distinct_permuted_gap",
+        "permuted families",
+    ),
+    "Shift of the top bystander\nunder a push": (
+        "median_top_bystander_shift",
+        "median_placebo_shift",
+        "placebo",
+    ),
     "Wholly in the target and on\ntopic, difference of means": (
         "generation_success_residual",
         "generation_success_prompt",

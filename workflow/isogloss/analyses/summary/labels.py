@@ -9,14 +9,21 @@ LABELS = {
     "linearity": {
         "usable_contrasts": "Contrasts with enough pairs",
         "stable_contrasts": "Stable contrasts",
+        "established_contrasts": "Contrasts that are stable and more than spelling",
+        "beyond_spelling_languages": "Languages told from their enciphered versions",
         "median_pairs": "Pairs per contrast, median",
         "median_linearity_auc": "Linearity AUC, median",
         "median_heldout_cosine": "Cosine of training and held-out directions, median",
         "median_flipped_cosine": "Cosine under sign flips, 95th percentile, median",
-        "median_split_cosine": "Cosine of two parts of the vocabulary, median",
-        "median_split_cosine_shuffled": "Cosine of two parts, shuffled rows, median",
+        "median_split_cosine": "Cosine of the two folds' directions, median",
+        "median_split_cosine_shuffled": "Cosine of the two folds, shuffled rows, median",
+        "median_split_cosine_enciphered": "Cosine of the two folds, enciphered, median",
     },
-    "probes": {"median_probe_auc": "Probe AUC on the own direction, median"},
+    "probes": {
+        "median_probe_auc": "Probe AUC on the own direction, median",
+        "median_probe_one_pair_auc": "Probe AUC from one pair, median",
+        "median_probe_random_auc": "Probe AUC from random tokens, median",
+    },
     "separability": {
         f"overlap_{metric}{suffix}": f"Overlap, {name}{control}"
         for metric, name in _METRICS.items()
@@ -36,9 +43,18 @@ LABELS = {
         "family_gap": "Cosine within families less between",
         "family_permuted_gap": "That gap with permuted families, 95th percentile",
         "family_p": "Families, p",
+        "family_distinct_gap": "Cosine within families less between, without shared words",
+        "family_distinct_permuted_gap": "The same with permuted families, 95th percentile",
+        "family_distinct_p": "Families without shared words, p",
     },
     "steering": {"median_log_odds_shift": "Log-odds shift at the strongest push, median"},
-    "leakage": {"median_bystander_r": "Bystanders, measured against predicted, median r"},
+    "leakage": {
+        "median_target_shift": "Shift of the target's words, median",
+        "median_top_bystander_shift": "Shift of the top bystander's words, median",
+        "median_placebo_shift": "Shift of the top placebo's tokens, median",
+        "leaking_pushes": "Pushes that leak",
+        "median_bystander_r": "Bystanders' shifts against their forecast, median r",
+    },
     "generation": {
         **{
             f"generation_success_{method}": f"Successful answers with {name}"
@@ -48,6 +64,8 @@ LABELS = {
             f"generation_{method}": f"Answers mainly in the target with {name}"
             for method, name in METHOD_NAMES.items()
         },
+        "generation_floor": "Fluent text on another topic that the judges pass",
+        "generation_ceiling": "Fluent text on the topic that the judges pass",
     },
     "atlas": {
         "atlas_known_languages": "Languages known apart",
@@ -79,5 +97,10 @@ def label_of(measure: str) -> str:
     )
 
 
+def is_out_of(measure: str) -> bool:
+    """Whether it counts how many of its `n` cases pass."""
+    return measure.endswith(("_contrasts", "_languages", "_pushes"))
+
+
 def is_count(measure: str) -> bool:
-    return measure.endswith(("_contrasts", "_languages", "_pairs", "_layer"))
+    return is_out_of(measure) or measure.endswith(("_pairs", "_layer"))

@@ -1,10 +1,12 @@
 """Counts the tokens of a language's words, or of its running text."""
 
 from isogloss.data.counts import PIECES, BestWord, count_pieces, write_best_words, write_counts
+from isogloss.data.sentence_tokens import read_text
 from isogloss.data.words import read_words
-from isogloss.model.counting import best_words, count_text
+from isogloss.model.counting import best_words, sentence_tokens
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
+from isogloss.storage.arrays import write_arrays
 
 
 def run(step: Step) -> None:
@@ -16,10 +18,9 @@ def run(step: Step) -> None:
             best_words(vocabulary, read_words(step.inputs[name]), step.settings["homographs"])
             for name in ("lexicon", "english")
         )
-        counts = count_pieces(words)
-    else:
-        with step.inputs["text"].open(encoding="utf-8") as lines:
-            counts = count_text(vocabulary, (line.rstrip("\n") for line in lines))
+    text = sentence_tokens(vocabulary, read_text(step.inputs["text"]) if "text" in step.inputs else [])
+    counts = count_pieces(words) if step.settings["words"] == PIECES else text.counts()
+    write_arrays(step.outputs["sentences"], **vars(text))
     write_best_words(step.outputs["pieces"], words)
     write_best_words(step.outputs["english"], english)
     spellings = {token: vocabulary.spell(token) for token in {*counts, *count_pieces(english)}}

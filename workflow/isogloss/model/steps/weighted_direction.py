@@ -16,6 +16,7 @@ from isogloss.data.counts import (
 )
 from isogloss.data.pairs import write_pairs
 from isogloss.data.selection import write_candidates
+from isogloss.data.sentence_tokens import SentenceTokens, equalised
 from isogloss.data.words import contrast_sides
 from isogloss.geometry.arrays import unit
 from isogloss.geometry.directions import random_projections
@@ -47,6 +48,9 @@ def run(step: Step) -> None:
     )
     if step.settings["words"] == PIECES:
         source, target = count_kept(words)
+    elif paths := step.each("sentences"):  # texts that are not known to be translations
+        texts = [SentenceTokens.of(read_arrays(paths[code])) for code in ends(step.settings["concept"])]
+        source, target = (text.counts() for text in equalised(texts, step.settings["seed"]))
     weighting = weigh(source, target, step.settings["seed"])
     write_pairs(step.outputs["pairs"], token_pairs(weighting, spelt | more))
 

@@ -1,0 +1,46 @@
+"""Exact tests of a method's successes against those of the controls, on the same held-out prompts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from isogloss.analyses.generation.continuations import FALSE, PROMPT, RANDOM, TRUE, UNSTEERED, Text
+from isogloss.geometry.arrays import Mask
+from isogloss.geometry.significance import benjamini_hochberg, sign_test
+
+Scores = dict[str, Any]
+Setting = tuple[str, str, str]  # method, layer and α
+
+
+def answered(texts: list[Text]) -> Mask:
+    """The successes that do more than translate their prompt."""
+    return np.array([text["success"] == TRUE and text["echo"] == FALSE for text in texts], dtype=bool)
+
+
+def compared(setting: Setting, held_out: Mapping[Setting, list[Text]], floor: float) -> Scores:
+    """`held_out` has one push's texts at each setting, all in the order of their prompts."""
+    (method, layer, alpha), own = setting, answered(held_out[setting])
+    if method in (UNSTEERED, RANDOM):
+        return {}
+    plain, asked = (
+        answered(next(texts for each, texts in held_out.items() if each[0] == name))
+        for name in (UNSTEERED, PROMPT)
+    )
+    tests = [sign_test(own, plain), float(stats.binom.sf(own.sum() - 1, len(own), max(floor, 1 / len(own))))]
+    if method == PROMPT:
+        return {"p": max(tests)}
+    return {
+        "p": max(*tests, sign_test(own, answered(held_out[RANDOM, layer, alpha]))),
+        "p_prompt": min(1.0, 2 * min(sign_test(own, asked), sign_test(asked, own))),
+    }
+
+
+def correct_over_pushes(scores: list[Scores]) -> None:
+    """Gives each method's best settings their `q` and `q_prompt`. The other settings are not claims."""
+    for method in {row["method"] for row in scores}:
+        best = [row for row in scores if row["method"] == method and row["best"] == TRUE]
+        for suffix in ("", "_prompt"):
+            for row, q in zip(best, benjamini_hochberg([row[f"p{suffix}"] for row in best]), strict=True):
+                row[f"q{suffix}"] = q

@@ -1,0 +1,12 @@
+"""The parts that a set of tokens can have in a push, and the forms of a push in the table `sparing`."""
+
+from isogloss.languages import script_name
+
+SOURCE, TARGET, BYSTANDER, PLACEBO = "source", "target", "bystander", "placebo"
+PAPER, SPARED, WEAKENED, SOURCE_ONLY = PUSHES = ("paper", "spared", "weakened", "source_only")
+UNDETERMINED = "und"  # BCP 47 for no language. A placebo's code is this, or this and a script: `und-Geor`
+
+
+def placebo_name(code: str) -> str:
+    script = code.partition("-")[2]
+    return f"{script_name(script)} script" if script else "other tokens"

@@ -1,0 +1,70 @@
+"""Substitution ciphers, which keep a text's script and letter statistics and destroy its words.
+
+A key swaps letters of like frequency within one script, vowels with vowels, and keeps their case.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import regex
+
+Key = dict[int, str]  # for `str.translate`
+_VOWELS = frozenset("aeiouyæøœəɛɔıαεηιουωаеиоуыэюяієәөүұաեէըիոօაეიოუ")
+_INDIC_VOWEL = regex.compile(r"[\p{InSC=Vowel_Independent}\p{InSC=Vowel_Dependent}]")
+_GROUP_SIZE = 5
+_MOST_UNLIKE = 4  # no letter of a group is more than this many times as frequent as another
+
+
+def _kind(letter: str) -> tuple[object, ...]:
+    """Only letters of one kind are swapped, so that the result still looks like writing."""
+    name = unicodedata.name(letter, "")
+    is_vowel = unicodedata.normalize("NFD", letter)[0] in _VOWELS or bool(_INDIC_VOWEL.match(letter))
+    # A vowel sign stays a sign, and a form that ends a word, as in Hebrew and Greek, stays at the end.
+    shape = unicodedata.category(letter), unicodedata.combining(letter), "FINAL" in name
+    return name.partition(" ")[0], is_vowel, *shape
+
+
+def _small(letter: str) -> str:
+    return letter.lower()[0]
+
+
+def letter_groups(texts: Iterable[str]) -> list[list[str]]:
+    """The small letters of the texts, in groups of one kind and of like frequency."""
+    counts: Counter[str] = Counter()
+    for character, count in Counter("".join(texts)).items():
+        if unicodedata.category(character)[0] in "LM":
+            counts[_small(character)] += count
+    kinds: dict[tuple[object, ...], list[list[str]]] = {}
+    for letter in sorted(counts, key=lambda letter: (-counts[letter], letter)):
+        groups = kinds.setdefault(_kind(letter), [])
+        if (
+            groups
+            and len(groups[-1]) < _GROUP_SIZE
+            and counts[groups[-1][0]] <= _MOST_UNLIKE * counts[letter]
+        ):
+            groups[-1].append(letter)
+        else:
+            groups.append([letter])
+    return [group for groups in kinds.values() for group in groups]
+
+
+def draw_key(groups: Iterable[list[str]], rng: np.random.Generator) -> Key:
+    """A random order of each group.
+
+    A letter may keep its place. If none could, two keys would agree with each other more often than with the
+    original, and any text at all would stand apart from its enciphered versions.
+    """
+    key: Key = {}
+    for group in groups:
+        for letter, place in zip(group, rng.permutation(len(group)).tolist(), strict=True):
+            capital, other = letter.upper(), group[place]
+            if len(capital) == 1:
+                key.setdefault(ord(capital), other.upper()[0])
+            key[ord(letter)] = other
+    return key
+
+
+def encipher(text: str, key: Key) -> str:
+    return unicodedata.normalize("NFC", text.translate(key))

@@ -1,0 +1,34 @@
+"""Whether two running texts differ by more than two samples of one text would.
+
+Both folds of the vocabulary are counted in the same sentences, so whatever a sample happens to be about shows
+in both, and flipping tokens' signs is no null. Here the texts exchange blocks of sentences instead.
+"""
+
+import numpy as np
+
+from isogloss.geometry.arrays import Floats, Ints, Mask
+from isogloss.geometry.whitening import Whitening
+
+MOST_BLOCKS = 20  # long ones, since neighbouring sentences share their topic
+_DRAWS_AT_ONCE = 50
+
+
+def swapped_distances(
+    counts: Ints, held_out: Mask, rows: Floats, whitening: Whitening, swaps: Mask
+) -> Floats:
+    """The texts' cross-fitted squared distance, after each row of `swaps` (draws, blocks) has been made.
+
+    `counts` is (2, blocks, tokens), and `rows` (tokens, width) are the unembedding's.
+    """
+    totals, gaps = counts.sum(axis=1).astype(np.float32), (counts[1] - counts[0]).astype(np.float32)
+    folds = [(among, (rows[among] - whitening.mean).astype(np.float32)) for among in (~held_out, held_out)]
+    distances = []
+    for start in range(0, len(swaps), _DRAWS_AT_ONCE):
+        moved = swaps[start : start + _DRAWS_AT_ONCE].astype(np.float32) @ gaps
+        roots, differences = np.sqrt(np.stack([totals[0] + moved, totals[1] - moved]).clip(min=0)), []
+        for among, centred in folds:
+            weights = roots[:, :, among]
+            weights /= weights.sum(axis=2, keepdims=True).clip(min=1)
+            differences.append((weights[1] - weights[0]) @ centred @ whitening.transform)
+        distances.append(np.einsum("dr,dr->d", *differences))
+    return np.concatenate(distances)
