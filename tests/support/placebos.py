@@ -13,6 +13,7 @@ from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import regex
@@ -41,7 +42,7 @@ FAMILIES = dict.fromkeys(("da", "de", "nl", "sv"), "Germanic") | dict.fromkeys(
     ("es", "fr", "it", "pt"), "Romance"
 )
 CROSSED = dict(zip(FAMILIES, cycle("AB")))  # two of each true family in each
-_OF_THE_MODEL = ("fetch_model", "vocabulary", "clearance", "unembedding", "covariance")
+OF_THE_MODEL = ("fetch_model", "vocabulary", "clearance", "unembedding", "covariance")
 _CACHE = Path("results/cache/models/m")
 
 
@@ -50,15 +51,16 @@ class Placebo(NamedTuple):
 
     make: Callable
     model: str
-    questions: tuple[str, ...]
+    questions: list[str]  # whose true answer is no
+    true: list[str]  # whose answer must still be Yes or Partly, or the placebo would be too easy
 
 
 PLACEBOS = {}
 
 
-def placebo(model, *questions):
+def placebo(model, questions, true=""):
     def register(make):
-        PLACEBOS[make.__name__] = Placebo(make, model, questions)
+        PLACEBOS[make.__name__] = Placebo(make, model, questions.split(), true.split())
         return make
 
     return register
@@ -132,19 +134,7 @@ def backward(text):
     return regex.sub(r"\p{L}+", lambda word: word[0][::-1], text)
 
 
-@placebo(
-    XLMR,
-    "stable",
-    "probed",
-    "separable",
-    "gained",
-    "similar",
-    "simplices",
-    "kindred",
-    "steered",
-    "leaks",
-    "spared",
-)
+@placebo(XLMR, "stable probed separable gained similar simplices steered leaks spared")
 def english_words_dealt_to_six_languages(lab):
     """Each keeps its own sentences, so that a direction of noise has something to part."""
     codes, words = ["de", "nl", "sv", "es", "fr", "it"], lab.shuffled(meanings())
@@ -155,24 +145,21 @@ def english_words_dealt_to_six_languages(lab):
     return {"languages": joined(dealt)}
 
 
-@placebo(
-    XLMR, *("stable", "probed", "separable", "gained", "similar", "simplices", "kindred", "carried"),
-    *("steered", "leaks", "spared"),
-)  # fmt: skip
-def six_languages_enciphered_by_one_key(lab):
+@placebo(XLMR, "stable probed separable gained similar simplices kindred carried steered leaks spared")
+def seven_languages_enciphered_by_one_key(lab):
     """Related languages stay alike in their spelling."""
-    garble, codes = lab.cipher(), ("de", "nl", "sv", "es", "it", "pt")
+    garble, codes = lab.cipher(), ("da", "de", "nl", "sv", "es", "it", "pt")
     languages = joined(lab.garbled(code, garble, FAMILIES[code]) for code in codes)
     return {"languages": languages, "words": "pieces", "relations": ["lower-upper"]}
 
 
-@placebo(XLMR, "stable", "probed", "simplices", "steered")
+@placebo(XLMR, "stable probed simplices steered")
 def english_and_french_written_backward(lab):
     """One known side makes a direction. This is with single tokens."""
     return {"languages": lab.language("en") | lab.garbled("fr", backward)}
 
 
-@placebo(SMOL, "stable", "simplices")
+@placebo(SMOL, "stable simplices")
 def english_and_russian_written_backward(lab):
     """The script stays, and the model has little else for it."""
     return {"languages": lab.language("en") | lab.garbled("ru", backward), "words": "text"}
@@ -187,17 +174,25 @@ def _samples_of_english(lab, sizes):
     return {"languages": joined(samples), "words": "text"}
 
 
-@placebo(SMOL, "stable", "probed", "simplices", "steered", "known_apart")
+@placebo(SMOL, "stable probed simplices steered known_apart")
 def two_samples_of_one_text(lab):
     return _samples_of_english(lab, [55, 55])
 
 
-@placebo(XLMR, "stable", "simplices", "known_apart")
+@placebo(XLMR, "stable simplices known_apart")
 def a_short_and_a_long_sample_of_one_text(lab):
     return _samples_of_english(lab, [25, 85])
 
 
-@placebo(XLMR, "probed", "similar", "kindred", "carried")
+@placebo(XLMR, "stable simplices known_apart")
+def english_statements_and_english_questions(lab):
+    """Two texts that truly differ, in their kind and their topics, but not in their language."""
+    questions = bundle.questions("en").read_text("utf-8").splitlines()[1:]
+    texts = {"da": bundled_sentences("en"), "de": questions}
+    return {"languages": joined(lab.language(c, sentences=own) for c, own in texts.items()), "words": "text"}
+
+
+@placebo(XLMR, "probed similar kindred carried", true="stable gained simplices")
 def real_languages_with_wrong_contexts_families_similarities_and_relation(lab):
     """The directions are real, so that each question's own control must do the work."""
     english, words = bundled_sentences("en"), lab.shuffled(meanings())
@@ -211,7 +206,7 @@ def real_languages_with_wrong_contexts_families_similarities_and_relation(lab):
     return {"languages": languages, "relations": ["arbitrary.tsv"]}
 
 
-@placebo(XLMR, "kindred")
+@placebo(XLMR, "kindred", true="stable")
 def unrelated_languages_whose_lists_borrow_from_each_other(lab):
     """A quarter of each list is words of its supposed siblings that their own lists lack."""
     lists = {code: lab.shuffled(bundled_words(code)) for code in CROSSED}
@@ -224,7 +219,7 @@ def unrelated_languages_whose_lists_borrow_from_each_other(lab):
     return {"languages": languages}
 
 
-@placebo(XLMR, "separable")
+@placebo(XLMR, "separable", true="stable")
 def two_languages_each_split_in_two(lab):
     """German to French is then one direction, which counts twice with no language in common."""
     languages = {}
@@ -247,7 +242,7 @@ def _other_scripts(lab):
     )
 
 
-@placebo(XLMR, "leaks", "spared")
+@placebo(XLMR, "leaks spared", true="steered")
 def bystanders_in_scripts_that_are_not_pushed(lab):
     return {
         "languages": lab.language("en") | lab.language("es") | _other_scripts(lab),
@@ -255,37 +250,34 @@ def bystanders_in_scripts_that_are_not_pushed(lab):
     }
 
 
-@placebo(XLMR, "leaks", "spared")
+@placebo(XLMR, "leaks spared", true="steered")
 def one_language_in_each_script(lab):
     """Leaving the Latin script raises every other one."""
     return {"languages": lab.language("en") | _other_scripts(lab), "contrasts": {"from": "en"}}
 
 
-@placebo(XLMR, "spared")
+@placebo(XLMR, "spared", true="leaks")
 def bystanders_whose_training_words_are_random(lab):
     """The pushes do leak, but the corrected one cannot know toward whom."""
-    folds = {row[0]: row[-1] or row[0] for row in bundled_rows(bundle.lexicon("en"))}
-    noise, languages = iter(lab.tokens(r"\p{L}{3,}", 4000)), joined(map(lab.language, ("de", "en", "es")))
-    for code in ("nl", "pt"):
-        words = [
-            (a, next(noise) if fold(lab.seed, folds[a]) == TRAINING else b) for a, b in bundled_words(code)
-        ]
-        languages |= lab.language(code, words=words)
-    return {"languages": languages, "contrasts": ["de_en", "en_es"]}
+    folds = {row[0]: row[0] if row[-1] == "-" else row[-1] for row in bundled_rows(bundle.lexicon("en"))}
+    noise = iter(lab.tokens(r"\p{L}{3,}", 4000))
+    words = [(a, next(noise) if fold(lab.seed, folds[a]) == TRAINING else b) for a, b in bundled_words("pt")]
+    languages = joined(map(lab.language, ("de", "en", "es", "sv"))) | lab.language("pt", words=words)
+    return {"languages": languages, "contrasts": ["de_es", "en_es", "es_sv"]}
 
 
 _ATLAS = {"analyses": ["atlas"], "words": "text"}
 _LATIN = (*FAMILIES, "en", "fi", "pl")
 
 
-@placebo(XLMR, "known_apart", "family_tree", "family_or_script")
+@placebo(XLMR, "known_apart family_tree family_or_script")
 def an_atlas_enciphered_by_one_key(lab):
     garble = lab.cipher()
     texts = (lab.language(code, sentences=list(map(garble, bundled_sentences(code)))) for code in _LATIN)
     return _ATLAS | {"languages": joined(texts)}
 
 
-@placebo(XLMR, "family_tree", "family_or_script")
+@placebo(XLMR, "family_tree family_or_script", true="known_apart")
 def an_atlas_under_wrong_names(lab):
     """The supposed Romance languages also have the short texts."""
     texts = (
@@ -346,13 +338,13 @@ def _french_answers(lab, answer):
     }
 
 
-@placebo(SMOL, "written_by_final", "written_by_residual")
+@placebo(SMOL, "written_by_final written_by_residual")
 def fluent_answers_on_the_wrong_topic(lab):
     french = lab.shuffled(bundled_sentences("fr"))
     return _french_answers(lab, lambda number: french[number - 1])
 
 
-@placebo(SMOL, "written_by_final", "written_by_residual")
+@placebo(SMOL, "written_by_final written_by_residual")
 def answers_that_only_translate_the_question(lab):
     questions = bundled_sentences("en")
     (lab.study.path / "questions.txt").write_text("\n".join(questions))
@@ -379,20 +371,28 @@ def start(folder, make, model, shared, seed):
     usual = {
         "models": {"m": model},
         "relations": [],
-        "contexts_per_language": 40,
-        "steering": {"alphas": [1]},
+        "contexts_per_language": 24,
+        "steering": {"alphas": [1], "ranked_contexts": 1},
     }
     lab.study.configure(**usual | {"seed": seed} | make(lab))
     return lab
+
+
+def _read_once(tokenizer, ids, read=Vocabulary.read, known={}):  # noqa: B006
+    """XLM-R's tokenizer takes a second to read, and most jobs read it."""
+    if (file := Path(tokenizer).stat().st_ino) not in known:
+        known[file] = read(tokenizer, ids)
+    return known[file]
 
 
 def answers(lab, questions):
     """Runs what these questions read, and gives the report's answers."""
     names = {name for each in questions for name in inspect.signature(QUESTIONS[each]).parameters}
     names = names - {"catalogue"} | {"languages", "concepts"}
-    run_files(
-        lab.study, [f"results/models/m/tables/{n}.tsv" for n in sorted(names)], _OF_THE_MODEL, lab.after
-    )
+    with mock.patch.object(Vocabulary, "read", _read_once):
+        run_files(
+            lab.study, [f"results/models/m/tables/{n}.tsv" for n in sorted(names)], OF_THE_MODEL, lab.after
+        )
     tables = {name: lab.study.table(name, "m") for name in names}
     tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"])
     return {each: call_with(tables, QUESTIONS[each]) for each in questions}
@@ -408,7 +408,7 @@ def main():
         root, models = Path(temporary), {PLACEBOS[name].model for name in asked.names}
         shared = {model: prepared(root / str(place), model) for place, model in enumerate(models)}
         for name in asked.names:
-            make, model, questions = PLACEBOS[name]
+            make, model, questions, _ = PLACEBOS[name]
             for seed in asked.seeds:
                 began = time.monotonic()
                 lab = start(root / f"{name}-{seed}", make, model, shared[model], seed)

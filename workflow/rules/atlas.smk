@@ -85,6 +85,7 @@ rule atlas_language_tables:
         code="isogloss.analyses.atlas.language_tables",
         languages=lambda _: atlas_settings.described_languages(study),
         parallel=lambda _: atlas_settings.parallel_languages(study),
+        translations=lambda _: atlas_settings.translations(study),
         equalised=atlas_is_equalised,
         seed=study.seed,
         shuffles=study.shuffles,

@@ -18,7 +18,7 @@ rule layer_tables:
         layer_similarity="results/models/{model}/tables/layer_similarity.tsv",
     params:
         step="layer_tables",
-        version=1,
+        version=2,
         code="isogloss.analyses.layers.tables",
         contrasts=study.limited_contrasts,
         lacks_pairs=study.lacks_pairs,

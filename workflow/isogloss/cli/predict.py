@@ -35,11 +35,8 @@ def _show_fit(fit: dict[str, str], leaks: Rows, names: dict[str, str]) -> None:
             f"Over the bystanders, shift and forecast correlate with r = {float(fit['forecast_r']):z.2f}."
         )
     for row in leaks:
-        console.print(
-            f"{names.get(row['top_bystander'], row['top_bystander'])} shifts "
-            f"{'' if row['leaks'] == '1' else 'no '}more than random pushes ({_signed(row['random_shift'])}) "
-            f"and placebos ({_signed(row['placebo_shift'])}) explain."
-        )
+        moved = ", ".join(names.get(code, code) for code in row["leaks_to"].split())
+        console.print(f"Shifted by more than placebos and random pushes explain: {moved or 'no bystander'}.")
     console.print()
 
 

@@ -35,6 +35,14 @@ def disjoint_pairs(cosines: Floats, ends: Ints) -> tuple[Ints, Ints]:
     return one, other
 
 
+def unexplained_cosines(cosines: Floats, control: Floats, ends: Ints) -> Floats:
+    """What a line on `control` leaves of `cosines`, fitted to contrasts with no language in common."""
+    at = disjoint_pairs(cosines + control, ends)
+    terms = np.column_stack([np.ones(len(at[0])), control[at]])
+    offset, slope = np.linalg.lstsq(terms, cosines[at])[0]
+    return np.asarray(cosines - offset - slope * control)
+
+
 def predicted_overlap(similarity: Floats, one: Ints, other: Ints) -> Floats:
     """For a→b in `one` and c→d in `other`: S(b,d) + S(a,c) − S(a,d) − S(b,c)."""
     (a, b), (c, d) = one.T, other.T

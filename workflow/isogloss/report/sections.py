@@ -64,11 +64,12 @@ def no_firmer_than(ground: str, answer: Answer, reason: str) -> Answer:
 def resting_on(linearity: pd.DataFrame, answer: Answer) -> Answer:
     """For a claim about languages that gibberish, or two samples of one language, could also satisfy."""
     contrasts = of_contrasts(linearity)
-    if (passed := int(contrasts.established.sum())) < len(contrasts):
-        found = f"{f'only {passed}' if passed else 'none'} of the {len(contrasts)} contrasts"
-        reason = f"But {found} {'have' if passed > 1 else 'has'} an established direction"
-    else:
-        reason = "But the contrasts' directions are weak"
+    passed = int(contrasts.established.sum())
+    reason = (
+        f"But an established direction is found for {passed} of {len(contrasts)} contrasts"
+        if passed < len(contrasts)
+        else "But the contrasts' directions are weak"
+    )
     return no_firmer_than(
         stability_verdict(linearity), answer, f"{reason}, so this may come from spelling or sampling."
     )

@@ -18,6 +18,7 @@ _TEXT = frozenset(
         "twin",
         "top_bystander",
         "top_shift_bystander",
+        "leaks_to",
     }  # `nan` is the code of Min Nan
     | {"homograph"}  # true, false or unknown
 )

@@ -26,7 +26,13 @@ _COLUMNS = (
     *("tokens_per_sentence", "token_cost", "unknown_share"),
     *("split_cosine", "split_cosine_shuffled", "p", "q"),
     *("own_nearest", "own_nearest_shuffled", "known_apart", "nearest", "nearest_cosine", "nearest_by_counts"),
-    *("n_counted", "distance", "enciphered_distance", "beyond_spelling", "p_nearest", "q_nearest"),
+    *(
+        "n_counted",
+        "distance",
+        "enciphered_distance",
+        "beyond_spelling",
+    ),
+    *("p_swapped", "q_swapped", "unshared_share"),
 )
 _TWIN_COLUMNS = ("language", "twin", "differs_in", "estimator", "cosine", "rank", "n_others", "nearest")
 
@@ -83,16 +89,18 @@ def _placebo_cells(step: Step, atlas: Atlas, nearest: Mapping[str, str]) -> dict
     spelling = beyond_spelling({code: read_table(step.inputs[f"placebo/{code}"])[0] for code in nearest})
     placebos, pairs = Placebos(step), {code: tuple(sorted((code, other))) for code, other in nearest.items()}
     tests = {
-        pair: placebos.swapped_p(
-            [SentenceTokens.of(atlas.vectors[c]) for c in pair], step.settings["shuffles"]
+        pair: placebos.of_texts(
+            [SentenceTokens.of(atlas.vectors[code]) for code in pair],
+            step.settings["shuffles"],
+            any({*pair} <= {*codes} for codes in step.settings["translations"]),
         )
         for pair in set(pairs.values())
     }
-    swapped = [tests[pair] for pair in pairs.values()]
+    corrected = benjamini_hochberg([tests[pair]["p_swapped"] for pair in pairs.values()])
     return {
-        code: {name: spelling[code][name] for name in ("distance", "enciphered_distance", "beyond_spelling")}
-        | {"p_nearest": p, "q_nearest": q}
-        for code, p, q in zip(nearest, swapped, benjamini_hochberg(swapped), strict=True)
+        code: {**tests[pair], "q_swapped": q}
+        | {name: spelling[code][name] for name in ("distance", "enciphered_distance", "beyond_spelling")}
+        for (code, pair), q in zip(pairs.items(), corrected, strict=True)
     }
 
 
@@ -126,7 +134,9 @@ def run(step: Step) -> None:
     )
     for row in rows:
         if row["status"] == OK:
-            passed = all(q is not None and q < LEVEL for q in (row["q"], row["q_nearest"]))
-            row["known_apart"] = int(passed and row["own_nearest"] and row["beyond_spelling"])
+            passed = all(q is not None and q < LEVEL for q in (row["q"], row["q_swapped"]))
+            row["known_apart"] = int(
+                passed and row["own_nearest"] and row["beyond_spelling"] and row["beyond_topic"]
+            )
     write_table(step.outputs["atlas_languages"], _COLUMNS, rows)
     write_table(step.outputs["atlas_twins"], _TWIN_COLUMNS, _twins(atlas, languages))

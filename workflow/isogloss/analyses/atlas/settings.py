@@ -1,7 +1,7 @@
 """What the atlas's rules need to know of the study's languages, and what their jobs cost."""
 
 from isogloss.concepts import ENGLISH
-from isogloss.data.public.sources import NTREX, WIKIPEDIA, find_entry
+from isogloss.data.public.sources import BUNDLED, NTREX, WIKIPEDIA, find_entry
 from isogloss.glottolog import lineage
 from isogloss.languages import script_of
 from isogloss.study.config import Study
@@ -39,6 +39,11 @@ def lineages(study: Study) -> dict[str, list[str]]:
 def parallel_languages(study: Study) -> list[str]:
     """Those whose text is known to be a translation of the English one."""
     return [code for code in study.codes if are_parallel(study, (ENGLISH, code))]
+
+
+def translations(study: Study) -> list[list[str]]:
+    """The groups of languages whose texts translate each other."""
+    return [[code for code in study.codes if _source(study, code) == source] for source in (BUNDLED, NTREX)]
 
 
 def cost(load: Workload) -> Cost:

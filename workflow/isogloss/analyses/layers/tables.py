@@ -1,10 +1,12 @@
 """Measures, at each layer, how well languages separate and whether their overlap follows similarity.
 
-Both hold in some measure for random weights too, because related languages share tokens and held-out
-contexts share them with training ones. So the control is each context's token counts, with no model.
+Both hold for gibberish too, because related languages share tokens and held-out contexts share them with
+training ones. So the control is each context's token counts, with no model, and p is for what goes beyond
+them.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from isogloss.data.contexts import read_contexts
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.auc import auc
 from isogloss.geometry.overlap import crossfit_cosines
-from isogloss.geometry.similarity import Agreement, similarity_test
+from isogloss.geometry.similarity import Agreement, similarity_test, unexplained_cosines
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.seeds import HELD_OUT
 from isogloss.step import Step
@@ -55,19 +57,31 @@ def _auc(a: _Folds, b: _Folds) -> float:
     return auc(a.held_out @ (b.mean - a.mean), b.held_out @ (b.mean - a.mean))
 
 
-def _agreement(step: Step, folds: Mapping[str, _Folds], reference: Reference) -> Agreement:
-    if not reference.contrasts:
-        return Agreement(None, None, 0)
+def _cosines(folds: Mapping[str, _Folds], reference: Reference) -> Floats:
     ends = contrast_ends(reference.contrasts, reference.codes)
     means = np.array([(folds[code].mean, folds[code].held_out.mean(axis=0)) for code in reference.codes])
-    cosines = crossfit_cosines(*(means[ends[:, 1]] - means[ends[:, 0]]).swapaxes(0, 1))
-    return similarity_test(cosines, ends, reference.similarity, language_orders(step, len(reference.codes)))
+    return crossfit_cosines(*(means[ends[:, 1]] - means[ends[:, 0]]).swapaxes(0, 1))
 
 
-def _test(step: Step, folds: Mapping[str, _Folds], reference: Reference) -> dict[str, Any]:
+def _test(
+    step: Step, folds: Mapping[str, _Folds], tokens: Floats | None, reference: Reference
+) -> dict[str, Any]:
     if step.settings.get("lacks_pairs"):
-        return UNTESTED
-    return agreement_cells(_agreement(step, folds, reference), len(reference.codes))
+        return UNTESTED | {"tokens_r": None}
+    if tokens is None:
+        return agreement_cells(Agreement(None, None, 0), len(reference.codes)) | {"tokens_r": None}
+    ends, orders = (
+        contrast_ends(reference.contrasts, reference.codes),
+        language_orders(step, len(reference.codes)),
+    )
+    states = _cosines(folds, reference)
+    found, counted, beyond = (
+        similarity_test(each, ends, reference.similarity, orders)
+        for each in (states, tokens, unexplained_cosines(states, tokens, ends))
+    )
+    if found.p is not None:
+        found = replace(found, p=max(found.p, beyond.p or 1))
+    return agreement_cells(found, len(reference.codes)) | {"tokens_r": counted.r}
 
 
 def run(step: Step) -> None:
@@ -81,9 +95,9 @@ def run(step: Step) -> None:
     control = _token_shares(step, list(trained))
     contrasts = chosen_pairs(trained, step.settings.get("contrasts"))
     control_auc = {(a, b): _auc(control[a], control[b]) for a, b in contrasts}
-    control_r = {name: _test(step, control, reference)["r"] for name, reference in references.items()}
     scores: list[Row] = []
     tests: list[Row] = []
+    by_tokens = {name: _cosines(control, each) for name, each in references.items() if each.contrasts}
     for layer in range(min(map(len, trained.values()), default=0)):
         folds = {code: _Folds(trained[code][layer], read_held_out(paths[code], layer)) for code in trained}
         scores += [
@@ -92,7 +106,7 @@ def run(step: Step) -> None:
             for a, b in contrasts
         ]
         tests += [
-            {"reference": name, "layer": layer, "tokens_r": control_r[name]} | _test(step, folds, reference)
+            {"reference": name, "layer": layer} | _test(step, folds, by_tokens.get(name), reference)
             for name, reference in references.items()
         ]
     write_table(step.outputs["layers"], ["contrast", "layer", "auc", "tokens_auc", "n_heldout"], scores)

@@ -1,11 +1,12 @@
 """Sums up the rows of `leakage` for one push: whether it leaks, and how well its shifts were foretold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from scipy import special
 
-from isogloss.analyses.leakage.roles import BYSTANDER, PLACEBO, TARGET
+from isogloss.analyses.leakage.roles import BYSTANDER, LUCK, PLACEBO, TARGET
 from isogloss.concepts import is_contrast
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.resampling import correlation
@@ -25,7 +26,7 @@ FIT_COLUMNS = (
 )
 LEAK_COLUMNS = (
     *(*PUSH, "target_shift", "top_bystander", "top_bystander_shift"),
-    *("random_shift", "placebo_shift", "leaks"),
+    *("random_shift", "placebo_shift", "leaks", "leaks_to"),
 )
 
 
@@ -49,26 +50,37 @@ def fit(push: Rows) -> Row | None:
     return dict(zip(FIT_COLUMNS, values, strict=True))
 
 
+def _by_chance(random: Mapping[str, str], bystanders: int) -> float:
+    """The shift that a random push gives one language so rarely that all bystanders together keep to LUCK.
+
+    A language of few tokens has a long mean, which any push moves far, so each has a bar of its own.
+    """
+    return float(random["shift_sd"]) * float(
+        special.stdtrit(int(random["n_directions"]), 1 - LUCK / bystanders)
+    )
+
+
 def leaks(pushes: list[Rows], random: Rows) -> Iterator[Row]:
     """For each contrast's strongest pushes. `random` is the table `leakage_random`."""
     strongest = max((push[0]["alpha"] for push in pushes), default=0)
-    highs = {(row["source"], row["language"]): float(row["shift_high"]) for row in random}
+    randomly = {(row["source"], row["language"]): row for row in random}
     for push in pushes:
         named = {name: push[0][name] for name in PUSH}
-        aside = [row for row in push if row["role"] == BYSTANDER]
+        aside = {row["language"]: row["shift"] for row in push if row["role"] == BYSTANDER}
         if not (aside and is_contrast(named["concept"]) and named["alpha"] == strongest > 0):
             continue
-        top = max(aside, key=lambda row: row["shift"])
-        # Some bystander would pass its own bar more often, so the top one must pass the highest of them all.
-        by_chance = max(highs[named["source"], row["language"]] for row in aside)
+        bars = {code: _by_chance(randomly[named["source"], code], len(aside)) for code in aside}
+        # Leaving one script raises all the others, placebos too, and chance adds to that.
         placebo = max((row["shift"] for row in push if row["role"] == PLACEBO), default=None)
+        leaking = [code for code, shift in aside.items() if shift > max(placebo or 0, 0) + bars[code]]
+        top = max(aside, key=aside.__getitem__)
         yield {
             **named,
             "target_shift": next((row["shift"] for row in push if row["role"] == TARGET), None),
-            "top_bystander": top["language"],
-            "top_bystander_shift": top["shift"],
-            "random_shift": by_chance,
+            "top_bystander": top,
+            "top_bystander_shift": aside[top],
+            "random_shift": bars[top],
             "placebo_shift": placebo,
-            # Leaving one script raises all others, and a random push adds to that.
-            "leaks": int(top["shift"] > by_chance + max(placebo or 0, 0)),
+            "leaks": int(bool(leaking)),
+            "leaks_to": " ".join(sorted(leaking, key=lambda code: -aside[code])),
         }

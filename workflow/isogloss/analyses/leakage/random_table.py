@@ -15,7 +15,7 @@ from isogloss.storage.tables import Row, write_table
 _DIRECTIONS = 39  # one more falls outside their range one time in twenty
 _COLUMNS = (
     *("source", "alpha", "language", "n_words", "n_directions"),
-    *("mean", "low", "high", "shift_low", "shift_high"),
+    *("mean", "low", "high", "shift_low", "shift_high", "shift_sd"),
 )
 
 
@@ -32,7 +32,7 @@ def _rows(step: Step) -> Iterator[Row]:
         changes = (trial.growth(products, words.values()) - trial.normalisers(products)).mean(axis=2)
         shifts = trial.shifts(products, words.values())
         for (code, ids), own, shift in zip(words.items(), changes, shifts, strict=True):
-            ranges = own.mean(), own.min(), own.max(), shift.min(), shift.max()
+            ranges = own.mean(), own.min(), own.max(), shift.min(), shift.max(), np.sqrt(np.mean(shift**2))
             yield dict(zip(_COLUMNS, (source, alpha, code, len(ids), _DIRECTIONS, *ranges), strict=True))
 
 

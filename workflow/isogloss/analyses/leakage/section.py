@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from isogloss.analyses.leakage.roles import PLACEBO, TARGET
+from isogloss.analyses.leakage.roles import LUCK, PLACEBO, TARGET
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import NO, UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
 
@@ -52,20 +52,15 @@ def _beyond_chance(pushes: int, chance: float) -> int:
     return 1 + int(np.searchsorted(chances.cumsum(), 1 - LEVEL, side="right"))
 
 
-def _leaking(
-    leaks: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
-) -> tuple[pd.DataFrame, int]:
+def _leaking(leaks: pd.DataFrame, linearity: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The pushes that leak along an established direction, and how many it takes to count."""
-    needed = _beyond_chance(len(leaks), 1 / (1 + int(leakage_random.n_directions.min())))
-    return leaks[(leaks.leaks == 1) & _established(leaks, linearity)], needed
+    return leaks[(leaks.leaks == 1) & _established(leaks, linearity)], _beyond_chance(len(leaks), LUCK)
 
 
-def leaks(
-    leaks: pd.DataFrame, leakage_fit: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
-) -> Answer:
+def leaks(leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     if leaks.empty:
         return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
-    leaking, needed = _leaking(leaks, leakage_random, linearity)
+    leaking, needed = _leaking(leaks, linearity)
     sentence = (
         f"The bystander that shifts most does so by a median of {leaks.top_bystander_shift.median():+z.1f}. "
         f"Random pushes of the same length reach {leaks.random_shift.median():+z.1f}"
@@ -73,12 +68,13 @@ def leaks(
     if leaks.placebo_shift.notna().any():
         sentence += f", and tokens of no language in the study {leaks.placebo_shift.median():+z.1f}"
     sentence += (
-        f". It exceeds both in {leaks.leaks.sum()} of {len(leaks)} pushes, {len(leaking)} of them along an "
-        f"established direction. Luck gives that to about one push in forty, so it takes {needed} to count."
+        f". Some bystander shifts more than the two together in {leaks.leaks.sum()} of {len(leaks)} pushes, "
+        f"{len(leaking)} of them along an established direction. Luck gives that to about one push in forty, "
+        f"so it takes {needed} to count."
     )
     if len(leaking) >= needed and len(own := leaking[leaking.target_shift > 0]):
         share = (own.top_bystander_shift / own.target_shift).median()
-        sentence += f" In those, the bystander's shift is a median of {share:.0%} of the target's."
+        sentence += f" In those, the top bystander's shift is a median of {share:.0%} of the target's."
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.forecast_r.median()):
         sentence += (
@@ -88,12 +84,10 @@ def leaks(
     return Answer(verdict, sentence, f"{len(leaking)} of {len(leaks)} pushes")
 
 
-def spared(
-    sparing: pd.DataFrame, leaks: pd.DataFrame, leakage_random: pd.DataFrame, linearity: pd.DataFrame
-) -> Answer:
+def spared(sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
     if sparing.empty or leaks.empty:
         return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
-    leaking, needed = _leaking(leaks, leakage_random, linearity)
+    leaking, needed = _leaking(leaks, linearity)
     own = sparing.merge(leaking[_PUSH], on=_PUSH)
     if len(leaking) < needed or own.empty:
         return Answer(NO, "The paper's push is not shown to leak, so there is nothing to spare.")
@@ -127,9 +121,9 @@ leakage.
 Probability is a poor measure of that. The push lowers English, which held most of the probability, and so
 every other token becomes likelier, even in a script that has nothing to do with Spanish. So the measure is
 the shift: how far the push raises the logits of a language's held-out words, beyond the average token's. A
-shift of +1 makes their odds against the average token 2.7 times as high. A push leaks if its top bystander
-shifts more than under any random push of the same length, and more than placebo tokens do, which belong to
-no language of the study.
+shift of +1 makes their odds against the average token 2.7 times as high. A push leaks if a bystander
+shifts further beyond the placebos, which are tokens of no language in the study, than random pushes of the
+same length shift it.
 
 The corrected push is the paper's, turned so that it stands at right angles to the mean token of the source
 and of each bystander. It has two controls: the paper's push, and one that is turned from the source alone and

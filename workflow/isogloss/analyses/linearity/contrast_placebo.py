@@ -33,14 +33,14 @@ def _of_text(step: Step, vocabulary: Vocabulary) -> Row:
     counted = [text.only(own) for text, own in zip(texts, kept, strict=True)]
     return {
         **placebos.of_contrast(fewer, partial(count_text, vocabulary)),
-        "p_swapped": placebos.swapped_p(counted, step.settings["resamples"]),
+        **placebos.of_texts(counted, step.settings["resamples"], not step.settings["equalised"]),
     }
 
 
 def _of_words(step: Step, vocabulary: Vocabulary) -> Row:
     kept = read_table(step.inputs["candidates"], outcome=KEPT)
     sides = [[row[side] for row in kept] for side in ("source_word", "target_word")]
-    return {**Placebos(step).of_contrast(sides, partial(count_words, vocabulary)), "p_swapped": None}
+    return Placebos(step).of_contrast(sides, partial(count_words, vocabulary))
 
 
 def run(step: Step) -> None:

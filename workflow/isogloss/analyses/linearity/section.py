@@ -46,7 +46,8 @@ def stable(catalogue: Catalogue, linearity: pd.DataFrame, spelling: pd.DataFrame
     )
     if pd.notna(enciphered := tested.split_cosine_enciphered.median()):
         sentence += f", and the same contrasts with their letters swapped {enciphered:z.2f}"
-    sentence += f". {tested.established.sum()} are established: stable, and more than spelling."
+    sentence += f". {tested.established.sum()} are established: stable, and more than spelling"
+    sentence += " or topic." if contrasts.words.iloc[0] == TEXT else "."
     if len(unknown := spelling.language[spelling.beyond_spelling == 0]):
         sentence += f" Not told from gibberish: {listed(unknown.map(catalogue.name))}."
     size = f"{_strength(cosines.median())}, cosine {cosines.median():z.2f}"
@@ -94,9 +95,10 @@ Relations such as male to female are measured alike, for comparison; a concept i
 
 Gibberish too has a stable direction, if only by its script. So each language is compared with a placebo:
 itself enciphered, with letters of like frequency swapped. It must lie far from its enciphered versions.
-Where all of a word's tokens count, a contrast must also be more stable than it is enciphered. A direction
-that is stable and passes these is established. Yes also takes a median cosine of 0.5. The verdicts on
-overlap, families, relations and pushes rest on this one, and are never firmer.
+Where all of a word's tokens count, a contrast must also be more stable than it is enciphered, and two running
+texts must differ by more than two samples of one language would. A direction that is stable and passes these
+is established. Yes also takes a median cosine of 0.5. The verdicts on probes, overlap, families, relations
+and leakage all rest on established directions.
 """
 
 SECTION = Section(

@@ -22,7 +22,7 @@ from isogloss.storage.arrays import read_array
 from isogloss.storage.estimates import read_estimates, read_weighting
 from isogloss.storage.tables import Row, read_table, write_table
 
-_PLACEBO_COLUMNS = ("split_cosine_enciphered", "enciphered_cosine", "p_swapped")
+_PLACEBO_COLUMNS = ("split_cosine_enciphered", "enciphered_cosine", "p_swapped", "unshared_share")
 _SPELLING_COLUMNS = ("language", "status", "distance", "enciphered_distance", "p", "q", "beyond_spelling")
 
 
@@ -50,10 +50,11 @@ def _placebo_cells(
     concept, is_measured = scores["concept"], scores["status"] == OK
     tests = [languages[code] for code in ends(concept)] if is_contrast(concept) else []
     is_beyond = all(test["beyond_spelling"] for test in (*tests, placebo) if test)
+    is_stable = scores["q"] is not None and scores["q"] < LEVEL
     return {
         **{name: placebo.get(name) if is_measured else None for name in _PLACEBO_COLUMNS},
         "beyond_spelling": int(is_beyond) if placebo and is_measured else None,
-        "established": int(is_beyond and scores["q"] is not None and scores["q"] < LEVEL),
+        "established": int(is_stable and is_beyond and placebo.get("beyond_topic") != "0"),
     }
 
 
