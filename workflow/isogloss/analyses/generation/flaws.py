@@ -26,10 +26,13 @@ def letters(text: str) -> int:
 
 
 def repetition(text: str) -> float:
-    """The share of the text's stretches of eight characters that repeat an earlier one."""
-    graphemes = _graphemes(text.casefold())
-    stretches = [tuple(graphemes[at : at + _STRETCH]) for at in range(len(graphemes) - _STRETCH + 1)]
-    return 1 - len(set(stretches)) / len(stretches) if stretches else 0.0
+    """The share of the text that lies in a stretch of eight characters which it has had before."""
+    graphemes, seen, repeated = _graphemes(text.casefold()), set(), set[int]()
+    for start in range(len(graphemes) - _STRETCH + 1):
+        if (stretch := tuple(graphemes[start : start + _STRETCH])) in seen:
+            repeated.update(range(start, start + _STRETCH))
+        seen.add(stretch)
+    return len(repeated) / max(len(graphemes), 1)
 
 
 def flaw(text: str) -> str | None:

@@ -62,7 +62,7 @@ def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) 
         vmax=reach,
         cmap="PRGn",
         cbar=True,
-        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Shift in logits, beyond the average token"},
+        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Shift in logits"},
     )
     axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
 

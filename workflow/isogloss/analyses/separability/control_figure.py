@@ -12,6 +12,7 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
 from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
+from isogloss.geometry.resampling import LEVEL
 
 _METRICS = {"euclidean": "Euclidean", "rotated": "rotated Σ", "causal": "causal", "crossfit": "cross-fitted"}
 _RANDOM: dict[str, Any] = CONTROL_MARK | {"marker": "+", "ms": 5}
@@ -68,11 +69,13 @@ def _families(axes: Axes, test: pd.Series) -> None:
     labels = []
     for place, (kind, name) in enumerate((("", "all own\ntokens"), ("distinct_", "without\nshared words"))):
         _estimate(axes, place, *(test[f"{kind}gap{end}"] for end in ("", "_low", "_high")))
+        if not test[f"{kind}p"] < LEVEL:
+            axes.plot(test[f"{kind}gap"], place, "o", ms=3.5, color=INK, mfc="white")
         axes.plot(test[f"{kind}permuted_gap"], place, **CONTROL_MARK)
         labels.append(f"{name}\n{stated('p', test[f'{kind}p']) if pd.notna(test[f'{kind}p']) else 'no test'}")
     axes.axvline(0, color="#cccccc", lw=0.6, zorder=0)
     axes.set_yticks(np.arange(2), labels)
-    axes.set(ylim=(1.6, -0.6), title="Families; cross: 95th percentile")
+    axes.set(ylim=(1.6, -0.6), title=f"Families (hollow: p ≥ {LEVEL})")
     axes.set_xlabel("Cross-fitted cosine within families, less between")
 
 
