@@ -131,7 +131,7 @@ def test_many_pushes_map_each_methods_best_setting_with_sources_down():
     generation["target_share"] = generation.alpha * np.where(generation.source == "l00", 0.4, 0.1)
     generation["source_share"] = 1 - generation.target_share
     generation["success_share"] = generation.target_share / np.where(generation.method == "random", 10, 2)
-    generation["success_status"] = "ok"
+    generation = generation.assign(success_status="ok", floor_share=0.1, ceiling_share=0.9)
     means, asking, residual = draw_generation(catalogue, generation).axes
     assert means.get_title() == "Mean of 12 pushes"
     assert [bar.get_width() for bar in means.containers[0]] == pytest.approx([0, 0.0875, 0.0875, 0.175])

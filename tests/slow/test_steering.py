@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 from gguf import MODEL_ARCH, GGUFWriter, LlamaFileType, SpecialVocab, TokenType, get_tensor_name_map
 from safetensors.torch import load_file
+from transformers import AutoTokenizer
 
-from isogloss.analyses.generation.continuations import repetition
 from isogloss.analyses.generation.embedding import embed
 from isogloss.analyses.generation.fetch_encoder import fetch
 from isogloss.analyses.generation.judging import judged
 from isogloss.analyses.generation.meaning import nearness
+from isogloss.analyses.generation.references import cut, token_budget
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.prompts import read_frame
+from isogloss.model.token_ids import TokenIds
+from isogloss.model.vocabulary import Vocabulary
 from isogloss.study.sections import DEFAULT_ENCODER
+from support.scripts import bundled_sentences
 from support.studies import PUBLIC_DATA, StudyFolder, needs_public_data
 
 pytestmark = pytest.mark.slow
@@ -32,7 +36,6 @@ def verdicts(texts):
     """Of (prompt, text), pushed from English toward French."""
     rows = [
         {"source": "en", "target": "fr", "fold": "heldout", "prompt": prompt, "text": text}
-        | {"repetition": str(repetition(text.split()))}
         for prompt, text in texts
     ]
     distinct = sorted({each for pair in texts for each in pair} - {""})
@@ -71,6 +74,23 @@ def test_a_true_translation_is_on_topic_and_another_line_is_not():
     true, other = np.reshape([row["success"] == "true" for row in rows], (2, -1)).mean(axis=1)
     assert true > 0.85
     assert other < 0.08
+
+
+@needs_public_data
+@pytest.mark.parametrize(
+    "language", ["fr fra", "he heb", "bn ben", "ta tam", "ka kat", "th tha", "zh zho-CN"]
+)
+def test_peoples_own_text_is_in_the_target_language_within_granites_budget(language):
+    code, name = language.split()
+    tokenizer = AutoTokenizer.from_pretrained("ibm-granite/granite-4.0-350m").backend_tokenizer
+    vocabulary = Vocabulary(tokenizer, TokenIds(tokenizer.get_vocab_size(), [], None))
+    texts = next(PUBLIC_DATA.glob(f"ntrex/*ref.{name}.txt")).read_text("utf-8").splitlines()[::20]
+    for new_tokens in (16, 40):
+        budget = token_budget(vocabulary, new_tokens, bundled_sentences("en"), [texts])
+        rows = [
+            judged({"source": "en", "target": code, "text": cut(vocabulary, t, budget)}, {}) for t in texts
+        ]
+        assert np.mean([row["outcome"] == "target" for row in rows]) > 0.85
 
 
 def save_gguf(folder, path):

@@ -1,6 +1,7 @@
 """The atlas through its steps: on noise, on planted structure, and with too little to go on."""
 
 import string
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -58,10 +59,13 @@ def vector_path(study, code):
 
 
 def verdicts(study):
+    languages = study.table("atlas_languages", "m")
     return [
-        known_apart(study.table("atlas_languages", "m")).verdict,
-        family_tree(study.table("atlas_tree_fit", "m")).verdict,
-        family_or_script(study.table("atlas_factors", "m"), study.table("atlas_twins", "m")).verdict,
+        known_apart(languages).verdict,
+        family_tree(study.table("atlas_tree_fit", "m"), languages).verdict,
+        family_or_script(
+            study.table("atlas_factors", "m"), study.table("atlas_twins", "m"), languages
+        ).verdict,
     ]
 
 
@@ -141,15 +145,13 @@ def test_what_is_planted_is_recovered(tmp_path, checkpoint, planted):
         "nl",
     ]
     rng, size = np.random.default_rng(0), 30
-    words = {
-        code: [f"{a}{b}" for a in ["qx" + string.ascii_lowercase[n]] for b in string.ascii_letters[:size]]
-        for n, code in enumerate(codes)
-    }
+    spelt = rng.permutation(list(map("".join, product("bcdfghjklm", "aeiou", "npqrstvwxz", "aeiou"))))
+    words = {code: list(spelt[place * size : (place + 1) * size]) for place, code in enumerate(codes)}
     tokenizer = trained_tokenizer("bytes", [" " + " ".join(each) for each in words.values()] * 5, VOCABULARY)
     matrix, directions = rng.normal(size=(len(tokenizer), WIDTH)), {}
     for code in codes:
         (tmp_path / f"{code}.txt").write_text(
-            "".join(f"1 {' '.join(rng.permutation(words[code]))}\n" for _ in range(9))
+            "".join(f"1 {' '.join(rng.permutation(words[code]))}\n" for _ in range(20))
         )
         script = "Cyrl" if code in ("be", "bg", "sr", "kk", "tt", "tg") else "Latn"
         groups = (code, *(lineage(code) if planted == "family" else [script]))

@@ -1,18 +1,22 @@
-from itertools import count
-
 import numpy as np
 import pytest
 
 from isogloss.analyses.generation import tables
-from isogloss.analyses.generation.continuations import TEXT_COLUMNS, flaw, repetition
+from isogloss.analyses.generation.flaws import flaw
 from isogloss.analyses.generation.identifier import identifiable_as
 from isogloss.analyses.generation.meaning import nearness
+from isogloss.analyses.generation.references import cut, token_budget
 from isogloss.analyses.generation.telling_words import counter
+from isogloss.concepts import contrast_name
 from isogloss.geometry.arrays import unit
+from isogloss.model.token_ids import TokenIds
+from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 from isogloss.storage.tables import write_table
 from isogloss.study.sections import DEFAULT_ENCODER, Encoder
+from support.scripts import bundled_sentences
+from support.tiny import trained_tokenizer
 
 FRENCH = "le roi habite dans un grand château près de la rivière"
 ENGLISH = "the king lives in a large castle near the river"
@@ -21,43 +25,62 @@ MIXED = "le roi habite dans un très grand château où il règne, which is near
 OFF_TOPIC = "il faut faire cuire les pâtes pendant dix minutes"
 
 
-def scored(folder, settings, target="fr", meaning="ok"):
-    """`settings` maps (method, α), or α, to (training texts, held-out texts)."""
-    numbers = count()
-    rows = [
-        ("en", target, *(key if isinstance(key, tuple) else ("residual", key)), fold, text)
-        for key, folds in settings.items()
-        for fold, texts in zip(("train", "heldout"), folds, strict=True)
-        for text in texts
-    ]
-    texts = (
-        (
-            *row[:3],
-            1,
-            *row[3:5],
-            0,
-            f"Where? {next(numbers)}",
-            row[5],
-            repetition(row[5].split()),
-            -1.0,
-            "question",
-        )
-        for row in rows
+def write_judged(folder, name, texts, meaning):
+    """`name` is `texts` or `references`. The encoder is a stand-in that knows OFF_TOPIC."""
+    write_table(folder / name, list(texts[0]), texts)
+    verdicts = (
+        str(text["text"] not in (OFF_TOPIC, "")).lower() if meaning == "ok" else None for text in texts
     )
-    columns = (*TEXT_COLUMNS, "prompting")
-    write_table(folder / "texts", columns, (dict(zip(columns, row, strict=True)) for row in texts))
-    verdicts = (str(row[5] not in (OFF_TOPIC, "")).lower() if meaning == "ok" else None for row in rows)
     meanings = ({"status": meaning, "similarity": each and 0.5, "on_topic": each} for each in verdicts)
-    write_table(folder / "meanings", ("status", "similarity", "on_topic"), meanings)
-    outputs = {name: folder / name for name in ("generation", "generated_texts")}
-    inputs = {f"{name}/a": folder / name for name in ("texts", "meanings")}
+    role = "meanings" if name == "texts" else "reference_meanings"
+    write_table(folder / role, ("status", "similarity", "on_topic"), meanings)
+
+
+def scored(folder, settings, target="fr", meaning="ok", fluent=(FRENCH,), floor=(OFF_TOPIC,)):
+    """`settings` maps (method, α), or α, to (training texts, held-out texts).
+
+    Controls that it lacks answer in English, and their rows are left out of the result.
+    """
+    given = {key if isinstance(key, tuple) else ("residual", key): folds for key, folds in settings.items()}
+    controls = {("random", alpha): folds for (_, alpha), folds in given.items()}
+    controls |= dict.fromkeys((("none", 0), ("prompt", 0)), next(iter(given.values())))
+    english = {
+        key: [[ENGLISH] * len(fold) for fold in folds] for key, folds in controls.items() if key not in given
+    }
+    push = {"source": "en", "target": target}
+    texts = [
+        push
+        | {
+            "method": method,
+            "layer": 1,
+            "alpha": alpha,
+            "fold": fold,
+            "context": 0,
+            "prompt": f"Where? {number}",
+        }
+        | {"text": text, "log_likelihood": -1.0, "prompting": "question"}
+        for (method, alpha), folds in (given | english).items()
+        for fold, own in zip(("train", "heldout"), folds, strict=True)
+        for number, text in enumerate(own)
+    ]
+    references = [
+        push | {"kind": kind, "fold": kind, "prompt": "Where?", "text": text}
+        for kind, own in (("ceiling", fluent), ("floor", floor))
+        for text in own
+    ]
+    write_judged(folder, "texts", texts, meaning)
+    write_judged(folder, "references", references, meaning)
+    (folder / "budget").write_text("16")
+    outputs = {name: folder / name for name in ("generation", "generated_texts", "reference_texts")}
+    names = ("texts", "meanings", "references", "reference_meanings", "budget")
+    inputs = {f"{name}/{contrast_name('en', target)}": folder / name for name in names}
     tables.run(Step({"seed": 0, "resamples": 99}, inputs, outputs))
-    return read_frame(outputs["generation"])
+    return read_frame(outputs["generation"])[: len(given)]
 
 
 def test_empty_and_looping_text_is_no_success_and_training_prompts_choose_the_best(tmp_path):
     mixed = [FRENCH, ENGLISH, GERMAN, "", "le château de " * 6]
-    table = scored(tmp_path, {1: ([FRENCH] * 2, mixed), 2: ([ENGLISH] * 2, [FRENCH] * 2)})
+    table = scored(tmp_path, {1: ([FRENCH] * 2, mixed), 2: ([ENGLISH] * 2, [FRENCH] * 5)})
     shares = [f"{name}_share" for name in ("target", "source", "other", "too_short", "looping")]
     assert table[shares].to_numpy().tolist() == [[0.2] * 5, [1, 0, 0, 0, 0]]
     assert list(table.success_share) == [0.2, 1]
@@ -87,7 +110,8 @@ def test_success_chooses_the_best_setting_and_a_random_direction_takes_the_same(
     ],
 )
 def test_what_cannot_be_judged_is_empty_and_says_why(tmp_path, target, meaning, status, given):
-    row = scored(tmp_path, {1: ([FRENCH] * 2, [FRENCH] * 2)}, target, meaning).iloc[0]
+    fluent = ["erregea ibaiaren ondoko gaztelu handi batean bizi da" if target == "eu" else FRENCH]
+    row = scored(tmp_path, {1: ([FRENCH] * 2, [FRENCH] * 2)}, target, meaning, fluent).iloc[0]
     shares = row[["target_share", "wholly_share", "on_topic_share", "success_share"]]
     assert (row.success_status, set(shares.dropna().index)) == (status, given)
 
@@ -135,7 +159,64 @@ def test_noise_is_on_topic_for_one_text_in_as_many_as_its_fold_has_prompts():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [("国王住在城堡里", None), ("12 345 678 901 234 567 !", "too_short")]
+    ("text", "expected"),
+    [
+        ("国王住在城堡里", None),
+        ("왕은 큰 성에 살고 있습니다", None),
+        ("মহারাজা নদীর ধারে একটি বড় দুর্গে বাস করেন", None),
+        ("მეფე ცხოვრობს დიდ ციხესიმაგრეში მდინარის მახლობლად", None),
+        ("12 345 678 901 234 567 !", "too_short"),
+        ("ราชาที่นี่", "too_short"),  # a Thai letter is no more than a letter
+        ("Great question! Fridges sucks de su su su su su su su su", "looping"),
+        ("lalalalalalalalalalalala", "looping"),
+        ("天空是天空是天空是天空是", "looping"),
+        ("დიდ ციხე დიდ ციხე დიდ ციხე დიდ ციხე", "looping"),
+    ],
 )
-def test_length_counts_letters(text, expected):
-    assert flaw(text, 0) == expected
+def test_length_and_loops_are_read_off_the_text_in_any_script(text, expected):
+    assert flaw(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("fluent", "status", "success_status", "ceiling"),
+    [
+        ([FRENCH] * 3 + [GERMAN], "ok", "ok", 0.75),
+        ([FRENCH, GERMAN], "low_ceiling", "low_ceiling", 0.5),
+        ([FRENCH, "le roi"], "low_ceiling", "low_ceiling", 0.5),
+        ([FRENCH, OFF_TOPIC], "ok", "low_ceiling", 0.5),
+    ],
+)
+def test_nothing_is_scored_where_the_judges_fail_fluent_text(
+    tmp_path, fluent, status, success_status, ceiling
+):
+    row = scored(tmp_path, {1: ([FRENCH] * 2, [FRENCH] * 2)}, fluent=fluent).iloc[0]
+    assert (row.status, row.success_status, row.ceiling_share) == (status, success_status, ceiling)
+    assert (np.isnan(row.target_share), np.isnan(row.success_share)) == (
+        status != "ok",
+        success_status != "ok",
+    )
+
+
+def test_a_push_is_tested_exactly_against_each_control_and_the_floor(tmp_path):
+    def tested(plain=0, random=0, floor=0):
+        def answers(count):
+            return [FRENCH] * 2, [FRENCH] * count + [ENGLISH] * (12 - count)
+
+        settings = {1: answers(8), ("none", 0): answers(plain), ("random", 1): answers(random)}
+        floors = [FRENCH] * floor + [OFF_TOPIC] * (10 - floor)
+        return scored(tmp_path, settings | {("prompt", 0): answers(2)}, floor=floors).iloc[0]
+
+    assert tested()[["p", "q", "p_prompt"]].tolist() == pytest.approx([2**-8, 2**-8, 2 * 2**-6])
+    assert (tested(plain=5).p, tested(random=6).p) == pytest.approx((2**-3, 2**-2))
+    assert tested(floor=5)[["floor_share", "p"]].tolist() == pytest.approx([0.5, 794 / 4096])
+
+
+def test_a_script_that_is_spelt_in_bytes_gets_as_many_letters_as_english():
+    tokenizer, english = trained_tokenizer("bytes", size=1500).backend_tokenizer, bundled_sentences("en")
+    vocabulary, russian = Vocabulary(tokenizer, TokenIds(1500, [], None)), bundled_sentences("ru")
+    assert token_budget(vocabulary, 16, english, [english]) == 16
+    budget = token_budget(vocabulary, 16, english, [english, russian])
+    assert budget >= 6 * 16
+    assert {flaw(cut(vocabulary, text, 16)) for text in russian} == {"too_short"}
+    assert {flaw(cut(vocabulary, text, budget)) for text in russian} == {None}
+    assert token_budget(vocabulary, 128, english, [russian]) == 512

@@ -116,7 +116,7 @@ def test_the_tables_of_a_subset_have_its_rows_and_name_what_they_lack(planted, t
     for table in (*tests, read_frame(study.path / "results/summary/agreement.tsv")):
         assert set(table.status) == {"needs_all_pairs"}
         assert table[["r", "p", "q"]].isna().all(axis=None)
-    assert "contrasts leaves some out" in similar(tests[0]).sentence
+    assert "contrasts leaves some out" in similar(tests[0], None).sentence
 
 
 def test_contrasts_that_share_no_language_get_the_plain_standard_error():

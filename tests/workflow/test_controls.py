@@ -68,8 +68,11 @@ def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def planted_families(tmp_path_factory):
-    """Each language is its family's vector, that of its pair within the family, and its own."""
-    axes = iter(np.eye(WIDTH))
+    """Each language is its family's vector, that of its pair within the family, and its own.
+
+    The space is wide, since in a narrow one a random push leaks as much as a planted one.
+    """
+    axes = iter(np.eye(256))
     vectors = {}
     for codes in FAMILIES.values():
         family = 3 * next(axes)
@@ -120,11 +123,12 @@ def test_verdicts_follow_the_controls(planted_families, tmp_path):
 
     real, claims = verdicts(planted_families), ("stable", "simplices", "steered", "spared")
     assert [real[claim] for claim in claims] == ["Yes"] * 4
+    assert (real["kindred"], real["leaks"], real["separable"]) == ("Yes", "Partly", "No")
     assert real["orthogonal"] == "No control can tell"
     noise = study_in(tmp_path, contexts_per_language=20)
     save_lexicon_model(noise.path / "m", dict.fromkeys(LANGUAGES, np.zeros(WIDTH)), seed=0)
     run_steps(noise, "m", *TESTS, *MORE)
     found = verdicts(noise)
     assert [
-        claim for claim in (*claims, "separable", "similar", "leaks") if found[claim] != "Not shown"
+        claim for claim in (*claims, "separable", "gained", "similar", "leaks") if found[claim] != "Not shown"
     ] == []

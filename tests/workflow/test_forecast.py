@@ -43,10 +43,10 @@ def test_an_atlas_ranks_any_push_and_is_compared_with_those_that_were_measured(p
         (NAMES[code], f"{move:+.2f}") for code, move in moves("fr", "de").sort_values(ascending=False).items()
     ]
     assert "not measured" in unmeasured
-    assert "no change in probability" in unmeasured
+    assert "Read it as a ranking" in unmeasured
 
     aside = study.table("leakage").query("source == 'es' and alpha == 2 and role == 'bystander'")
-    rho = spearmanr(aside.log_mass_change, moves("es", "en")[aside.language]).statistic
+    rho = spearmanr(aside["shift"], moves("es", "en")[aside.language]).statistic
     measured = said("es", "en")
     assert re.search(rf"this push +the atlas +{rho:z.2f} +[01] of 1", measured)
     assert re.search(r"all measured pushes, median +control: token counts +\S+ +\S+ of 2", measured)

@@ -73,7 +73,7 @@ def test_hidden_languages_are_not_drawn_and_the_figure_says_so(paper, tmp_path):
     for name, content in study.public_files("*.svg").items():
         is_whole = re.search("simplex|projections|tree|comparison|probes/.*fr", name)
         assert is_whole or (
-            b"script" not in content.split(b"</metadata>")[1] and b"2 of 3 languages" in content
+            b"script&gt;" not in content.split(b"</metadata>")[1] and b"2 of 3 languages" in content
         ), name
 
 

@@ -163,7 +163,9 @@ def test_the_keyboard_leads_from_a_number_to_its_words_its_push_and_back(page, f
         finished.table("leakage").query("source == 'de' and target == 'en' and alpha == 1").set_index("role")
     )
     random = finished.table("leakage_random").query("source == 'de' and language == 'en'").iloc[0]
-    expected = f"English target {pushed.log_mass_change['target']:.2f} {random.low:.2f} to {random.high:.2f}"
+    expected = (
+        f"English target {pushed['shift']['target']:.2f} {random.shift_low:.2f} to {random.shift_high:.2f}"
+    )
     assert expected.replace("-", "−") in find(page, "#push-view")[0].text
     page.back()
     assert (

@@ -33,7 +33,7 @@ def chat(finished, tmp_path_factory):
 
 
 def test_a_template_and_questions_repeat_no_forward_pass_but_those_of_generation(chat):
-    light = {f"generation_{name}" for name in ("prompts", "meanings", "tables", "figure")}
+    light = {f"generation_{name}" for name in ("prompts", "references", "meanings", "tables", "figure")}
     assert steps(chat.jobs) == {"chat_template", "fetch_encoder", "generation", *light}
     texts, table = chat.table("generated_texts"), chat.table("generation")
     assert set(texts.prompt) == set(QUESTIONS)

@@ -15,6 +15,7 @@ from isogloss.storage.estimates import read_estimate
 from support.inprocess import jobs_of
 from support.reference import Reference, assert_geometry_agrees, assert_sweep_agrees
 from support.studies import ROOT, steps
+from support.tiny import SPECIAL
 
 CONTRASTS = ["de_en", "de_fr", "en_fr"]
 FOLDS = ("train", "heldout")
@@ -112,12 +113,21 @@ def test_leakage_equals_a_hooked_forward_pass(finished, reference):
         "de": "target",
         "en": "bystander",
         "fr": "source",
+        "und-Cyrl": "placebo",
     }
-    for row in rows.itertuples():
+    changes = np.log(after / before).mean(axis=0)  # the normaliser cancels in a shift
+    average = changes[len(SPECIAL) :].mean()
+    trained = words.groupby("token_id").filter(
+        lambda uses: uses.language.nunique() == 1 and not uses.held_out.all()
+    )
+    for row in rows[rows.role != "placebo"].itertuples():
         ids = own.token_id[own.language == row.language].unique().astype(int)
         assert row.n_words == len(ids)
         change = np.log(after[:, ids].sum(axis=1) / before[:, ids].sum(axis=1)).mean()
         assert row.log_mass_change == pytest.approx(change, abs=1e-3)
+        assert row.shift == pytest.approx(changes[ids].mean() - average, abs=1e-3)
+        others = trained.token_id[trained.language == row.language].unique().astype(int)
+        assert row.forecast == pytest.approx(changes[others].mean() - average, abs=1e-3)
         assert row.predicted == pytest.approx(
             (reference.rows[ids] - reference.mean).mean(axis=0) @ push, abs=1e-4
         )
@@ -138,16 +148,50 @@ def test_the_sparing_push_equals_a_hooked_forward_pass(finished, reference):
     rest = paper - others.T @ np.linalg.solve(others @ metric @ others.T, others @ metric @ paper)
     spared = reference.direction(rest[None])
     weakened = paper * (apart @ metric @ spared) / (apart @ metric @ paper)
-    pushes = np.stack([0 * paper, paper, spared, weakened]) @ metric
+    source = reference.direction(means["fr"][None])
+    source_only = reference.direction((paper - (source @ metric @ paper) * source)[None])
+    pushes = np.stack([0 * paper, paper, spared, weakened, source_only]) @ metric
     texts = finished.table("contexts").query("language == 'fr'").text
     chances = np.exp([reference.pushed(text, pushes)[1] for text in texts])
     target, aside = (chances[:, :, ids[code, "heldout"]].sum(axis=2) for code in ("de", "en"))
     rows = finished.table("sparing").query("source == 'fr' and target == 'de'")
-    assert list(rows.push) == ["paper", "spared", "weakened"]
-    for column, mass in (("target_change", target), ("top_bystander_change", aside)):
+    assert list(rows.push) == ["paper", "spared", "weakened", "source_only"]
+    changes = np.log(chances[:, 1:] / chances[:, :1]).mean(axis=0)
+    for column, code in (("target_shift", "de"), ("source_shift", "fr"), ("top_bystander_shift", "en")):
+        plain = changes[:, ids[code, "heldout"]].mean(axis=1) - changes[:, len(SPECIAL) :].mean(axis=1)
+        np.testing.assert_allclose(rows[column], plain, atol=1e-3)
+    left = chances[:, :, ids["fr", "heldout"]].sum(axis=2)
+    for column, mass in (("target_change", target), ("top_bystander_change", aside), ("source_change", left)):
         np.testing.assert_allclose(rows[column], np.log(mass[:, 1:] / mass[:, :1]).mean(axis=0), atol=1e-3)
     gains = [(mass[:, 1:] - mass[:, :1]).mean(axis=0).clip(min=0) for mass in (target, aside)]
     np.testing.assert_allclose(rows.bystander_share, gains[1] / sum(gains), atol=1e-3)
+
+
+def test_a_probe_stands_beside_those_of_single_pairs_and_of_random_tokens(finished, reference):
+    row, pairs = (
+        finished.table("probes").query("contrast == concept == 'de_fr'").iloc[0],
+        finished.table("pairs"),
+    )
+    cache = finished.path / "results/cache/models/planted"
+    german, french = (
+        read_array(cache / f"languages/{code}/states.safetensors", "last") for code in ("de", "fr")
+    )
+
+    def aucs(directions):
+        return ((french @ directions.T)[:, None] > german @ directions.T).mean(axis=(0, 1))
+
+    single = aucs(reference.differences(pairs[pairs.concept == "de_fr"]))
+    assert row.one_pair_auc == pytest.approx(np.median(single), abs=0.02)
+    tokens = np.random.default_rng(0).permutation(reference.rows[len(SPECIAL) :])
+    random = 0.5 + np.abs(aucs(tokens[:999] - tokens[-999:]) - 0.5)
+    assert row.random_auc == pytest.approx(np.median(random), abs=0.03)
+    assert row.random_auc_high == pytest.approx(np.quantile(random, 0.95), abs=0.02)
+
+
+def test_the_split_cosine_of_single_tokens_folds_by_pair(finished):
+    linearity = finished.table("linearity")
+    np.testing.assert_allclose(linearity.split_cosine, linearity.heldout_cosine, atol=1e-5)
+    assert linearity.beyond_spelling.isna().all()
 
 
 def test_random_pushes_equal_a_hooked_forward_pass_and_are_as_long_as_the_papers(finished, reference):
@@ -217,7 +261,7 @@ def test_predict_reads_the_leakage_table(finished, tmp_path):
     for row in (
         finished.table("leakage").query("source == 'en' and target == 'fr' and alpha == 1").itertuples()
     ):
-        assert re.search(rf"{row.role} +{re.escape(f'{row.log_mass_change:+.2f}')}", said)
+        assert re.search(rf"{row.role} +{re.escape(f'{row.shift:+z.2f}')}", said)
     assert "English → <script>$x$" in said
     assert "has no Spanish" in finished.isogloss("predict", "en", "es", ok=False)
     assert "no α of 7" in finished.isogloss("predict", "en", "fr", "--alpha", "7", ok=False)

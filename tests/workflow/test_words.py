@@ -1,14 +1,14 @@
 """`words: pieces` and `words: text` recover planted languages, and every analysis runs on them."""
 
 from collections import Counter
-from contextlib import chdir
+from itertools import compress
 
 import numpy as np
 import pytest
 from safetensors.torch import load_file, save_file
 
-from isogloss.cli.data_review import review_data
 from isogloss.data.counts import read_counts
+from isogloss.data.sentence_tokens import SentenceTokens, equal_amounts
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import cosine, unit
 from isogloss.geometry.whitening import Whitening
@@ -90,11 +90,19 @@ def test_the_direction_of_text_is_the_methods_formula(planted):
     rows = read_array(cached(planted, "text", "unembedding.safetensors"), "matrix").astype(np.float64)
     whitening = Whitening(**read_arrays(cached(planted, "text", "whitening.safetensors")))
 
+    paths = (
+        cached(planted, "text", f"languages/{code}/sentence_tokens.safetensors") for code in ("en", "ru")
+    )
+    masks = equal_amounts([SentenceTokens.of(read_arrays(path)) for path in paths], seed=0)
+    counted = dict(zip(("en", "ru"), masks, strict=True))
+
     def mean(code, folds):
         training = [
             text for number, text in enumerate(bundled_sentences(code), 1) if fold(0, number) == TRAINING
         ]
-        counts = Counter(token for text in training for token in vocabulary.encode(text))
+        counts = Counter(
+            token for text in compress(training, counted[code]) for token in vocabulary.encode(text)
+        )
         kept = [
             t
             for t in counts
@@ -106,14 +114,14 @@ def test_the_direction_of_text_is_the_methods_formula(planted):
         )
 
     whole, training, held_out = (
-        mean("en", folds) - mean("de", folds) for folds in ((TRAINING, HELD_OUT), (TRAINING,), (HELD_OUT,))
+        mean("ru", folds) - mean("en", folds) for folds in ((TRAINING, HELD_OUT), (TRAINING,), (HELD_OUT,))
     )
-    found = read_estimate(cached(planted, "text", "concepts/de_en/direction.safetensors"))
+    found = read_estimate(cached(planted, "text", "concepts/en_ru/direction.safetensors"))
     np.testing.assert_allclose(found.whitened, unit(whole), atol=1e-9)
-    pushed = read_array(cached(planted, "text", "concepts/de_en/normalisers.safetensors"), "direction")
+    pushed = read_array(cached(planted, "text", "concepts/en_ru/normalisers.safetensors"), "direction")
     np.testing.assert_allclose(pushed, unit(training), atol=1e-9)
     linearity = planted.table("linearity", "text").set_index("concept")
-    assert linearity.split_cosine["de_en"] == pytest.approx(cosine(training, held_out), abs=1e-6)
+    assert linearity.split_cosine["en_ru"] == pytest.approx(cosine(training, held_out), abs=1e-6)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -153,16 +161,33 @@ def test_dropping_words_from_running_text_is_refused_and_not_ignored(planted, tm
         jobs_of(planted.copy(tmp_path / "study", results=False).configure(**{key: "drop"}))
 
 
-def test_texts_of_unequal_size_are_warned_of_and_the_remedy_makes_them_equal(planted, tmp_path, capsys):
-    languages = {"en": "Germanic", "es": {"family": "Romance", "contexts": "short.txt"}}
+def test_texts_that_translate_nothing_are_counted_in_equal_amounts(planted, tmp_path):
+    languages = {"en": "Germanic", "fr": "Romance", "es": {"family": "Romance", "contexts": "short.txt"}}
     study = planted.copy(tmp_path / "study", results=False).configure(languages=languages, generation={})
     (study.path / "short.txt").write_text("\n".join(bundled_sentences("es")[:30]))
-    least = sum(fold(0, number) == TRAINING for number in range(1, 31))
-    with chdir(study.path):
-        review_data(jobs_of(study))
-        assert f"`text_sentences: {least}`" in " ".join("".join(capsys.readouterr()).split())
-        review_data(jobs_of(study.configure(text_sentences=least)))
-    assert "text_sentences" not in "".join(capsys.readouterr())
-    run_steps(study, None, "text")
-    for code in languages:
-        assert (study.path / f"results/cache/languages/{code}/text.txt").read_text().count("\n") == least
+    run_steps(study, "text", "direction", "atlas_language_tables")
+
+    def amounts(contrast):
+        return read_array(cached(study, "text", f"concepts/{contrast}/direction.safetensors"), "counts").sum(
+            1
+        )
+
+    (english, spanish), translations = amounts("en_es"), amounts("en_fr")
+    assert english == pytest.approx(spanish, rel=0.03)
+    assert translations[0] > 2 * english
+    atlas = study.table("atlas_languages", "text").set_index("language")
+    assert list(atlas.index[atlas.n_counted < atlas.n_sentences]) == ["en", "fr"]
+
+
+def test_under_text_no_probed_context_was_counted(planted):
+    folds = {mode: {fold(0, n) for n in planted.table("probe_projections", mode).context} for mode in MODES}
+    assert folds == {"pieces": {TRAINING, HELD_OUT}, "text": {HELD_OUT}}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_planted_words_are_beyond_spelling_and_a_planted_script_is_not(planted, mode):
+    """Russian is spelt in bytes, which its ciphers have too."""
+    linearity = planted.table("linearity", mode).set_index("concept")
+    assert linearity.beyond_spelling[["de_en", "en_es", "en_ru"]].tolist() == [1, 1, 0]
+    assert linearity.established[["de_en", "en_es", "en_ru"]].tolist() == [1, 1, 0]
+    assert linearity.split_cosine_enciphered["en_ru"] > 0.5

@@ -27,6 +27,11 @@ def is_equalised(w):
     return counted(w) == "text" and not sources.are_parallel(study, ends(w.concept))
 
 
+def texts_of(w):
+    """The languages of a contrast that is measured on running text."""
+    return ends(w.contrast) if counted(w) == "text" else []
+
+
 def language_files(model, codes, name):
     return [f"results/cache/models/{model}/languages/{code}/{name}" for code in codes]
 

@@ -28,10 +28,6 @@ rule language_placebo:
     shell: keys.RUN
 
 
-def texts_of(w):
-    return ends(w.contrast) if counted(w) == "text" else []
-
-
 rule contrast_placebo:
     """One contrast of counted tokens, enciphered, and with sentences swapped between its two texts."""
     input:
