@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from isogloss.data.common_words import unshared_share
 from isogloss.data.distinct import is_distinct
 from isogloss.data.sentence_tokens import SentenceTokens, equal_amounts, equalised
-from isogloss.geometry.weighting import unshared_share
+from support.scripts import bundled_sentences
 
 
 def text_of(lengths):
@@ -30,10 +31,13 @@ def test_blocks_are_runs_of_whole_sentences():
     assert counts.tolist() == [[1, 2, 0, 0], [0, 0, 3, 4]]
 
 
-def test_topics_share_their_commonest_tokens_and_languages_do_not():
-    common, rare, none = [50] * 4, [2] * 30, [0] * 30
-    assert unshared_share(np.array([common + rare + none, common + none + rare]), 4) == 0
-    assert unshared_share(np.array([[50, 50, 0, *rare], [0, 50, 50, *rare]]), 2) == 0.5
+def test_samples_share_their_commonest_words_and_languages_do_not():
+    english, spanish, portuguese = map(bundled_sentences, ("en", "es", "pt"))
+    assert unshared_share([english[:50], english[50:]]) < 0.1
+    assert unshared_share([english, [text.upper() for text in english]]) == 0
+    assert unshared_share([spanish[:50], portuguese[50:]]) > 0.3
+    assert unshared_share([["a b"] * 9, ["b c"] * 9]) == 0.5
+    assert unshared_share([["我的书"] * 9, ["书的我"] * 9]) == 0  # and not two words of three characters
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,24 @@ def seven_languages_enciphered_by_one_key(lab):
     return {"languages": languages, "words": "pieces", "relations": ["lower-upper"]}
 
 
+@placebo(XLMR, "kindred similar")
+def enciphered_families_beside_two_real_languages(lab):
+    settings = seven_languages_enciphered_by_one_key(lab)
+    return settings | {"languages": settings["languages"] | lab.language("fi", "U") | lab.language("pl", "S")}
+
+
+@placebo(XLMR, "stable")
+def english_and_chinese_written_backward(lab):
+    """Each character is still a token."""
+    words = list(map(backward, lab.tokens(r"\p{Han}{2,}", 1000)))
+    chinese = lab.language(
+        "zh",
+        words=zip(meanings(), words, strict=False),
+        sentences=["".join(words[start::40]) for start in range(40)],
+    )
+    return {"languages": lab.language("en") | chinese, "words": "pieces"}
+
+
 @placebo(XLMR, "stable probed simplices steered")
 def english_and_french_written_backward(lab):
     """One known side makes a direction. This is with single tokens."""
@@ -254,6 +272,15 @@ def bystanders_in_scripts_that_are_not_pushed(lab):
 def one_language_in_each_script(lab):
     """Leaving the Latin script raises every other one."""
     return {"languages": lab.language("en") | _other_scripts(lab), "contrasts": {"from": "en"}}
+
+
+@placebo(XLMR, "leaks spared", true="steered")
+def bystanders_enciphered_in_the_targets_script(lab):
+    garble = lab.cipher()
+    languages = (
+        lab.language("en") | lab.language("ru") | lab.garbled("fr", garble) | lab.garbled("fi", garble)
+    )
+    return {"languages": languages, "words": "pieces", "contrasts": ["en_ru"]}
 
 
 @placebo(XLMR, "spared", true="leaks")

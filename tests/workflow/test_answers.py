@@ -23,7 +23,7 @@ def directions(established=(1,), cosine=0.9, concepts=None):
 
 @pytest.mark.parametrize(
     ("established", "cosine", "verdict"),
-    [([1, 1], 0.9, "Yes"), ([1, 1], 0.17, "Partly"), ([1, 0], 0.9, "Partly"), ([0, 0], 0.9, "Not shown")],
+    [([1, 1], 0.9, "Yes"), ([1, 1], 0.17, "Partly"), ([1, 1, 0], 0.9, "Partly"), ([0, 0], 0.9, "Not shown")],
 )
 def test_stability_takes_a_large_effect_and_no_verdict_that_rests_on_it_is_firmer(
     established, cosine, verdict
@@ -32,6 +32,11 @@ def test_stability_takes_a_large_effect_and_no_verdict_that_rests_on_it_is_firme
     assert stability_verdict(linearity) == verdict
     found = similar(pd.DataFrame({"reference": ["edit"], "r": 0.8, "q": 0.001, "status": "ok"}), linearity)
     assert (found.verdict, "But" in found.sentence) == (verdict, verdict != "Yes")
+
+
+def test_a_few_real_languages_do_not_vouch_for_a_claim_about_all():
+    tests = pd.DataFrame({"reference": ["edit"], "r": 0.8, "q": 0.001, "status": "ok"})
+    assert similar(tests, directions([1, 0, 0])).verdict == "Not shown"
 
 
 @pytest.mark.parametrize(
@@ -72,9 +77,11 @@ def test_a_probe_must_be_good_and_beat_random_directions(auc, q, verdict):
 def test_families_must_hold_with_and_without_the_words_that_languages_share(p, distinct_p, verdict):
     sizes = dict.fromkeys(("within", "between", "gap", "distinct_gap", "distinct_share"), 0.5)
     families = pd.DataFrame([sizes | {"p": p, "distinct_p": distinct_p, "least_p": 0.03}])
-    catalogue = Catalogue.of(pd.DataFrame({"language": ["de"], "family": "G"}), None)
+    languages = pd.DataFrame({"language": ["de", "en", "x1", "x2"], "family": [*"GGXY"]})
+    catalogue = Catalogue.of(languages, None)
     tree = pd.DataFrame(columns=["clade", "support"])
     assert kindred(catalogue, families, tree, directions()).verdict == verdict
+    assert kindred(catalogue, families, tree, directions([0, 1, 1])).verdict == "Not shown"  # no siblings
 
 
 @pytest.mark.parametrize(
@@ -154,10 +161,17 @@ def leaks_of(shifts, spreads, placebo=0.0):
     return pd.DataFrame(per_push.leaks(pushes, random))
 
 
+SPELLING = pd.DataFrame({"language": ["b0", "b1"], "beyond_spelling": [1, 0]})
+
+
 def leak_verdict(table):
-    return leaks(
-        table, pd.DataFrame({"concept": ["de_en"], "alpha": 1, "forecast_r": 0.5}), directions()
-    ).verdict
+    fits = pd.DataFrame({"concept": ["de_en"], "alpha": 1, "forecast_r": 0.5})
+    return leaks(table, fits, directions(), SPELLING).verdict
+
+
+def test_a_leak_to_gibberish_does_not_count():
+    assert leak_verdict(leaks_of([[0, 3]], [[0.1, 0.1]])) == "Not shown"
+    assert leak_verdict(leaks_of([[2, 3]], [[0.1, 0.1]])) == "Yes"
 
 
 @pytest.mark.parametrize(
@@ -197,5 +211,7 @@ def test_the_corrected_push_must_halve_the_leak_of_a_push_that_knows_no_bystande
     sparing = pd.DataFrame(rows, columns=["source", "push", "top_bystander_shift"])
     sparing = sparing.assign(concept="de_en", target_shift=3.0, source_shift=-1.0)
     leaking = leaks_of(np.ones((10, 1)), np.full((10, 1), 0.1))
-    assert spared(sparing, leaking, directions()).verdict == verdict
-    assert "nothing to spare" in spared(sparing, leaking.assign(leaks=0), directions()).sentence
+    assert spared(sparing, leaking, directions(), SPELLING).verdict == verdict
+    assert (
+        "not put to the test" in spared(sparing, leaking.assign(leaks_to=""), directions(), SPELLING).sentence
+    )

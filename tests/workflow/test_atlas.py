@@ -236,7 +236,7 @@ def test_a_person_finds_their_language_in_the_report_by_keyboard(tmp_path, check
     assert len(find(browser, ".answer")) == len(find(browser, "figure")) == 3
     coverage = find(browser, "#coverage")[0].text
     assert f"leave them out: {ODD}." in coverage
-    assert "in a half of the vocabulary: Min Nan Chinese." in coverage
+    assert "too few tokens: Min Nan Chinese." in coverage
 
     table = study.table("atlas_languages", "m").set_index("language")
     (box,) = find(browser, "[data-widget=finder] input")

@@ -179,6 +179,16 @@ def test_texts_that_translate_nothing_are_counted_in_equal_amounts(planted, tmp_
     assert list(atlas.index[atlas.n_counted < atlas.n_sentences]) == ["en", "fr"]
 
 
+def test_a_few_sentences_are_left_out_of_the_atlas_and_cut_no_other_text(planted, tmp_path):
+    languages = {"en": "Germanic", "fr": "Romance", "es": {"family": "Romance", "contexts": "short.txt"}}
+    study = planted.copy(tmp_path / "study", results=False).configure(languages=languages, generation={})
+    (study.path / "short.txt").write_text("\n".join(bundled_sentences("es")[:6]))
+    run_steps(study, "text", "atlas_language_tables")
+    atlas = study.table("atlas_languages", "text").set_index("language")
+    assert atlas.status.to_dict() == {"en": "ok", "es": "too_few_tokens", "fr": "ok"}
+    assert atlas.n_counted[["en", "fr"]].min() > 40
+
+
 def test_under_text_no_probed_context_was_counted(planted):
     folds = {mode: {fold(0, n) for n in planted.table("probe_projections", mode).context} for mode in MODES}
     assert folds == {"pieces": {TRAINING, HELD_OUT}, "text": {HELD_OUT}}
@@ -188,6 +198,6 @@ def test_under_text_no_probed_context_was_counted(planted):
 def test_planted_words_are_beyond_spelling_and_a_planted_script_is_not(planted, mode):
     """Russian is spelt in bytes, which its ciphers have too."""
     linearity = planted.table("linearity", mode).set_index("concept")
-    assert linearity.beyond_spelling[["de_en", "en_es", "en_ru"]].tolist() == [1, 1, 0]
-    assert linearity.established[["de_en", "en_es", "en_ru"]].tolist() == [1, 1, 0]
+    assert linearity.beyond_spelling[["de_es", "de_ru", "en_ru"]].tolist() == [1, 0, 0]
+    assert linearity.established[["de_es", "de_ru", "en_ru"]].tolist() == [1, 0, 0]
     assert linearity.split_cosine_enciphered["en_ru"] > 0.5

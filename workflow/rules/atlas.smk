@@ -70,6 +70,7 @@ rule atlas_language_tables:
     input:
         **ATLAS_VECTORS,
         placebo=lambda w: language_files(w.model, study.codes, "text_placebo.tsv"),
+        text=lambda _: [f"results/cache/languages/{code}/text.txt" for code in study.codes],
         english=lambda w: (  # whether or not the study has it
             f"results/cache/models/{w.model}/languages/{ENGLISH}/vector.safetensors"
             if atlas_settings.parallel_languages(study)

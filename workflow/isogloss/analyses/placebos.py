@@ -9,6 +9,7 @@ import numpy as np
 
 from isogloss.concepts import OK
 from isogloss.data.cipher import draw_key, encipher, letter_groups
+from isogloss.data.common_words import unshared_share
 from isogloss.data.counts import Counts, count_table
 from isogloss.data.sentence_tokens import SentenceTokens
 from isogloss.geometry.arrays import Floats, Ints, Mask
@@ -23,7 +24,6 @@ from isogloss.geometry.spelling import (
     language_spelling,
 )
 from isogloss.geometry.swaps import MOST_BLOCKS, swapped_distances
-from isogloss.geometry.weighting import unshared_share
 from isogloss.geometry.whitening import Whitening
 from isogloss.seeds import HELD_OUT, generator, token_fold
 from isogloss.step import Step
@@ -34,13 +34,19 @@ Count = Callable[[Iterable[str]], Counts]  # the tokens of some words or sentenc
 TOO_FEW_TOKENS = "too_few_tokens"
 WHOLE_WORDS = "whole_words"  # the tokenizer cannot spell gibberish, so none can pass for a language
 LANGUAGE_SENTENCES, CONTRAST_SENTENCES = 500, 2000  # the most that are enciphered
-# English questions against English statements reach 0.28, and prose on other topics 0.03.
-_COMMON_TOKENS, _LEAST_UNSHARED = 20, 1 / 3
+# Two texts of one language reach 0.2: questions against news, or two short samples of Chinese.
+_LEAST_UNSHARED = 0.3
 
 
 def at_most(count: int, sentences: Sequence[str]) -> list[str]:
     """Spread evenly over the text."""
     return list(sentences[:: max(1, -(-len(sentences) // max(count, 1)))])
+
+
+def topic_cells(texts: Sequence[Sequence[str]], are_parallel: bool) -> dict[str, Any]:
+    """Whether two running texts differ by more than their topics."""
+    share = unshared_share([at_most(CONTRAST_SENTENCES, sentences) for sentences in texts])
+    return {"unshared_share": share, "beyond_topic": int(are_parallel or share >= _LEAST_UNSHARED)}
 
 
 class Placebos:
@@ -84,16 +90,7 @@ class Placebos:
         """A status and the fields of `ContrastSpelling`, from the source's and the target's."""
         return self._row(ContrastSpelling, contrast_spelling, sides, count)
 
-    def of_texts(self, texts: Sequence[SentenceTokens], draws: int, are_parallel: bool) -> dict[str, Any]:
-        """Whether two running texts differ by more than their samples, and by more than their topics."""
-        share = unshared_share(count_table([text.counts() for text in texts])[1], _COMMON_TOKENS)
-        return {
-            "p_swapped": self._swapped_p(texts, draws),
-            "unshared_share": share,
-            "beyond_topic": int(are_parallel or share >= _LEAST_UNSHARED),
-        }
-
-    def _swapped_p(self, texts: Sequence[SentenceTokens], draws: int) -> float | None:
+    def swapped_p(self, texts: Sequence[SentenceTokens], draws: int) -> float | None:
         """How often two texts are as far apart once they have exchanged blocks of sentences at random.
 
         None where they have so few sentences that no test could pass.

@@ -14,6 +14,9 @@ from isogloss.geometry.arrays import Floats, Ints, Mask, unit
 KEYS, PARTS = 5, 20
 # Gibberish has a ratio near 1, but a lucky key leaves some words whole, which takes it up to about 1.5.
 LEAST_RATIO = 2
+# Where most characters are tokens, as in Chinese, a key only reorders the tokens, and all enciphered versions
+# coincide. They count as this far apart at least, in units of the vocabulary's variance in any one direction.
+_LEAST_APART = 0.025
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def language_spelling(means: Floats) -> LanguageSpelling:
     def measured(each: Floats) -> tuple[float, float, float]:
         keys = len(each) - 1
         real, among = float(each[0, 1:].mean()), float(each[1:, 1:].sum() / keys / (keys - 1))
-        return real, among, real - LEAST_RATIO * max(among, 0)
+        return real, among, real - LEAST_RATIO * max(among, _LEAST_APART)
 
     real, among, excess = measured(distances[0])
     fewer_keys = [np.delete(np.delete(distances[0], key, 0), key, 1) for key in range(1, means.shape[1])]

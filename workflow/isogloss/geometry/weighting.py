@@ -58,18 +58,6 @@ def commonest(counts: Ints, among: Mask) -> Ints:
     return places[np.argsort(-counts[places], kind="stable")]
 
 
-def unshared_share(counts: Ints, most: int) -> float:
-    """Of the uses of a text's `most` commonest tokens, the share that lean to it: the lesser of two texts'.
-
-    Topics differ in their rarer words, and languages in their commonest ones too. `counts` is (2, tokens).
-    """
-    shares = []
-    for own, leans in zip(counts, leaning(counts), strict=True):
-        common = commonest(own, own > 0)[:most]
-        shares.append(own[common] @ leans[common] / max(own[common].sum(), 1))
-    return float(min(shares))
-
-
 def leave_pair_out(total: Floats, rows: Floats, weights: Floats) -> Floats:
     """Each token pair's projection on the direction of all other tokens.
 

@@ -42,6 +42,10 @@ def by_share(passed: int, tested: int) -> str:
     return YES if passed >= _NEARLY_ALL * tested else PARTLY if passed else NO
 
 
+def by_majority(passed: int, tested: int) -> str:
+    return by_share(passed, tested) if 2 * passed > tested else NO
+
+
 def of_contrasts(table: pd.DataFrame) -> pd.DataFrame:
     return table[table.concept.map(is_contrast).astype(bool)]
 
@@ -61,18 +65,18 @@ def no_firmer_than(ground: str, answer: Answer, reason: str) -> Answer:
     return answer._replace(verdict=ground, sentence=f"{answer.sentence} {reason}")
 
 
-def resting_on(linearity: pd.DataFrame, answer: Answer) -> Answer:
+def resting_on(linearity: pd.DataFrame, answer: Answer, which: str = "contrasts") -> Answer:
     """For a claim about languages that gibberish, or two samples of one language, could also satisfy."""
     contrasts = of_contrasts(linearity)
     passed = int(contrasts.established.sum())
     reason = (
-        f"But an established direction is found for {passed} of {len(contrasts)} contrasts"
+        f"But an established direction is found for {passed} of {len(contrasts)} {which}"
         if passed < len(contrasts)
         else "But the contrasts' directions are weak"
     )
-    return no_firmer_than(
-        stability_verdict(linearity), answer, f"{reason}, so this may come from spelling or sampling."
-    )
+    # The claim is tested on all the languages at once, so a few real ones cannot vouch for it.
+    ground = NO if by_majority(passed, len(contrasts)) == NO else stability_verdict(linearity)
+    return no_firmer_than(ground, answer, f"{reason}, so this may come from spelling or sampling.")
 
 
 def listed(names: pd.Series) -> str:

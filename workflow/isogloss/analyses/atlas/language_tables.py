@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from isogloss.analyses.atlas import CROSSFIT, SHUFFLED, TOKEN_COUNTS, TOO_FEW_TOKENS
-from isogloss.analyses.atlas.placing import Atlas, Vector, has_both_halves
+from isogloss.analyses.atlas.placing import Atlas, Vector
 from isogloss.analyses.inference import with_q
-from isogloss.analyses.placebos import Placebos
+from isogloss.analyses.placebos import Placebos, topic_cells
 from isogloss.analyses.spelling import beyond_spelling
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
-from isogloss.data.sentence_tokens import SentenceTokens
+from isogloss.data.sentence_tokens import SentenceTokens, read_text
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.atlas import neighbours, own_half_is_nearest
 from isogloss.geometry.resampling import LEVEL
@@ -41,10 +41,10 @@ def _length(vector: Vector) -> float | None:
     return int(vector["n_running"]) / int(vector["n_sentences"]) if vector["n_running"] else None
 
 
-def _text_cells(vector: Vector, english: Vector | None) -> Row:
+def _text_cells(vector: Vector, english: Vector | None, is_usable: bool) -> Row:
     own, usual = _length(vector), _length(english) if english else None
     return {
-        "status": TOO_FEW_LANGUAGES if has_both_halves(vector) else TOO_FEW_TOKENS,
+        "status": TOO_FEW_LANGUAGES if is_usable else TOO_FEW_TOKENS,
         "n_sentences": int(vector["n_sentences"]),
         "n_tokens": len(vector["ids"]),
         "n_counted": len(vector["lengths"]),
@@ -89,11 +89,15 @@ def _placebo_cells(step: Step, atlas: Atlas, nearest: Mapping[str, str]) -> dict
     spelling = beyond_spelling({code: read_table(step.inputs[f"placebo/{code}"])[0] for code in nearest})
     placebos, pairs = Placebos(step), {code: tuple(sorted((code, other))) for code, other in nearest.items()}
     tests = {
-        pair: placebos.of_texts(
-            [SentenceTokens.of(atlas.vectors[code]) for code in pair],
-            step.settings["shuffles"],
-            any({*pair} <= {*codes} for codes in step.settings["translations"]),
-        )
+        pair: {
+            "p_swapped": placebos.swapped_p(
+                [SentenceTokens.of(atlas.vectors[code]) for code in pair], step.settings["shuffles"]
+            ),
+            **topic_cells(
+                [read_text(step.inputs[f"text/{code}"]) for code in pair],
+                any({*pair} <= {*codes} for codes in step.settings["translations"]),
+            ),
+        }
         for pair in set(pairs.values())
     }
     corrected = benjamini_hochberg([tests[pair]["p_swapped"] for pair in pairs.values()])
@@ -126,7 +130,9 @@ def run(step: Step) -> None:
             **dict.fromkeys(_COLUMNS),
             "language": code,
             **languages[code],
-            **_text_cells(vector, english if code in step.settings["parallel"] else None),
+            **_text_cells(
+                vector, english if code in step.settings["parallel"] else None, code in atlas.usable
+            ),
             **placed.get(code, {}),
             **placebos.get(code, {}),
         }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -19,37 +20,38 @@ from isogloss.storage.arrays import read_arrays
 Vector = Mapping[str, Any]  # the arrays of one `vector.safetensors`
 
 
-def has_both_halves(vector: Vector) -> bool:
+# A text that is under both would cut all the others down to noise.
+_SHORT_TOKENS, _SHORT_SHARE = 500, 0.25
+
+
+def _has_both_halves(vector: Vector) -> bool:
     return bool(0 < vector["in_second"].sum() < len(vector["ids"]))
 
 
 @dataclass(frozen=True)
 class Atlas:
     vectors: dict[str, Vector]
+    usable: list[str]  # sorted by code: in the order of their families, ties would favour Glottolog
 
     @classmethod
     def read(cls, step: Step) -> "Atlas":
         paths = step.each("vectors")
         vectors: dict[str, Vector] = {code: read_arrays(paths[code]) for code in sorted(paths)}
-        if step.settings["equalised"]:
-            usable, means = (
-                {code: each for code, each in vectors.items() if has_both_halves(each)},
-                Means(step),
-            )
-            texts = equalised(list(map(SentenceTokens.of, usable.values())), step.settings["seed"])
+        usable = [code for code, vector in vectors.items() if _has_both_halves(vector)]
+        if step.settings["equalised"] and usable:
+            lengths = {code: len(vectors[code]["tokens"]) for code in usable}
+            least = min(_SHORT_TOKENS, _SHORT_SHARE * median(lengths.values()))
+            usable, means = [code for code in usable if lengths[code] >= least], Means(step)
+            texts = equalised([SentenceTokens.of(vectors[code]) for code in usable], step.settings["seed"])
             vectors |= {
-                code: {**usable[code], **means.of(text)} for code, text in zip(usable, texts, strict=True)
+                code: {**vectors[code], **means.of(text)} for code, text in zip(usable, texts, strict=True)
             }
-        return cls(vectors)
+        return cls(vectors, [code for code in usable if _has_both_halves(vectors[code])])
 
-    @cached_property
+    @property
     def codes(self) -> list[str]:
-        """Of the languages that have a place. One alone has none, since it is its own centre.
-
-        They are sorted by code: in the order of their families, ties would fall in favour of Glottolog.
-        """
-        usable = [code for code, vector in self.vectors.items() if has_both_halves(vector)]
-        return usable if len(usable) > 1 else []
+        """Of the languages that have a place. One alone has none, since it is its own centre."""
+        return self.usable if len(self.usable) > 1 else []
 
     def each(self, name: str) -> list[Any]:
         return [self.vectors[code][name] for code in self.codes]

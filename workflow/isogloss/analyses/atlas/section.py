@@ -19,6 +19,7 @@ from isogloss.report.sections import (
     Answer,
     Section,
     Widget,
+    by_majority,
     by_share,
     listed,
     no_firmer_than,
@@ -59,7 +60,7 @@ def _resting_on(atlas_languages: pd.DataFrame, answer: Answer) -> Answer:
     """Gibberish keeps its likeness to related gibberish, and so can draw the family tree too."""
     passed, count = int(atlas_languages.known_apart.sum()), len(atlas_languages)
     reason = f"But only {passed} of the {count} languages are known apart, so this may come from spelling."
-    return no_firmer_than(by_share(passed, count), answer, reason)
+    return no_firmer_than(by_majority(passed, count), answer, reason)
 
 
 def _fit_sentence(subset: str, fits: pd.DataFrame) -> str:
@@ -133,7 +134,7 @@ def family_or_script(
 def _warnings(atlas_languages: pd.DataFrame, atlas_map: pd.DataFrame) -> Iterator[str]:
     table = atlas_languages
     faults = {
-        "Left out of the atlas, with no tokens in a half of the vocabulary": table.status == TOO_FEW_TOKENS,
+        "Left out of the atlas, since their texts have too few tokens": table.status == TOO_FEW_TOKENS,
         f"Over {_MANY_UNKNOWN:.0%} of the tokens are the unknown one, which has no part in a vector and "
         "makes text look cheap": table.unknown_share > _MANY_UNKNOWN,
         "Only part of these texts is counted, so that all have as many tokens as the shortest": (

@@ -13,7 +13,7 @@ PRINTED = {
     "generation_success_residual": "  difference of means",
     "generation_success_random": "  a random direction as long",
     "generation_floor": "  floor: fluent text on another topic",
-    "generation_ceiling": "  ceiling: fluent text on the topic",
+    "generation_ceiling": "  ceiling: fluent text",
 }
 
 

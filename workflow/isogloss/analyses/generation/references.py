@@ -1,6 +1,6 @@
 """Sets one contrast's budget of new tokens, and cuts fluent sentences to it for the ceiling and the floor.
 
-The ceiling is the share of fluent, on-topic texts that the judges pass. The floor is the share of the same
+The ceiling is the share of fluent texts that the judges pass. The floor is the share of the same
 texts that they pass as answers to prompts on other topics.
 """
 
@@ -28,11 +28,11 @@ def _tokens_a_letter(vocabulary: Vocabulary, texts: Iterable[str]) -> float:
 def token_budget(
     vocabulary: Vocabulary, new_tokens: int, english: Iterable[str], languages: Iterable[Iterable[str]]
 ) -> int:
-    """`new_tokens` times the whole number of tokens that the costliest language takes for one in English."""
+    """`new_tokens` times the tokens that the costliest language takes for one in English, rounded."""
     cost = max(_tokens_a_letter(vocabulary, texts) for texts in languages) / _tokens_a_letter(
         vocabulary, english
     )
-    return min(new_tokens * max(int(cost), 1), _MOST_NEW_TOKENS)
+    return min(new_tokens * max(round(cost), 1), _MOST_NEW_TOKENS)
 
 
 def cut(vocabulary: Vocabulary, text: str, budget: int) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES
 from isogloss.analyses.hierarchy.splits import WELL_SUPPORTED, splits_of
-from isogloss.concepts import OK
+from isogloss.concepts import OK, ends
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
@@ -22,6 +22,7 @@ from isogloss.report.sections import (
     Widget,
     by_share,
     listed,
+    of_contrasts,
     resting_on,
 )
 from isogloss.seeds import HELD_OUT
@@ -88,7 +89,10 @@ def kindred(
     else:
         sentence += f"the gap is {test.distinct_gap:z.3f} ({stated('p', test.distinct_p)})."
     verdict = YES if test.p < LEVEL and test.distinct_p < LEVEL else NO
-    return resting_on(linearity, Answer(verdict, sentence + splits, f"gap {test.gap:z.3f}"))
+    answer = resting_on(linearity, Answer(verdict, sentence + splits, f"gap {test.gap:z.3f}"))
+    contrasts, family = of_contrasts(linearity), catalogue.languages.family
+    siblings = contrasts[[family[a] == family[b] for a, b in map(ends, contrasts.concept)]]
+    return resting_on(siblings, answer, "contrasts within a family") if len(siblings) else answer
 
 
 def orthogonal(hierarchy: pd.DataFrame) -> Answer:

@@ -9,12 +9,13 @@ PRINTED = {
     "median_top_bystander_shift": "  of the top bystander's",
     "median_placebo_shift": "  of the top placebo's",
     "leaking_pushes": "pushes that leak",
-    "median_bystander_r": "bystanders' shifts against their forecast, r",
+    "median_forecast_r": "bystanders' shifts against their forecast, r",
 }
 
 
 def measures(leaks: Rows, leakage_fit: Rows) -> Iterator[Measure]:
-    yield median_of("median_bystander_r", strongest(leakage_fit), "forecast_r", COSINE)
+    yield median_of("median_bystander_r", strongest(leakage_fit), "r_bystanders", COSINE)
+    yield median_of("median_forecast_r", strongest(leakage_fit), "forecast_r", COSINE)
     for column in ("target_shift", "top_bystander_shift", "placebo_shift"):
         yield median_of(f"median_{column}", leaks, column, ANY)
     yield count_of("leaking_pushes", leaks, lambda row: row["leaks"] == "1")

@@ -5,7 +5,16 @@ import pandas as pd
 
 from isogloss.analyses.leakage.roles import LUCK, PLACEBO, TARGET
 from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import NO, UNMEASURED, Answer, Section, Widget, by_share, of_contrasts
+from isogloss.report.sections import (
+    NO,
+    UNMEASURED,
+    Answer,
+    Section,
+    Widget,
+    by_majority,
+    by_share,
+    of_contrasts,
+)
 
 _PUSH = ["concept", "source"]
 
@@ -52,15 +61,21 @@ def _beyond_chance(pushes: int, chance: float) -> int:
     return 1 + int(np.searchsorted(chances.cumsum(), 1 - LEVEL, side="right"))
 
 
-def _leaking(leaks: pd.DataFrame, linearity: pd.DataFrame) -> tuple[pd.DataFrame, int]:
-    """The pushes that leak along an established direction, and how many it takes to count."""
-    return leaks[(leaks.leaks == 1) & _established(leaks, linearity)], _beyond_chance(len(leaks), LUCK)
+def _leaking(
+    leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
+) -> tuple[pd.DataFrame, int]:
+    """The pushes that count as leaking, and how many it takes. Gibberish in the target's script rises too."""
+    known = set(spelling.language[spelling.beyond_spelling == 1])
+    to_a_language = [not known.isdisjoint(str(codes).split()) for codes in leaks.leaks_to]
+    return leaks[_established(leaks, linearity) & np.array(to_a_language)], _beyond_chance(len(leaks), LUCK)
 
 
-def leaks(leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
+def leaks(
+    leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
+) -> Answer:
     if leaks.empty:
         return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
-    leaking, needed = _leaking(leaks, linearity)
+    leaking, needed = _leaking(leaks, linearity, spelling)
     sentence = (
         f"The bystander that shifts most does so by a median of {leaks.top_bystander_shift.median():+z.1f}. "
         f"Random pushes of the same length reach {leaks.random_shift.median():+z.1f}"
@@ -69,7 +84,8 @@ def leaks(leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFram
         sentence += f", and tokens of no language in the study {leaks.placebo_shift.median():+z.1f}"
     sentence += (
         f". Some bystander shifts more than the two together in {leaks.leaks.sum()} of {len(leaks)} pushes, "
-        f"{len(leaking)} of them along an established direction. Luck gives that to about one push in forty, "
+        f"{len(leaking)} of them along an established direction and to a language that is told from "
+        "gibberish. Luck gives that to about one push in forty, "
         f"so it takes {needed} to count."
     )
     if len(leaking) >= needed and len(own := leaking[leaking.target_shift > 0]):
@@ -84,13 +100,15 @@ def leaks(leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFram
     return Answer(verdict, sentence, f"{len(leaking)} of {len(leaks)} pushes")
 
 
-def spared(sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame) -> Answer:
+def spared(
+    sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
+) -> Answer:
     if sparing.empty or leaks.empty:
         return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
-    leaking, needed = _leaking(leaks, linearity)
+    leaking, needed = _leaking(leaks, linearity, spelling)
     own = sparing.merge(leaking[_PUSH], on=_PUSH)
     if len(leaking) < needed or own.empty:
-        return Answer(NO, "The paper's push is not shown to leak, so there is nothing to spare.")
+        return Answer(NO, "The paper's push is not shown to leak, so sparing is not put to the test.")
     pushes = own.pivot(index=_PUSH, columns="push")
     target, aside = pushes.target_shift, pushes.top_bystander_shift
     share = aside / target.where(target > 0)
@@ -109,7 +127,7 @@ def spared(sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame) 
             f" The corrected push no longer lowers the source, so the target's lead over it is "
             f"{lead.spared:z.1f} instead of {lead.paper:z.1f}."
         )
-    verdict = by_share(passed, len(leaking)) if 2 * passed > len(leaking) else NO
+    verdict = by_majority(passed, len(leaking))
     return Answer(verdict, sentence, f"{passed} of {len(leaking)} leaking pushes")
 
 

@@ -16,7 +16,7 @@ from isogloss.concepts import ends, is_contrast
 from isogloss.data.crossfit import training_tokens
 from isogloss.data.pairs import read_pairs
 from isogloss.geometry.arrays import Floats, Ints
-from isogloss.geometry.leakage import log_mass_change, shifts
+from isogloss.geometry.leakage import log_mass_change
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
 from isogloss.storage.arrays import read_arrays
@@ -86,7 +86,7 @@ def _push_rows(
         code: sets[code].held_out.ids[own] for code, own in unseen.items() if own.sum() >= LEAST_WORDS
     }
     known = {code: sets[code].training for code in measured if len(sets[code].training)}
-    forecasts = dict(zip(known, head.scale * shifts(products, known.values(), trial.ordinary), strict=True))
+    forecasts = dict(zip(known, trial.shifts(products, known.values()), strict=True))
     for code, shift in zip(measured, trial.shifts(products, measured.values()), strict=True):
         rows, own = sets[code].held_out, unseen[code]
         along = head.scale * (rows.whitened @ direction)[own]

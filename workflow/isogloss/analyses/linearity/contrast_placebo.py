@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from isogloss.analyses.placebos import CONTRAST_SENTENCES, Placebos, at_most
+from isogloss.analyses.placebos import CONTRAST_SENTENCES, Placebos, at_most, topic_cells
 from isogloss.data.counts import TEXT
 from isogloss.data.selection import KEPT
 from isogloss.data.sentence_tokens import SentenceTokens, equal_amounts, read_text
@@ -33,7 +33,8 @@ def _of_text(step: Step, vocabulary: Vocabulary) -> Row:
     counted = [text.only(own) for text, own in zip(texts, kept, strict=True)]
     return {
         **placebos.of_contrast(fewer, partial(count_text, vocabulary)),
-        **placebos.of_texts(counted, step.settings["resamples"], not step.settings["equalised"]),
+        "p_swapped": placebos.swapped_p(counted, step.settings["resamples"]),
+        **topic_cells(sides, not step.settings["equalised"]),
     }
 
 

@@ -50,7 +50,12 @@ def stable(catalogue: Catalogue, linearity: pd.DataFrame, spelling: pd.DataFrame
     sentence += " or topic." if contrasts.words.iloc[0] == TEXT else "."
     if len(unknown := spelling.language[spelling.beyond_spelling == 0]):
         sentence += f" Not told from gibberish: {listed(unknown.map(catalogue.name))}."
-    size = f"{_strength(cosines.median())}, cosine {cosines.median():z.2f}"
+    topical = tested[(tested.q < LEVEL) & (tested.beyond_spelling == 1) & (tested.established == 0)]
+    if len(topical):
+        sentence += f" These share their commonest words, as two topics would: {listed(topical.concept)}."
+    size = f"{tested.established.sum()} of {len(contrasts)}"
+    if pd.notna(cosine := cosines[tested.established == 1].median()):
+        size += f", {_strength(cosine)}: cosine {cosine:z.2f}"
     return Answer(stability_verdict(linearity), sentence, size)
 
 

@@ -53,7 +53,8 @@ LABELS = {
         "median_top_bystander_shift": "Shift of the top bystander's words, median",
         "median_placebo_shift": "Shift of the top placebo's tokens, median",
         "leaking_pushes": "Pushes that leak",
-        "median_bystander_r": "Bystanders' shifts against their forecast, median r",
+        "median_bystander_r": "Bystanders' change in log mass against their shift, median r",
+        "median_forecast_r": "Bystanders' shifts against their forecast, median r",
     },
     "generation": {
         **{
@@ -65,7 +66,7 @@ LABELS = {
             for method, name in METHOD_NAMES.items()
         },
         "generation_floor": "Fluent text on another topic that the judges pass",
-        "generation_ceiling": "Fluent text on the topic that the judges pass",
+        "generation_ceiling": "Fluent text that the judges pass",
     },
     "atlas": {
         "atlas_known_languages": "Languages known apart",
