@@ -93,9 +93,8 @@ onstart:
 
 
 onsuccess:
-    keys.tidy()
+    keys.finish(has_failed=False)
 
 
 onerror:
-    keys.tidy()
-    keys.report_failure()
+    keys.finish(has_failed=True)

@@ -1,9 +1,11 @@
 """A finished study, for notebooks. docs/api.md has examples."""
 
+import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +37,23 @@ class Direction:
     push: Floats  # λ̄ = Σ⁻¹γ̄: add it to a state
 
 
+def _require_name(given: object, kind: str, example: str) -> None:
+    if not isinstance(given, str):
+        raise UserError(f"Give the {kind} by its name, {example}, and not as a {type(given).__name__}.")
+
+
 class Results:
     """Whatever it hands out matches its record. A result that is out of date comes with a warning."""
 
     def __init__(self, folder: str | Path = ".") -> None:
+        if not isinstance(folder, str | os.PathLike):
+            raise UserError(
+                f"Results takes the folder of a study, and not a {type(folder).__name__}. To measure a "
+                "model, save it with `save_pretrained`, name that folder in a study's config, and run the "
+                "study."
+            )
         self.folder = Path(folder).expanduser().resolve()
-        if not self.folder.is_dir():
+        if not os.path.isdir(self.folder):
             raise UserError(f"There is no folder {self.folder}. Give a study.")
         with chdir(self.folder):
             self._study = load_settings()
@@ -76,12 +89,13 @@ class Results:
         models = among or self.models
         if name is None and len(models) == 1:
             return models[0]
-        if name not in models:
+        if not isinstance(name, str) or name not in models:
             raise UserError(f"Give `model=` one of {', '.join(models)}.")
         return str(name)
 
     def _signed(self, concept: str) -> tuple[str, int]:
         """`fr_en` is `en_fr`, backwards."""
+        _require_name(concept, "concept", "such as en_de or male-female")
         backwards = "_".join(reversed(concept.split("_")))
         if not {concept, backwards} & set(self.concepts):
             if not self.concepts:
@@ -95,6 +109,7 @@ class Results:
 
     def table(self, name: str, model: str | None = None, variant: str | None = None) -> pd.DataFrame:
         """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
+        _require_name(name, "table", "such as linearity")
         if variant is not None and variant not in self._study.variants:
             raise UserError(
                 f"The study has no variant {variant}. It has: {', '.join(self._study.variants) or 'none'}."
@@ -121,21 +136,23 @@ class Results:
         """The study's own transformers model, on a GPU if there is one, and its tokenizer."""
         from isogloss.model.notebook import load_with_tokenizer
 
-        if (model := self._model(model)) not in self._loaded:
-            checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
-            self._loaded[model] = load_with_tokenizer(
-                self.folder, checkpoint, self._study.models[model].precision, self._study.models[model].gpus
-            )
-        return tuple(self._loaded[model])
+        model = self._model(model)
+        checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
+        entry = self._jobs().study.models[model]
+        # The study may have run again, on other weights, since they were loaded.
+        if self._loaded.get(model, (None,))[0] != (checkpoint, entry):
+            loaded = load_with_tokenizer(self.folder, checkpoint, entry.precision, entry.gpus)
+            self._loaded[model] = (checkpoint, entry), loaded
+        return tuple(self._loaded[model][1])
 
     def score(self, texts: str | Sequence[str], concept: str, model: str | None = None) -> Floats:
         """γ̄ᵀλ(x) for each text, read where its next word would come, as in `probe_projections`."""
         from isogloss.model import forward
 
-        model, cleaned = (
-            self._model(model),
-            [clean(text) for text in ([texts] if isinstance(texts, str) else texts)],
-        )
+        listed = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
+        if not (listed and all(isinstance(text, str) for text in listed)):
+            raise UserError("Give a text or a list of texts, each as a string.")
+        model, cleaned = self._model(model), list(map(clean, listed))
         if not all(cleaned):
             raise UserError(f"Text {cleaned.index('')} is empty. Give at least a word.")
         direction, network = self.direction(concept, model), self.load(model)[0]
@@ -147,6 +164,7 @@ class Results:
 
     def layer_vectors(self, contrast: str, model: str | None = None) -> Floats:
         """(layers, width): for `en_fr`, the mean French state less the English one, entering each layer."""
+        _require_name(contrast, "contrast", "such as en_de")
         codes, model = contrast.split("_"), self._model(model)
         if len(codes) != 2 or len(set(codes) & set(self.languages)) != 2:
             self._signed(contrast)
@@ -182,6 +200,13 @@ class Results:
         """
         from isogloss.model.notebook import steered
 
+        if not hasattr(network, "get_output_embeddings"):
+            raise UserError(
+                "Give `steer` a transformers model, as `load` returns it, and not a "
+                f"{type(network).__name__}."
+            )
+        if not (isinstance(alpha, Real) and np.isfinite(alpha) and isinstance(layer, Real | None)):
+            raise UserError("Give `alpha` as one number, and `layer` as one number or None.")
         model = self._model(model)
         layer = None if pd.isna(layer) else layer  # as the `generation` table has it
         push = (

@@ -1,5 +1,6 @@
 """The error that is shown to the user without a traceback."""
 
+import errno
 from pathlib import Path
 
 # Marks the line of a job's log that says why it failed.
@@ -12,6 +13,26 @@ class UserError(Exception):
 
 def file_error(path: Path | str, line: int | None, problem: str) -> UserError:
     return UserError(f"{path}{'' if line is None else f', line {line}'}: {problem}")
+
+
+_FULL = "Free some space, as `isogloss clean` does. Nothing that was finished is lost."
+_REMEDIES = {
+    errno.ENOSPC: f"The disk is full. {_FULL}",
+    errno.EDQUOT: f"Your quota is used up. {_FULL}",
+    errno.EROFS: "This file system is read-only here. Work on a copy of the study, or from another node.",
+    errno.ENAMETOOLONG: "A name is too long for this file system. Shorten it.",
+    **dict.fromkeys(
+        (errno.EACCES, errno.EPERM),
+        "You have no permission for it, as happens where it is another person's. Its owner can share it with "
+        "`chmod -R g+rwX`, and should run isogloss under `umask 002`. Or work on a copy of the study.",
+    ),
+}
+
+
+def system_cause(error: OSError) -> str | None:
+    """The cause and the remedy, for a fault of the machine that the user can mend."""
+    remedy = _REMEDIES.get(error.errno or 0)
+    return remedy and (f"{error.filename}: {remedy}" if error.filename else remedy)
 
 
 def cause_in_log(log: Path) -> str | None:

@@ -67,7 +67,7 @@ rule paper_methods:
         version=2,
         code="isogloss.paper.methods",
         study=description.stated_settings(study),
-        models=description.stated_models(study),
+        stated_models=description.stated_models(study),
         default_encoder=DEFAULT_ENCODER,
         files={"template": PACKAGE / "paper/methods.md.jinja", "known": PACKAGE / "paper/references.bib"},
         job=keys.job,

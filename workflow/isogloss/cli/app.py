@@ -12,7 +12,7 @@ import typer
 
 from isogloss import __version__
 from isogloss.caches import prepare_caches, use_caches
-from isogloss.errors import UserError
+from isogloss.errors import UserError, system_cause
 
 app = typer.Typer(
     help="Measure how a language model represents languages.",
@@ -254,18 +254,18 @@ def export(
     archive: Annotated[Path, typer.Argument(metavar="[ARCHIVE]", help="The zip file to write.")] = Path(
         "supplement.zip"
     ),
+    with_data: Annotated[
+        bool, typer.Option("--with-data", help="Pack your files whole, and not only what was read.")
+    ] = False,
+    partial: Annotated[bool, typer.Option("--partial", help="Export a study that is not finished.")] = False,
     study: StudyFolder = Path(),
 ) -> None:
-    """Pack the config, your data, tables, figures and records as an RO-Crate."""
-    from isogloss.cli.terminal import warn
-    from isogloss.provenance.audit.export import export_study
+    """Pack the config, the data that was read, tables, figures and records as an anonymous RO-Crate."""
+    from isogloss.cli.export import write_export
 
     archive = archive.absolute()
     _enter(study)
-    count, warnings = export_study(archive)
-    for warning in warnings:
-        warn(warning)
-    print(f"Wrote {archive}: {count} files, {archive.stat().st_size / 1e6:.1f} MB.")
+    write_export(archive, with_data, partial)
 
 
 def main() -> None:
@@ -275,5 +275,7 @@ def main() -> None:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     try:
         app(arguments[:split], obj=arguments[split + 1 :], prog_name="isogloss")
-    except (UserError, OSError) as error:
+    except UserError as error:
         sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {system_cause(error) or error}")

@@ -21,6 +21,7 @@ from isogloss.provenance.audit.reproduction import (
     Comparison,
     by_snapshot,
     compare,
+    lend_models,
     make_twin,
 )
 from isogloss.provenance.audit.verdict import Audit, audit
@@ -46,6 +47,7 @@ def _unpack(archive: Path, folder: Path) -> Path:
 def _reproduce(found: Audit, whole: bool) -> list[Comparison]:
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
     roots = [root for root in roots if not root.path.is_absolute()]  # an exported vector: its sources follow
+    roots = [root for root in roots if not (root.maker and root.maker.is_partial)]  # it would ask for all
     comparisons = []
     for snapshot, own in by_snapshot(found, roots).items():
         with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:
@@ -83,8 +85,11 @@ def audit_files(study: Path, files: list[Path], as_json: bool, reproduce: bool) 
     """Returns the exit status."""
     with ExitStack() as stack:
         if files and files[0].suffix == ".zip":
-            study = _unpack(files[0], Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            files = files[1:]
+            export = _unpack(files[0], Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            if reproduce:
+                with chdir(study):
+                    lend_models(export)
+            study, files = export, files[1:]
         paths = [_located(file, study) for file in files]
         stack.enter_context(chdir(study))
         found = audit(paths)

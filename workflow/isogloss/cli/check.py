@@ -16,10 +16,11 @@ from isogloss.data.selection import COGNATE, KEPT, meanings_by_outcome, select_p
 from isogloss.data.sentences import load_sentences
 from isogloss.data.words import FLAGGED, Word, contrast_sides, homograph_share
 from isogloss.errors import UserError
+from isogloss.provenance.extracts import is_extract
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
-from isogloss.study.origins import origin
+from isogloss.study.origins import origin, own_files
 from isogloss.study.wildcards import needed_languages
 
 _LOSSES = {
@@ -135,6 +136,8 @@ def _read_data(jobs: Jobs) -> tuple[dict[str, Lexicon], dict[str, Sides]]:
 
 def check_study() -> None:
     jobs = Jobs.read(load_study())
+    if any(map(is_extract, own_files(jobs.study).values())):
+        raise UserError("This is an export, which lacks the files to check. Use `isogloss audit` on it.")
     review_data(jobs, show_rows=True)
     lexicons, relations = ({}, {}) if jobs.study.is_atlas else _read_data(jobs)
     failed = False

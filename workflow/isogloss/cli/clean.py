@@ -9,8 +9,10 @@ from rich.filesize import decimal
 from isogloss import layout
 from isogloss.cli.terminal import console, counted, show_table
 from isogloss.provenance.cleaning import Cleaning, bytes_in, files_under
+from isogloss.provenance.edits import edit_notices, find_edits, keep_edits
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.locks import study_lock
+from isogloss.provenance.migration import migrate_store
 from isogloss.study.loading import load_study
 
 
@@ -21,6 +23,7 @@ def _show_holdings() -> None:
         "intermediates": files_under(layout.CACHE),
         "the store, beyond those": files_under(layout.STORE),
         "set aside in outdated/": files_under(layout.OUTDATED),
+        "your edits, in edited/": files_under(layout.EDITED),
         "logs and the rest": files_under(layout.RESULTS),
     }
     seen: set[Path] = set()
@@ -35,6 +38,18 @@ def _show_holdings() -> None:
 def clean_study(dry_run: bool) -> None:
     jobs = Jobs.read(load_study())
     with nullcontext() if dry_run else study_lock():
+        if not dry_run:
+            migrate_store(jobs.maker)
+        # An edited intermediate of a language that has left the study would be freed.
+        edits = {
+            path: name
+            for path, name in find_edits(jobs.maker).items()
+            if path == name and not jobs.maker(str(path))
+        }
+        for notice in edit_notices(edits, is_planned=dry_run):
+            console.print(notice)
+        if not dry_run:
+            keep_edits(edits)
         _show_holdings()
         cleaning = Cleaning.of(jobs)
         if cleaning.undecided:

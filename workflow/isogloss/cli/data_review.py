@@ -10,6 +10,7 @@ from isogloss.concepts import ENGLISH
 from isogloss.data.public.sources import FILE
 from isogloss.data.relations import Sides, translate_relation
 from isogloss.data.words import Word
+from isogloss.provenance.extracts import is_extract
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.jobs import Jobs
 from isogloss.study.origin_review import origin_warnings
@@ -31,7 +32,9 @@ class _Findings:
     _read: set[str] = field(default_factory=set)
 
     def is_new(self, job: Job) -> bool:
-        """So that a file is not read again for each variant."""
+        """So that a file is not read again for each variant. An extract was reviewed in its own study."""
+        if any(map(is_extract, job.files.values())):
+            return False
         settings = {name: value for name, value in job.settings.items() if name != "seed"}
         count = len(self._read)
         self._read.add(canonical([job.step, settings, job.files]))
@@ -131,7 +134,8 @@ def _review_study(jobs: Jobs, found: _Findings) -> None:
             )
         for job in filter(found.is_new, jobs.of("generation_prompts", language=questions.language)):
             _review_questions(job, found)
-    _review_similarities(jobs.one("reference_table"), found)
+    if found.is_new(job := jobs.one("reference_table")):
+        _review_similarities(job, found)
 
 
 def review_data(jobs: Jobs, show_rows: bool = False) -> None:

@@ -48,7 +48,7 @@ def export_push(asked: Asked, path: Path) -> None:
         Checkpoint.read(chosen.files["checkpoint"]),
     )
     means = {code: [str(file := chosen.files[f"layers/{code}"]), sha256(file)] for code in ends}
-    about = model_labels(checkpoint) | {
+    about = model_labels(chosen.model, json.loads(chosen.files["checkpoint"].read_bytes())) | {
         "isogloss": __version__,
         "use": f"Add it to the input of layer {layer}, counted from 0, at every position. It includes alpha.",
     }

@@ -6,12 +6,13 @@ import shlex
 import subprocess
 import sys
 import uuid
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from isogloss import layout
+from isogloss import bundle, layout
 from isogloss.caches import copy_into_study, outside_study
 from isogloss.cli import snakemake
 from isogloss.cli.data_review import review_data
@@ -26,12 +27,16 @@ from isogloss.cli.terminal import console, counted, errors, warn
 from isogloss.errors import UserError
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance import snapshots
+from isogloss.provenance.edits import edit_notices, find_edits
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
-from isogloss.provenance.launch import SAME_LAUNCH
-from isogloss.provenance.locks import in_use, study_lock
-from isogloss.provenance.outdated import set_aside_outdated
+from isogloss.provenance.launch import SAME_LAUNCH, Launch
+from isogloss.provenance.locks import left_locked, study_lock
+from isogloss.provenance.migration import migrate_store
+from isogloss.provenance.outdated import find_outdated, outdated_notices, tidy
 from isogloss.provenance.plan import Plan, edit_notice
+from isogloss.provenance.revision import revision
+from isogloss.provenance.unfinished import report_what_is_current
 from isogloss.study.loading import load_study, read_config
 from isogloss.study.needs import DEVICE_FLAG, asked_device
 from isogloss.study.origins import own_files
@@ -66,6 +71,7 @@ class _Run:
         self.request, self.model = request, model
         self.finished = 0
         self._reported: set[str] = set()
+        self._snapshot: str | None = None
         self._read_study()
 
     def _read_study(self) -> None:
@@ -89,8 +95,29 @@ class _Run:
         local = self.words(replace(self.request, slurm=False, conda=False))
         listed = ask_snakemake(self.jobs, local) if self.request.extra else None
         show_preview(self.jobs, self.plan, self.paths, listed)
+        edits = find_edits(self.jobs.maker)
+        outdated = (path for path in find_outdated(self.plan) if path.exists() and path not in edits)
+        remade = self._outputs(self._with_restorable(edits.values()))
+        for notice in edit_notices(edits, is_planned=True) + outdated_notices(
+            outdated, remade, is_planned=True
+        ):
+            console.print(notice)
         if listed is None:
             self.warn_of_edits()
+
+    @staticmethod
+    def _outputs(jobs: Iterable[Job]) -> set[str]:
+        return {path for job in jobs for path in job.outputs.values()}
+
+    def _with_restorable(self, edited: Iterable[Path]) -> list[Job]:
+        """The jobs that are asked for, and those whose edited results the store can put back."""
+        makers = filter(None, (self.jobs.maker(str(path)) for path in edited))
+        restorable = self._outputs(job for job in makers if not self.plan.computes(job))
+        return closure(self.jobs.maker, [*self.paths, *sorted(restorable)])
+
+    def _tidy(self, remade: Iterable[Job] = ()) -> None:
+        for notice in tidy(self.plan, self._outputs(remade)):
+            console.print(notice)
 
     def check_device(self) -> None:
         """The config's `cuda` does not stop a study from being redrawn on a machine without a GPU."""
@@ -115,12 +142,14 @@ class _Run:
 
     def bring_back(self) -> None:
         """So that what is stored costs no job, and on a cluster no submission."""
-        snapshot = snapshots.take(self._config, own_files(self.jobs.study))
+        snapshot = self._snapshot = snapshots.take(self._config, own_files(self.jobs.study))
         for job in self.jobs.every:  # whatever the targets, for a study that has no store yet
             self.plan.keep(job)
             self.plan.note(job, snapshot)
-        set_aside_outdated(self.plan)
-        if restored := self.plan.bring_back(self.needed, snapshot):
+        edits = find_edits(self.jobs.maker)
+        wanted = self._with_restorable(name for path, name in edits.items() if path == name)
+        self._tidy(wanted)
+        if restored := self.plan.bring_back(wanted, snapshot):
             console.print(f"The results of {counted(len(restored), 'job')} came back from the store.")
             self.look_again()
 
@@ -139,7 +168,7 @@ class _Run:
             errors.print(f"Interrupted. {_RESUME}")
             sys.exit(130)
         if display.locked:
-            raise in_use()
+            raise left_locked()
         if status and not display.total:  # Snakemake did not get as far as a job, and has said why
             sys.exit(status)
         self.finished += display.finished
@@ -171,8 +200,12 @@ class _Run:
             self._launch(
                 replace(request, targets=["all"], extra=[*request.extra, "--conda-create-envs-only"])
             )
-        set_aside_outdated(self.plan)  # Snakemake calls no hook when the targets need no job
+        self._tidy()  # Snakemake calls no hook when the targets need no job
         return status
+
+    def report_what_is_current(self, has_failed: bool) -> None:
+        launch = Launch(**revision(bundle.ROOT), forced=[], identity="", snapshot=self._snapshot)
+        report_what_is_current(self.plan, launch, set(self.needed) if has_failed else ())
 
     def warn_of_edits(self) -> None:
         if edited := self.plan.edited(self.needed):
@@ -203,7 +236,8 @@ def run_study(request: Request, model: str | None = None) -> None:
         return
     require_programs(request)
     if _is_talkative(request):
-        sys.exit(subprocess.call(run.words(request) + ["--dry-run"] * request.dry_run))
+        with study_lock(unlocking=True) if "--unlock" in request.extra else nullcontext():
+            sys.exit(subprocess.call(run.words(request) + ["--dry-run"] * request.dry_run))
     run.check_device()
     with nullcontext() if "--nolock" in request.extra else study_lock():
         _run_and_tell(run)
@@ -211,6 +245,8 @@ def run_study(request: Request, model: str | None = None) -> None:
 
 def _run_and_tell(run: _Run) -> None:
     request, started, status = run.request, _now(), 0
+    migrate_store(run.jobs.maker)
+    run.look_again()
     run.bring_back()
     # Snakemake would take seconds to find that nothing is left.
     if "fetch" in request.targets or request.extra or run.unfinished():
@@ -219,6 +255,7 @@ def _run_and_tell(run: _Run) -> None:
         done = f"Finished {counted(run.finished, 'job')} in {_now() - started}."
         console.print(done if run.finished else f"Nothing to do for {', '.join(request.targets)}.")
     run.warn_of_idle_gpus(started)
+    run.report_what_is_current(has_failed=bool(status))
     show_headlines(run.jobs, run.plan)
     console.print(f"Results: {layout.RESULTS.absolute()}")
     if layout.REPORT.exists():

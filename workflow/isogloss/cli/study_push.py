@@ -15,8 +15,8 @@ from isogloss.cli.terminal import errors, warn
 from isogloss.concepts import contrast_name
 from isogloss.errors import UserError
 from isogloss.model.token_ids import TokenIds
+from isogloss.provenance.audit.guard import not_current
 from isogloss.provenance.jobs import Jobs
-from isogloss.provenance.plan import Plan
 from isogloss.storage.tables import read_table
 from isogloss.study.loading import load_study
 
@@ -43,13 +43,8 @@ class ChosenPush:
     setting: Setting
 
 
-def _is_current(jobs: Jobs, plan: Plan, path: str) -> bool:
-    return bool((job := jobs.maker(path)) and plan.status(job).current)
-
-
 def _bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
-    plan = Plan(jobs.maker)
-    if lacking := [path for path in paths if not _is_current(jobs, plan, path)]:
+    if lacking := list(map(str, not_current(list(map(Path, paths)), jobs))):
         errors.print("Computing what the study lacks for this.")
         words = [sys.executable, "-P", "-m", "isogloss", "run", *lacking]
         if subprocess.run(words, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
@@ -87,9 +82,8 @@ def _push_files(jobs: Jobs, model: str, source: str, target: str, method: str) -
 
 def _tried_settings(jobs: Jobs, model: str, method: str) -> Rows:
     """The study's scores for this method or, for one that it has not tried, for the plain difference."""
-    plan = Plan(jobs.maker)
     for path in (job.outputs["generation"] for job in jobs.of("generation_tables", model=model)):
-        if _is_current(jobs, plan, path):
+        if not not_current([Path(path)], jobs):
             scored = [row for row in read_table(Path(path)) if row["training_share"]]
             return where(scored, method=method) or (
                 where(scored, method=RESIDUAL) if method in _BY_LAYER else []

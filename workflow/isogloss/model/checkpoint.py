@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,8 +18,18 @@ ADAPTER_WEIGHTS = "adapter_model.safetensors"
 TEMPLATE_FILE = "chat_template.jinja"
 QUANTISER_FILES = {"hf_quant_config.json", "quant_config.json", "quantize_config.json"}
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt")
-_SMALL_SUFFIXES = (".json", ".txt", ".model", ".tiktoken", ".spm", ".codes")
-_IRRELEVANT = ("generation_config.json", "trainer_state.json", "pytorch_model.bin.index.json")
+# Besides weights, all that transformers, peft and the sentence encoder read. A test holds it to the first.
+_READ = re.compile(
+    r"(.+/|adapter_|sentence_bert_|hf_quant_|quant_|quantize_)?config\.json|modules\.json"
+    r"|model\.safetensors\.index\.json|.*\.(safetensors|model|tiktoken|spm|codes)"
+    r"|(tokenizer.*|special_tokens_map|added_tokens|chat_template|tekken|.*vocab.*)\.json"
+    r"|(byte_maps|emoji|normalizer|word_pronunciation|word_shape)\.json|(vocab|merges|dict)\.txt"
+)
+
+
+def is_read(name: str) -> bool:
+    """Whether loading a model may read this file of its folder. Notes and logs there change no result."""
+    return bool(_READ.fullmatch(name.removeprefix("base/")))
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,8 @@ class Checkpoint:
     def of(cls, members: Mapping[str, Any]) -> "Checkpoint":
         """From its file's members, which a record has too."""
         base = members.get("base")
-        return cls(members["source"], members["commit"], members["files"], cls.of(base) if base else None)
+        files = {name: checksum for name, checksum in members["files"].items() if is_read(name)}
+        return cls(members["source"], members["commit"], files, cls.of(base) if base else None)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
@@ -71,7 +83,7 @@ class Checkpoint:
 def small_files(names: Iterable[str]) -> list[str]:
     """The config, the tokenizer's files and the index of shards, among a checkpoint's files."""
     top_level = (name for name in names if "/" not in name and not name.startswith("."))
-    return sorted(name for name in top_level if name.endswith(_SMALL_SUFFIXES) and name not in _IRRELEVANT)
+    return sorted(name for name in top_level if is_read(name) and not name.endswith(".safetensors"))
 
 
 def is_adapter(names: Collection[str]) -> bool:

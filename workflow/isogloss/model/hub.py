@@ -1,6 +1,5 @@
 """Finds a model in its folder, or downloads it from the Hub at a commit that the study keeps."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +15,6 @@ from huggingface_hub.errors import (
     RevisionNotFoundError,
 )
 
-from isogloss import layout
 from isogloss.errors import UserError
 from isogloss.model.checkpoint import (
     ADAPTER_CONFIG,
@@ -29,6 +27,7 @@ from isogloss.model.checkpoint import (
     small_files,
     weight_files,
 )
+from isogloss.model.pins import is_lost_folder, kept_commit, lost_folder
 from isogloss.provenance.hashes import content_hash
 
 
@@ -72,19 +71,11 @@ def _resolve(source: str, revision: str | None) -> str:
     return str(HfApi().model_info(source, revision=revision).sha)
 
 
-def _kept_commit(source: str, revision: str | None) -> str:
-    kept = layout.COMMITS / hashlib.sha256(f"{source}@{revision}".encode()).hexdigest()[:16]
-    if not kept.exists():
-        commit = _resolve(source, revision)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        layout.partial(kept).write_text(commit)
-        layout.partial(kept).replace(kept)
-    return kept.read_text()
-
-
 def _listing(source: str, revision: str | None) -> tuple[str, list[str]]:
+    if is_lost_folder(source, revision):
+        raise UserError(f"{(fault := lost_folder(source))[0].upper()}{fault[1:]}")
     with _explained(source):
-        commit = _kept_commit(source, revision)
+        commit = kept_commit(source, revision, lambda: _resolve(source, revision))
         if constants.HF_HUB_OFFLINE:
             return commit, names_in(Checkpoint(source, commit, {}).folder())
         return commit, [file.rfilename for file in HfApi().model_info(source, revision=commit).siblings or []]

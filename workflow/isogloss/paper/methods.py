@@ -38,7 +38,7 @@ class _Bibliography:
         owner, _, title = model["source"].rpartition("/")
         if not model["commit"]:
             return self.add(
-                f"model-{macro_name(name)}", key=title, title=title, howpublished="A local checkpoint"
+                f"model-{macro_name(name)}", key=name, title=name, howpublished="A local checkpoint"
             )
         published = f"Hugging Face model {model['source']}, revision {model['commit'][:12]}"
         return self.add(
@@ -89,11 +89,8 @@ def _generation(step: Step, records: Iterable[Record], bibliography: _Bibliograp
 
 
 def _shown(model: Record) -> Record:
-    """A folder by its name alone: its path says who made the study, which a blind review must not."""
-    source, commit = model["source"], model["commit"]
-    where = (
-        f"{source}, revision {commit[:12]}" if commit else f"{source.rpartition('/')[2]}, from a local folder"
-    )
+    """A folder goes unnamed: its path may say who made the study, which a blind review must not."""
+    where = f"{model['source']}, revision {model['commit'][:12]}" if model["commit"] else "a local checkpoint"
     return {"where": where, "base": _shown(model["base"]) if "base" in model else None}
 
 
@@ -109,7 +106,7 @@ def run(step: Step) -> None:
         (model,) = (read_record(path) or {})["models"].values()
         models.append(
             _shown(model)
-            | step.settings["models"][name]
+            | step.settings["stated_models"][name]
             | {"name": name, "key": bibliography.add_model(name, model)}
         )
     versions = sorted(

@@ -9,11 +9,16 @@ from isogloss import layout
 from isogloss.storage.drafts import drafting
 
 LARGE_BYTES = 1 << 20
+_KNOWN: dict[tuple[int, str], str] = {}  # for a study that this process cannot write to
 
 
 def sha256(path: Path | str) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def bytes_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _sealed(stamp: str, checksum: str) -> str:
@@ -33,12 +38,14 @@ def content_hash(path: Path | str) -> str | None:
     if status.st_size < LARGE_BYTES:
         return sha256(path)
     stamp = f"{status.st_ino} {status.st_size} {status.st_ctime_ns} {status.st_mtime_ns}"
+    if known := _KNOWN.get((status.st_dev, stamp)):
+        return known
     memory = layout.REMEMBERED_HASHES / f"{status.st_ino}-{status.st_size}"
     with suppress(OSError, ValueError):
         remembered = memory.read_text()
         if remembered == _sealed(stamp, remembered[:64]):
             return remembered[:64]
-    checksum = sha256(path)
+    checksum = _KNOWN[status.st_dev, stamp] = sha256(path)
     with suppress(OSError), drafting(memory) as draft:
         draft.write_text(_sealed(stamp, checksum))
     return checksum

@@ -4,20 +4,21 @@ Snakemake compares times. So every job has one more input, `due`: a file that ea
 `ancient()` for a job that is current, and otherwise it is newer than the job's outputs.
 """
 
+import os
+import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
 from snakemake.io import ancient, local
 
-from isogloss import layout
 from isogloss.provenance.job import avoiding
-from isogloss.provenance.launch import shell_command
-from isogloss.provenance.outdated import set_aside_outdated
+from isogloss.provenance.launch import SAME_LAUNCH, shell_command
+from isogloss.provenance.outdated import tidy
 from isogloss.provenance.plan import Plan
 from isogloss.provenance.rules import Scope
 from isogloss.provenance.staleness import staleness_of
-from isogloss.provenance.unfinished import report_failure
+from isogloss.provenance.unfinished import report_what_is_current
 from isogloss.study.snakefile import Opened
 from isogloss.study.wildcards import wildcard_values
 
@@ -74,10 +75,15 @@ class Keys:
         return avoiding(self._rules.maker, list(map(str, paths)), lambda job: job.step == step)
 
     def tidy(self) -> None:
-        """For when a launch starts, and when it ends."""
-        set_aside_outdated(Plan(self._rules.maker))
+        """For when a launch starts."""
+        asked = {path for job in self._shared.asked for path in job.outputs.values()}
+        for notice in tidy(Plan(self._rules.maker), asked):
+            print(notice, file=sys.stderr, flush=True)
 
-    def report_failure(self) -> None:
-        """Snakemake builds no report after a failure, but the other models' results are worth one."""
-        if (report := self._rules.maker(str(layout.REPORT))) in self._shared.asked:
-            report_failure(Plan(self._rules.maker), report, self._shared.launch)
+    def finish(self, has_failed: bool) -> None:
+        """For when a launch ends. `isogloss run` may launch several times, and reports after the last."""
+        for notice in tidy(Plan(self._rules.maker)):
+            print(notice, file=sys.stderr, flush=True)
+        if SAME_LAUNCH not in os.environ:
+            tried = self._shared.asked if has_failed else ()
+            report_what_is_current(Plan(self._rules.maker), self._shared.launch, tried)

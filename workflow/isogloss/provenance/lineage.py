@@ -8,7 +8,6 @@ from typing import Any
 
 from isogloss import bundle, layout
 from isogloss.errors import UserError
-from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
@@ -108,12 +107,9 @@ def lineage(
     return {"models": models, "sources": dict(sorted(sources.items()))}
 
 
-def model_labels(checkpoint: Checkpoint) -> dict[str, str]:
-    """For a file that leaves the study. A folder has no commit, so a hash of its files stands for one."""
-    files = canonical([part.files for part in checkpoint.parts()])
-    if checkpoint.commit:
-        return {"model": checkpoint.source, "revision": checkpoint.commit}
-    return {
-        "model": Path(checkpoint.source).name,
-        "revision": f"sha256:{hashlib.sha256(files.encode()).hexdigest()}",
-    }
+def model_labels(name: str, model: Record) -> dict[str, str]:
+    """For a file that leaves the study. A folder goes by the study's name for it, and a hash of its files."""
+    if model["commit"]:
+        return {"model": model["source"], "revision": model["commit"]}
+    files = canonical([part["files"] for part in (model, model.get("base")) if part])
+    return {"model": name, "revision": f"sha256:{hashlib.sha256(files.encode()).hexdigest()}"}

@@ -1,11 +1,21 @@
 """Keeps tables and figures that no longer follow from the study from passing for current."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from isogloss import layout
-from isogloss.provenance.hashes import content_hash
+from isogloss.provenance.edits import edit_notices, find_edits, keep_edits
 from isogloss.provenance.plan import Plan
 from isogloss.provenance.records import read_record
+from isogloss.provenance.unfinished import still_stands
+
+_PARTS = {
+    "models": "of the model {}",
+    "variants": "of the variant {}",
+    "summary": "in summary/",
+    "paper": "in paper/",
+}
 
 
 def recorded_under(*folders: Path) -> list[Path]:
@@ -18,27 +28,59 @@ def _is_current(plan: Plan, output: Path) -> bool:
     record, maker = read_record(output), plan.maker(str(output))
     if record is None or maker is None:
         return False
-    if record["settings"].get("unfinished"):  # a report of a failed run stands while all that it shows does
-        shown = (each for each in record["inputs"].values() if each["origin"] == "job")
-        same_models = record["settings"]["models"] == maker.settings["models"]
-        return same_models and all(content_hash(each["path"]) == each["sha256"] for each in shown)
-    return plan.status(maker).current
+    return (
+        still_stands(plan, maker, record)
+        if record["settings"].get("unfinished")
+        else plan.status(maker).current
+    )
 
 
-def _set_aside(plan: Plan, outputs: list[Path]) -> None:
-    for maker in filter(None, (plan.maker(str(output)) for output in outputs)):
+def find_outdated(plan: Plan) -> list[Path]:
+    report = [layout.REPORT] if layout.REPORT.exists() or layout.record(layout.REPORT).exists() else []
+    return [output for output in (*recorded_under(*layout.PUBLIC), *report) if not _is_current(plan, output)]
+
+
+def summed_up(results: Iterable[Path | str]) -> str:
+    """Such as `the report, 90 files of the model b and 3 files in summary/`."""
+    paths = list(map(Path, results))
+    counts = Counter(_PARTS[path.parts[1]].format(path.parts[2]) for path in paths if path != layout.REPORT)
+    *others, last = ["the report"] * (layout.REPORT in paths) + [
+        f"{count:,} file{'s' * (count > 1)} {part}" for part, count in counts.items()
+    ]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def outdated_notices(
+    outdated: Iterable[Path], remade: Collection[str], is_planned: bool = False
+) -> list[str]:
+    """`remade` are the files that the run asks for."""
+    if not (moved := list(outdated)):
+        return []
+    lost = [path for path in moved if str(path) not in remade]
+    verb, makes = ("would be", "would not make") if is_planned else ("are", "does not make")
+    notice = f"These results no longer follow from the study, and {verb} moved to {layout.OUTDATED}/: "
+    notice += f"{summed_up(moved)}."
+    if lost:
+        notice += f" This run {makes} {'them' if lost == moved else summed_up(lost)} again."
+    if layout.REPORT in lost:
+        notice += " A shorter report of what is current takes the place of the full one."
+    return [notice]
+
+
+def tidy(plan: Plan, remade: Collection[str] = ()) -> list[str]:
+    """Keeps people's edits, and moves what is outdated under results/outdated/. Returns what to tell."""
+    edits = find_edits(plan.maker)
+    notices = edit_notices(edits)
+    keep_edits(edits)
+    outdated = find_outdated(plan)
+    notices += outdated_notices(filter(Path.exists, outdated), remade)
+    for maker in filter(None, (plan.maker(str(output)) for output in outdated)):
         plan.keep(maker, at_risk=True)
-    for path in (path for output in outputs for path in (output, layout.record(output)) if path.exists()):
+    for path in (path for output in outdated for path in (output, layout.record(output)) if path.exists()):
         layout.set_aside(path).parent.mkdir(parents=True, exist_ok=True)
         path.replace(layout.set_aside(path))
-
-
-def set_aside_outdated(plan: Plan) -> None:
-    """Moves them under results/outdated/."""
-    _set_aside(plan, [output for output in recorded_under(*layout.PUBLIC) if not _is_current(plan, output)])
-    if not _is_current(plan, layout.REPORT):
-        _set_aside(plan, [layout.REPORT])
     remove_empty_folders(*layout.PUBLIC)
+    return notices
 
 
 def remove_empty_folders(*tops: Path) -> None:

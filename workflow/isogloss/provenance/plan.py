@@ -11,6 +11,7 @@ from isogloss.provenance import snapshots, store
 from isogloss.provenance.code import code_digest, is_checked_today
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job, Maker, canonical, closure
+from isogloss.provenance.lineage import fetched_models
 from isogloss.provenance.records import Record, model_contents, read_record, recorded_hash
 from isogloss.provenance.upgrade import in_todays_terms, is_checked
 
@@ -59,6 +60,7 @@ class Plan:
         self.status = cache(self._status)
         self.recipe = cache(self._recipe)
         self.follows = cache(self._follows)
+        self._models = cache(self._models_behind)
         self._leaders: dict[tuple[str, ...], list[Job]] = {}
 
     def _placed(self, job: Job) -> Record | None:
@@ -91,10 +93,19 @@ class Plan:
         key, placed = job.key(hashes), self.placed(job)
         if placed and (today := in_todays_terms(placed, job))["key"] == key:
             # Where a model has moved, the result stands but its record must lead to the new place.
-            return Status(
-                key, placed, all(today["inputs"][role]["sha256"] == expected[role] for role in expected)
-            )
+            same_inputs = all(today["inputs"][role]["sha256"] == expected[role] for role in expected)
+            same_models = self._models(job).items() <= placed["models"].items()
+            return Status(key, placed, same_inputs and same_models)
         return Status(key, store.find(key) or self._unstored(job, key), False)
+
+    def _models_behind(self, job: Job) -> Record:
+        """The `models` of the job's record, as the jobs that fetch them have them today."""
+        models: Record = {}
+        for maker in filter(None, map(self.maker, job.inputs.values())):
+            record = self.status(maker).record
+            models |= record["models"] if record and fetched_models(record) else {}
+            models |= self._models(maker)
+        return models
 
     def _namesake(self, job: Job) -> Job | None:
         """The study's own job, for a variant's."""

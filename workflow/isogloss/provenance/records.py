@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 from isogloss import layout
 from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
 from isogloss.storage.drafts import drafting
 
 FORMAT_VERSION = 2
 FIGURE_MARK = "isogloss key "  # in a figure's metadata, before the key of the job that drew it
 Record = dict[str, Any]
 
-# What trainers and people leave in a model's folder.
-_UNREAD = re.compile(r".*results.*\.json|(license|notice|readme).*\.txt", re.I)
 _CHECKSUM = b',\n "checksum": "'
 
 
@@ -38,20 +36,20 @@ def load_record(path: Path) -> Record | None:
     return record
 
 
-def _encoded(record: Record) -> bytes:
+def encoded_record(record: Record) -> bytes:
     members = {name: value for name, value in record.items() if name != "checksum"}
     text = json.dumps({"format_version": FORMAT_VERSION, **members}, indent=1, ensure_ascii=False)
     return _sealed(text.removesuffix("\n}").encode())
 
 
 def with_checksum(record: Record) -> Record:
-    return dict(json.loads(_encoded(record)))
+    return dict(json.loads(encoded_record(record)))
 
 
 def save_record(path: Path, record: Record) -> None:
     """A record that was loaded is saved byte for byte."""
     with drafting(path) as draft:
-        draft.write_bytes(_encoded(record))
+        draft.write_bytes(encoded_record(record))
 
 
 def read_record(output: Path | str) -> Record | None:
@@ -62,16 +60,11 @@ def write_record(output: Path | str, record: Record) -> None:
     save_record(layout.record(Path(output)), record)
 
 
-def model_contents(record: Record) -> str:
-    """What a key sees of the record's one model: its files, wherever they lie and whatever it is called."""
-    (model,) = record["models"].values()
-    parts = {"": model["files"], "base/": model.get("base", {}).get("files", {})}
-    files = {
-        part + name: checksum
-        for part, own in parts.items()
-        for name, checksum in own.items()
-        if not _UNREAD.fullmatch(name)
-    }
+def model_contents(record: Record, name: str | None = None) -> str:
+    """What a key sees of a model, by default the record's only one: the files that loading reads."""
+    (model,) = [record["models"][name]] if name else record["models"].values()
+    parts = zip(("", "base/"), Checkpoint.of(model).parts(), strict=False)
+    files = {prefix + file: checksum for prefix, part in parts for file, checksum in part.files.items()}
     return hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()
 
 

@@ -3,30 +3,31 @@
 It moves the outputs into place, writes their records and stores them, so that no step can forget to.
 """
 
-import errno
 import gc
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import UTC, datetime
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from isogloss import layout
 from isogloss.caches import UNSEEN_MODEL
-from isogloss.errors import CAUSE_PREFIX, UserError
+from isogloss.errors import CAUSE_PREFIX, UserError, system_cause
 from isogloss.model.checkpoint import Checkpoint
 from isogloss.model.gpu_messages import is_out_of_memory, out_of_memory
-from isogloss.provenance import snapshots, store
+from isogloss.provenance import extracts, snapshots, store
 from isogloss.provenance.circumstances import circumstances
 from isogloss.provenance.hashes import sha256
 from isogloss.provenance.job import Job, canonical
 from isogloss.provenance.lineage import describe_inputs, lineage
-from isogloss.provenance.locks import key_lock
+from isogloss.provenance.locks import key_lock, work_lock
 from isogloss.provenance.records import Record, key_hashes, with_checksum, write_record
 from isogloss.provenance.usage import benchmarked
 from isogloss.provenance.watch import changed, require_as_launched, watching
@@ -76,7 +77,8 @@ def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream
     step = Step(json.loads(canonical(job.settings)), paths, drafts, job.options, key)
     try:
         with watching(job, order["recorded"]["code"], inputs, upstream):
-            work = _load(job, order["scipy"])
+            is_given_an_extract = any(map(extracts.is_extract, job.files.values()))
+            work = partial(extracts.replay, job) if is_given_an_extract else _load(job, order["scipy"])
             started, clock = datetime.now(UTC), time.monotonic()
             call_step(work, step)
         record = with_checksum(
@@ -103,6 +105,7 @@ def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream
         for name, path in job.outputs.items():
             drafts[name].replace(path)
             write_record(path, record)
+            shutil.copymode(layout.record(Path(path)), path)  # safetensors writes for its owner alone
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
@@ -134,12 +137,12 @@ def main(written: bytes) -> None:
     log, has_benchmark = order["job"]["log"], order["job"]["benchmark"]
     is_measured = not has_benchmark and Path(log).is_relative_to(layout.LOGS)
     try:
-        with benchmarked(log) if is_measured else nullcontext():
+        with work_lock(), benchmarked(log) if is_measured else nullcontext():
             execute(order)
     except UserError as error:
         sys.exit(f"{CAUSE_PREFIX}{error}")
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not (cause := system_cause(error)):
             raise
-        sys.exit(f"{CAUSE_PREFIX}{error.strerror}. Free some space.")
+        sys.exit(f"{CAUSE_PREFIX}{cause}")
     gc.freeze()  # or the interpreter walks through all of torch's objects on its way out

@@ -17,6 +17,7 @@ from isogloss.provenance.job import Job, closure
 from isogloss.provenance.jobs import Jobs
 from isogloss.provenance.launch import EVERYTHING, Launch
 from isogloss.provenance.locks import study_lock
+from isogloss.provenance.migration import migrate_store
 from isogloss.provenance.plan import Plan, edit_notice
 from isogloss.provenance.rules import Rules
 from isogloss.study.loading import read_config
@@ -58,6 +59,7 @@ class Staleness:
             if executing.lock:
                 atexit.register((held := ExitStack()).close)
                 held.enter_context(study_lock())
+            migrate_store(self.rules.maker)
             snapshot = snapshots.take(self._opened.config, own_files(self._opened.study))
         names = [*asked.forcerun, *(asked.targets if asked.forcetargets else ())]
         return Launch.begin([EVERYTHING] if asked.forceall else list(map(os.path.relpath, names)), snapshot)

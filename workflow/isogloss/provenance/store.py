@@ -4,7 +4,6 @@
 `files/<SHA-256>` holds a file's bytes.
 """
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping
@@ -12,9 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from isogloss import layout
-from isogloss.provenance.hashes import LARGE_BYTES, content_hash
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.pins import remember_folders
+from isogloss.provenance.hashes import LARGE_BYTES, bytes_hash, content_hash
 from isogloss.provenance.job import Job
-from isogloss.provenance.lineage import describe_inputs, lineage
+from isogloss.provenance.lineage import describe_inputs, fetched_models, lineage
 from isogloss.provenance.records import (
     FORMAT_VERSION,
     Record,
@@ -47,19 +48,35 @@ def holds(checksum: str) -> bool:
 
 
 def add(content: bytes) -> str:
-    if not holds(checksum := hashlib.sha256(content).hexdigest()):
+    if not holds(checksum := bytes_hash(content)):
         with drafting(FILES / checksum) as draft:
             draft.write_bytes(content)
     return checksum
 
 
+def record_file(checksum: str | None) -> Path:
+    return _RECORDS / f"{checksum}.json"
+
+
 def recall(checksum: str | None) -> Record | None:
-    return load_record(_RECORDS / f"{checksum}.json")
+    return load_record(record_file(checksum))
 
 
 def remember(record: Record) -> None:
     if recall(record["checksum"]) is None:
-        save_record(_RECORDS / f"{record['checksum']}.json", record)
+        save_record(record_file(record["checksum"]), record)
+    for model in fetched_models(record):
+        remember_folders(Checkpoint.of(model))
+
+
+def index(key: str, record: Record) -> None:
+    """Lets one more key lead to a stored record, unless it leads to one already."""
+    if not read_hash(_KEYS / key):
+        write_hash(_KEYS / key, record["checksum"])
+
+
+def keyed_records() -> list[Record]:
+    return [record for path in _KEYS.glob("[!.]*") if (record := recall(read_hash(path)))]
 
 
 def every_record() -> Iterator[Record]:
@@ -105,7 +122,7 @@ def find(key: str) -> Record | None:
 def has(key: str, record: Record) -> bool:
     """Far quicker than `find`, and blind to damage."""
     files = (FILES / each["sha256"] for each in record["outputs"].values())
-    return all(path.exists() for path in (_KEYS / key, _RECORDS / f"{record['checksum']}.json", *files))
+    return all(path.exists() for path in (_KEYS / key, record_file(record["checksum"]), *files))
 
 
 def keep(key: str, record: Record) -> None:
@@ -126,14 +143,16 @@ def restore(job: Job, key: str, record: Record) -> Record:
         hand_out(record["outputs"][name]["sha256"], path)
     inputs, upstream = describe_inputs(job)
     outputs = {name: record["outputs"][name] | {"path": path} for name, path in job.outputs.items()}
-    if (_named(record["inputs"]), _named(record["outputs"])) != (_named(inputs), _named(outputs)):
+    behind = lineage(job, inputs, upstream, job.outputs)
+    named = (_named(record["inputs"]), _named(record["outputs"]), record["models"])
+    if named != (_named(inputs), _named(outputs), behind["models"]):
         record = record | {
             "format_version": FORMAT_VERSION,
             "version": job.version,
             "checked": is_checked(record),
         }
         record |= {"key": key, "variant": job.variant, "wildcards": job.wildcards, "settings": job.settings}
-        record |= {"inputs": inputs, "outputs": outputs, **lineage(job, inputs, upstream, job.outputs)}
+        record |= {"inputs": inputs, "outputs": outputs, **behind}
         remember(record := with_checksum(record))
     for path in job.outputs.values():
         write_record(path, record)

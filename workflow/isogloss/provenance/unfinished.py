@@ -1,16 +1,23 @@
-"""After a failed run: which models are unfinished and why, and a report of what the others have."""
+"""After a run that failed or was asked for only a part: a report of what is current, and of what is not."""
 
 import subprocess
 import sys
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from isogloss import layout
 from isogloss.errors import cause_in_log
+from isogloss.provenance.anonymity import Anonymiser
+from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.job import Job, closure
 from isogloss.provenance.launch import RUNNER, Launch
-from isogloss.provenance.plan import Plan
+from isogloss.provenance.plan import Plan, changed_setting
+from isogloss.provenance.records import Record, read_record
 
 _NO_CAUSE = "It was stopped, or did not start."
+OF_THE_STUDY = ""  # in place of a model's name, for the summary and the variants
 
 
 def _is_made(plan: Plan, path: str) -> bool:
@@ -18,23 +25,61 @@ def _is_made(plan: Plan, path: str) -> bool:
     return maker is None or plan.status(maker).current
 
 
-def _why(plan: Plan, lacking: list[str]) -> dict[str, str]:
-    """Among the jobs that had all their inputs, the first whose log gives a cause."""
-    stale = (job for job in closure(plan.maker, lacking) if not plan.status(job).current)
+def _failure(plan: Plan, lacking: list[str], tried: Collection[Job]) -> dict[str, str]:
+    """Among the jobs that were tried and had all their inputs, the first whose log gives a cause."""
+    behind = closure(plan.maker, lacking)
+    stale = (job for job in behind if job in tried and not plan.status(job).current)
     ready = [job for job in stale if all(_is_made(plan, path) for path in job.needed)]
+    if not ready:
+        return {}
     causes = {job: cause_in_log(Path(job.log)) for job in ready}
     failed = min(ready, key=lambda job: not causes[job])
-    return {"step": failed.step, "cause": causes[failed] or _NO_CAUSE, "log": failed.log}
+    cause = Anonymiser.of_jobs(behind).text(causes[failed] or _NO_CAUSE)
+    return {"step": failed.step, "cause": cause, "log": failed.log}
 
 
-def report_failure(plan: Plan, report: Job, launch: Launch) -> None:
-    """Does nothing where no model lacks anything, and so the report itself or the summary failed."""
+def partial_report(plan: Plan, report: Job, tried: Collection[Job] = ()) -> Job:
+    """The report's job with the inputs that are current. `tried` are the jobs of a run that failed."""
     made = {role: path for role, path in report.inputs.items() if _is_made(plan, path)}
     lacking: dict[str, list[str]] = {}
     for role, path in report.inputs.items():
-        if role not in made and (maker := plan.maker(path)) and "model" in maker.wildcards:
-            lacking.setdefault(maker.wildcards["model"], []).append(path)
-    if lacking:
-        unfinished = {model: _why(plan, paths) for model, paths in lacking.items()}
-        partial = replace(report, inputs=made, settings=report.settings | {"unfinished": unfinished})
+        if role not in made and (maker := plan.maker(path)):
+            owner = OF_THE_STUDY if maker.variant else maker.wildcards.get("model", OF_THE_STUDY)
+            lacking.setdefault(owner, []).append(path)
+    unfinished: dict[str, Any] = {
+        owner: {"lacking": [path for path in paths if not Path(path).is_relative_to(layout.CACHE)]}
+        | _failure(plan, paths, tried)
+        for owner, paths in lacking.items()
+    }
+    return replace(report, inputs=made, settings=report.settings | {"unfinished": unfinished})
+
+
+def still_stands(plan: Plan, report: Job, record: Record) -> bool:
+    """Whether a partial report shows only what is current, under today's settings."""
+    shown = [each for each in record["inputs"].values() if each["origin"] == "job"]
+    settings = record["settings"] | {"unfinished": report.settings["unfinished"]}
+    return (
+        record["version"] == report.version
+        and not changed_setting(report, record | {"settings": settings})
+        and all(
+            plan.maker(each["path"])
+            and _is_made(plan, each["path"])
+            and content_hash(each["path"]) == each["sha256"]
+            for each in shown
+        )
+    )
+
+
+def report_what_is_current(plan: Plan, launch: Launch, tried: Collection[Job] = ()) -> None:
+    """Snakemake makes no report until all its inputs are there, but those that are there are worth one."""
+    report = plan.maker(str(layout.REPORT))
+    if report is None or plan.status(report).current:
+        return
+    partial, placed = partial_report(plan, report, tried), read_record(layout.REPORT)
+    if placed and layout.REPORT.exists() and not changed_setting(partial, placed):
+        return
+    has_results = any(not Path(path).is_relative_to(layout.CACHE) for path in partial.inputs.values())
+    has_failed = any("cause" in each for each in partial.settings["unfinished"].values())
+    # Where nothing is lacking and the report was tried, it is the report itself that failed.
+    if has_failed or (has_results and (partial.settings["unfinished"] or report not in tried)):
         subprocess.run([sys.executable, *RUNNER], input=launch.order(partial), text=True, check=False)

@@ -1,8 +1,9 @@
-"""Reads a record of format 1 in today's terms. Nothing is rewritten, so exports and old figures stay true.
+"""Reads an older record in today's terms. Nothing is rewritten, so exports and old figures stay true.
 
 Format 1 had no versions of steps, and its keys hashed wildcards and source text.
 """
 
+from isogloss.model.checkpoint import is_read
 from isogloss.provenance.job import Job, job_key
 from isogloss.provenance.records import Record, key_hashes, model_contents
 
@@ -22,10 +23,29 @@ def is_checked(record: Record) -> bool:
     return bool(record.get("checked", record["code"][:8] in _RELEASED_CODE))
 
 
+def is_stray(record: Record, role: str) -> bool:
+    """Whether this input is a file in a model's folder that loading never reads, as 0.2.0 counted them."""
+    is_fetch = record["step"] in ("fetch_model", "fetch_encoder")
+    return is_fetch and record["inputs"][role]["origin"] != "job" and not is_read(role)
+
+
+def with_read_files_only(record: Record) -> Record:
+    inputs = {role: entry for role, entry in record["inputs"].items() if not is_stray(record, role)}
+    for role in (role for role, entry in inputs.items() if "contents" in entry):
+        name = role.partition("/")[2] or record["wildcards"]["model"]
+        inputs[role] = inputs[role] | {"contents": model_contents(record, name)}
+    if inputs == record["inputs"]:
+        return record
+    key = job_key(
+        record["step"], record["version"], record["settings"], key_hashes(inputs), record["outputs"]
+    )
+    return record | {"inputs": inputs, "key": key}
+
+
 def in_todays_terms(record: Record, job: Job) -> Record:
     """`job` is the one that writes the record's outputs today."""
     if record["format_version"] > 1:
-        return record
+        return with_read_files_only(record)
     settings = {name: value for name, value in record["wildcards"].items() if name in job.settings}
     settings |= {_RENAMED_SETTINGS.get(name, name): value for name, value in record["settings"].items()}
     roles = {path: role for role, path in job.inputs.items()}
@@ -33,4 +53,4 @@ def in_todays_terms(record: Record, job: Job) -> Record:
     if "checkpoint" in inputs:
         inputs["checkpoint"] = inputs["checkpoint"] | {"contents": model_contents(record)}
     key = job_key(record["step"], 1, settings, key_hashes(inputs), record["outputs"])
-    return record | {"version": 1, "settings": settings, "inputs": inputs, "key": key}
+    return with_read_files_only(record | {"version": 1, "settings": settings, "inputs": inputs, "key": key})

@@ -11,6 +11,7 @@ import jinja2
 from isogloss import layout
 from isogloss.analyses.summary.labels import label_of
 from isogloss.figures.catalogue import Catalogue
+from isogloss.provenance.anonymity import Anonymiser
 from isogloss.provenance.records import Record, read_record
 from isogloss.report.comparisons import Answers, compare_variant, shown_differences
 from isogloss.report.contents import Entry, call_with, figures_of, parts
@@ -21,14 +22,21 @@ from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 
 _FAILED = Answer("Failed", "A job that this needs did not finish.")
+_NOT_RUN = Answer("Not run", "The tables that this needs have not been made yet for today's config.")
 
 
 @dataclass(frozen=True)
 class _Model:
     name: str
     tables: dict[str, Any]
-    failure: Mapping[str, str] | None
+    unfinished: Mapping[
+        str, Any
+    ]  # the files that it is `lacking`, and a `step`, `cause` and `log` if it failed
     checkpoint: Record | None
+
+    @property
+    def unanswered(self) -> Answer:
+        return _FAILED if "cause" in self.unfinished else _NOT_RUN
 
 
 def _model(step: Step, name: str, role: str = "table") -> _Model:
@@ -39,7 +47,10 @@ def _model(step: Step, name: str, role: str = "table") -> _Model:
         colours = step.settings["colours"] or {}
         tables["catalogue"] = Catalogue.of(tables["languages"], tables["concepts"], colours).for_a_page()
     return _Model(
-        name, tables, step.settings["unfinished"].get(name), record and next(iter(record["models"].values()))
+        name,
+        tables,
+        step.settings["unfinished"].get(name, {}),
+        record and next(iter(record["models"].values())),
     )
 
 
@@ -92,6 +103,7 @@ def _template(files: Mapping[str, Path], terms: Terms) -> jinja2.Template:
     # Jinja would otherwise work out a filter of fixed text once, as it reads the template.
     environment.filters["termed"] = jinja2.pass_context(lambda _, text: terms.linked(text))
     environment.filters["label"] = label_of
+    environment.filters["stems"] = lambda paths: sorted({Path(path).stem for path in paths})
     environment.filters["reads"] = lambda answer: [
         n for n in inspect.signature(answer).parameters if n != "catalogue"
     ]
@@ -106,7 +118,8 @@ def _records(step: Step, *names: str) -> list[Record]:
 
 def _data_warnings(step: Step) -> list[str]:
     records = _records(step, "lexicon", "contexts", "text", "chat", "encoder")
-    return list(dict.fromkeys(each for record in records for each in record.get("warnings", [])))
+    warnings = dict.fromkeys(each for record in records for each in record.get("warnings", []))
+    return list(map(Anonymiser.of_records(records).text, warnings))
 
 
 def _for_scripts(step: Step, model: _Model, sections: Sequence[Section]) -> dict[str, Any]:
@@ -144,7 +157,7 @@ def run(step: Step) -> None:
             _answers((_model(step, model.name, f"variant/{name}") for model in models), sections),
             summaries.get("robustness"),
         )
-        for name, settings in step.settings["variants"].items()
+        for name, settings in step.settings["described_variants"].items()
     ]
     differences = summaries.get("differences")
     page = _template(files, Terms(files["glossary.md"])).render(
@@ -152,11 +165,12 @@ def run(step: Step) -> None:
         chapters=chapters[:-1],
         summary=chapters[-1],
         answers={
-            question: [answers.get((model.name, question), _FAILED) for model in models]
+            question: [answers.get((model.name, question), model.unanswered) for model in models]
             for section in sections
             for question in section.questions
         },
         variants=variants,
+        others_unfinished=step.settings["unfinished"].get("", {}),
         differences=None if differences is None or differences.empty else shown_differences(differences),
         warnings=_data_warnings(step),
         model_warnings=[

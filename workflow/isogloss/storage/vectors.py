@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
@@ -43,7 +43,7 @@ class Vector:
         values = np.ascontiguousarray(self.values, dtype=np.float32)
         with drafting(path) as draft:
             if path.suffix.lower() == SAFETENSORS:
-                save_file({_TENSOR: values}, draft, self._metadata())
+                draft.write_bytes(save({_TENSOR: values}, self._metadata()))
                 return
             from gguf import GGUFWriter
 

@@ -5,6 +5,8 @@ from typing import Any
 from isogloss.glottolog import family_of
 from isogloss.languages import english_name
 from isogloss.study.config import Study
+from isogloss.study.origins import is_folder
+from isogloss.study.sections import Model
 
 _STATED = (
     "covariance_rows",
@@ -44,10 +46,15 @@ def stated_settings(study: Study) -> dict[str, Any]:
     }
 
 
+def hub_source(model: Model) -> list[str | None] | None:
+    """None for a folder, whose path is no part of what a paper or a report states."""
+    return None if is_folder(model) else [model.source, model.revision]
+
+
 def stated_models(study: Study) -> dict[str, dict[str, Any]]:
     return {
         name: {
-            "named": [model.source, model.revision],
+            "named": hub_source(model),
             "words": study.words_of(name),
             "precision": _runs_models(study) and model.precision,
         }

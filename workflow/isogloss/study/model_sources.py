@@ -1,5 +1,6 @@
 """The files of a study's models, for the rules that read them."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from isogloss.study.sections import Model
 def local_base(model: Model) -> Path | None:
     """The folder of an adapter's base, where both are folders."""
     folder = local_folder(model)
-    with suppress(UserError):
+    with suppress(UserError, OSError):
         if folder and is_adapter(local_files(folder)) and (base := named_base(folder)).is_local:
             return Path(base.source)
     return None
@@ -34,14 +35,14 @@ def model_files(study: Study, model: str) -> dict[str, Path]:
             if folder
             for name in local_files(folder)
         }
-    except UserError:  # the job fails with this message, and the other models go on
+    except (UserError, OSError):  # the job fails with this message, and the other models go on
         return {}
 
 
 def template_files(study: Study, model: str) -> dict[str, Path]:
     folders = _folders(study.models[model])
     paths = {role + TEMPLATE_FILE: folder / TEMPLATE_FILE for role, folder in folders.items() if folder}
-    return {role: path for role, path in paths.items() if path.is_file()}
+    return {role: path for role, path in paths.items() if os.path.isfile(path)}
 
 
 def encoder_files(study: Study) -> dict[str, Path]:
@@ -49,6 +50,6 @@ def encoder_files(study: Study) -> dict[str, Path]:
         return {}
     try:
         paths = [*(folder / name for name in local_files(folder)), *sorted(folder.glob("*/config.json"))]
-    except UserError:  # the job fails with this message
+    except (UserError, OSError):  # the job fails with this message
         return {}
     return {str(path.relative_to(folder)): path for path in paths}

@@ -14,6 +14,7 @@ from isogloss.data.public.sources import (
     scripts_held,
 )
 from isogloss.languages import script_name, script_of
+from isogloss.model.pins import is_lost_folder, lost_folder
 from isogloss.study.config import Study
 from isogloss.study.origins import (
     FALLBACKS,
@@ -101,9 +102,8 @@ def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
     if study.generation.encoder:
         models["generation", "encoder"] = study.generation.encoder
     for place, model in models.items():
-        is_path = model.source.startswith((".", "/", "~")) or model.source.count("/") > 1
-        if local_folder(model) is None and is_path:
-            yield place, f"there is no folder {model.source}. Paths are relative to the study."
+        if local_folder(model) is None and is_lost_folder(model.source, model.revision):
+            yield place, lost_folder(model.source)
         if local_folder(model) and model.revision:
             yield place, f"{model.source} is a folder, which has no revisions. Remove `revision`."
     for index, questions in enumerate(study.generation.questions):

@@ -1,5 +1,6 @@
 """Where each of a study's models, lexicons and contexts comes from."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,6 +17,7 @@ from isogloss.data.public.sources import (
     find_entry,
     find_pin,
 )
+from isogloss.model.pins import is_lost_folder
 from isogloss.study.config import Study
 from isogloss.study.sections import Encoder, Model
 
@@ -38,7 +40,7 @@ def user_path(text: str) -> Path:
 
 def local_folder(model: Model | Encoder) -> Path | None:
     folder = user_path(model.source)
-    return folder if folder.is_dir() else None
+    return folder if os.path.isdir(folder) else None  # also where it is in a home that others may not enter
 
 
 def _in_source(source: str, role: Role, code: str) -> Origin | None:
@@ -65,7 +67,7 @@ def find_origin(study: Study, role: Role, code: str) -> Origin | None:
     if role == "lexicon" and own is None and not study.contrasts:
         return Origin(NONE)
     if own and own not in SOURCES[role]:
-        return Origin(FILE, user_path(own)) if user_path(own).is_file() else None
+        return Origin(FILE, user_path(own)) if os.path.isfile(user_path(own)) else None
     found = next(
         filter(None, (_in_source(each, role, code) for each in sources_tried(study, role, code))), None
     )
@@ -84,6 +86,21 @@ def origin(study: Study, role: Role, code: str) -> Origin:
 def used_roles(study: Study) -> tuple[Role, ...]:
     """By the target `all`."""
     return ("contexts",) if study.is_atlas else ROLES
+
+
+def is_folder(model: Model | Encoder) -> bool:
+    """Whether its source is a folder, be that at hand or not."""
+    return bool(local_folder(model)) or is_lost_folder(model.source, model.revision)
+
+
+def model_folders(study: Study) -> dict[str, str]:
+    """The folders of models that the config names, its variants' too, as it spells them, each with a name."""
+    found: dict[str, str] = {}
+    for each in (study, *study.varied.values()):
+        for name, model in (*each.models.items(), ("encoder", each.generation.encoder)):
+            if model and is_folder(model):
+                found.setdefault(model.source, name)
+    return found
 
 
 def own_files(study: Study) -> dict[str, Path]:

@@ -14,6 +14,8 @@ from isogloss.provenance import snapshots, store
 from isogloss.provenance.launch import Launch
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, load_study, read_config
+from isogloss.study.origins import model_folders, own_files
+from isogloss.study.renaming import renamed
 from isogloss.study.size import needs_contrasts
 from isogloss.study.wildcards import wildcard_values
 
@@ -70,9 +72,16 @@ def of_variants(rules: Any, study: Study, target: str) -> list[str]:
 
 
 def described_variants(study: Study) -> dict[str, str]:
+    """Each one's settings as text for the report, which names no file or folder."""
+    if not study.variants:
+        return {}
+    unnamed = dict.fromkeys(own_files(study), "<file>") | dict.fromkeys(model_folders(study), "<folder>")
+    shown = {name: renamed(study.variants[name], unnamed) for name in study.varied}
     return {
-        name: json.dumps(study.variants[name], ensure_ascii=False, sort_keys=True).replace('"', "")
-        for name in study.varied
+        name: json.dumps(
+            each | ({"mirror": "<folder>"} if "mirror" in each else {}), ensure_ascii=False, sort_keys=True
+        ).replace('"', "")
+        for name, each in shown.items()
     }
 
 

@@ -1,12 +1,14 @@
 """Compares each recorded job with what today's rules would do. It needs no intermediate."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from isogloss import layout
 from isogloss.errors import UserError
+from isogloss.model.pins import is_lost_folder
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import (
     ALTERED,
@@ -56,33 +58,39 @@ def _follow_renames(run: Run, job: Job) -> str | None:
     """A file that the config now has under another name is the same input, if its content is."""
     for role, name in job.files.items():
         file, path = run.inputs.get(role), Path(name)
-        if file and file.kind == USER and file.path.resolve() != path.resolve() and path.is_file():
+        if file and file.kind == USER and file.path.resolve() != path.resolve() and os.access(path, os.R_OK):
             if sha256(path) != file.sha256:
                 file.mark(OUTDATED, f"the config now names {path}")
                 return f"the config now names {path}"
-            file.path = path if not file.path.exists() else file.path
+            file.path = path if not os.path.exists(file.path) else file.path
     return None
 
 
 def _difference(job: Job, run: Run) -> Difference | None:
     record = in_todays_terms(run.record, job)
-    if record["settings"].get("unfinished"):
-        return Difference("it shows a run that failed")
+    if run.is_partial:  # it says itself what it lacks
+        record = record | {"settings": record["settings"] | {"unfinished": job.settings["unfinished"]}}
     if replaced := _follow_renames(run, job):
         return Difference(replaced)
     if name := changed_setting(job, record):
         return Difference(f"the setting `{name}` of {run.step} has changed")
     if record["version"] != job.version:
         return Difference(f"this isogloss has version {job.version} of {run.step}", by_upgrade=True)
-    if {*job.files, *job.inputs} != set(record["inputs"]):
+    if {*job.files, *job.inputs} != set(record["inputs"]) and not run.is_partial:
         return Difference(f"{run.step} would now read other files")
     if not (layout.EXPORT_NOTE.exists() or all(map(read_record, job.after))):  # an export leaves those out
         return Difference("its model has not passed this isogloss's inspection", by_upgrade=True)
     return None
 
 
-def _lacks_its_folder(run: Run) -> bool:
-    return bool(run.record["settings"].get("local")) and not Path(run.record["settings"]["source"]).is_dir()
+def _lacks_its_folder(job: Job, run: Run) -> bool:
+    """Whether the config names a folder that is not here, or that this person may not read."""
+    today, then = job.settings, run.record["settings"]
+    if not (then.get("local") and today["source"]):
+        return False
+    if today["local"]:
+        return not job.files or not all(os.access(path, os.R_OK) for path in job.files.values())
+    return today["source"] == then["source"] or is_lost_folder(today["source"], today["revision"])
 
 
 def compare_with_today(graph: Graph, jobs: Jobs) -> Comparison:
@@ -91,7 +99,7 @@ def compare_with_today(graph: Graph, jobs: Jobs) -> Comparison:
         job = jobs.maker(next(iter(run.record["outputs"].values()))["path"])
         if job is None:
             found.differences[run] = Difference(NOT_IN_STUDY)
-        elif not job.readable or _lacks_its_folder(run):
+        elif not job.readable or _lacks_its_folder(job, run):
             found.unknown.append(run)
         elif difference := _difference(job, run):
             found.differences[run] = difference
@@ -118,9 +126,9 @@ def changes_since(run: Run, study: Study) -> list[str]:
         for name, old, new in snapshots.differing_settings(before, after)
     ]
     return changes + [
-        f"{name} has changed" if path.is_file() else f"{name} is gone"
+        f"{name} has changed" if os.path.isfile(path) else f"{name} is gone"
         for name, path in own_files(then).items()
-        if content_hash(path) != snapshot.files[name]
+        if not os.access(path, os.R_OK) or content_hash(path) != snapshot.files[name]
     ]
 
 

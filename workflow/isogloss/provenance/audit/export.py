@@ -1,137 +1,128 @@
-"""A small archive of a study for a paper's supplement, as an RO-Crate."""
+"""A small archive of a study for a paper's supplement. It names no person and no machine."""
 
 import json
 import tempfile
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from rocrate.model import ContextEntity
-from rocrate.rocrate import ROCrate
-
-from isogloss import __version__, layout
+from isogloss import layout
 from isogloss.errors import UserError
-from isogloss.provenance.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, RESULT, USER, File, behind
-from isogloss.provenance.audit.integrity import EXPORT_FORMAT_VERSION, is_outside
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.provenance.audit.anonymous import STATING_STEPS, AnonymousStudy
+from isogloss.provenance.audit.crate import write_crate
+from isogloss.provenance.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, RESULT, File, Run, behind
+from isogloss.provenance.audit.integrity import EXPORT_FORMAT_VERSION
 from isogloss.provenance.audit.verdict import Audit, audit
 from isogloss.provenance.cleaning import IRREPLACEABLE
-from isogloss.provenance.records import Record
+from isogloss.provenance.jobs import Jobs
+from isogloss.provenance.lineage import downloads, fetched_models
+from isogloss.provenance.outdated import summed_up
+from isogloss.provenance.records import Record, encoded_record
+from isogloss.study.loading import load_settings
+from isogloss.study.origins import model_folders, own_files
 
-# isogloss has no home page. This names it in the Package URL scheme, which claims no place to fetch it from.
-_PACKAGE_URL = f"pkg:generic/isogloss@{__version__}"
+
+@dataclass(frozen=True)
+class Exported:
+    count: int  # of files
+    data: dict[Path, str]  # the name that each of the user's files has in the archive
+    folders: dict[Path, str]  # where a reviewer puts each local model
+    warnings: list[str]
 
 
 def _is_public(file: File) -> bool:
     return file.kind == RESULT and not file.path.is_relative_to(layout.CACHE)
 
 
-def _is_packed(file: File) -> bool:
-    if file.kind == USER:
-        return file.path.suffix != ".parquet" and file.path.is_file()
-    return _is_public(file) or (file.maker is not None and file.maker.step in IRREPLACEABLE)
+def _is_stale(file: File) -> bool:
+    return file.state == OUTDATED and not file.by_upgrade
 
 
-def _sound_results(found: Audit) -> list[File]:
-    files = behind(root for root in found.roots if _is_public(root))
+def _sound_results(found: Audit, partial: bool) -> list[File]:
+    """With all that they rest on."""
+    roots = [root for root in found.roots if _is_public(root) and not (partial and _is_stale(root))]
+    files = behind(roots)
     for file in (*(each for each in found.having(*FAULTS) if each.kind == RECORD), *files):
-        of_failed_run = file.maker and file.maker.record["settings"].get("unfinished")
-        if file.state in FAULTS or (file.state == OUTDATED and not (of_failed_run or file.by_upgrade)):
+        if file.state in FAULTS or _is_stale(file):
             raise UserError(
                 f"{file.name} is {file.state.replace('_', ' ')}. See `isogloss audit`, and run the study "
                 "before you export it."
             )
     if not files:
-        raise UserError("The study has no tables or figures to export. Run it first.")
+        raise UserError("The study has no current tables or figures to export. Run it first.")
     return files
 
 
-def _ended(record: Record) -> str:
-    ended = datetime.fromisoformat(record["started"]) + timedelta(seconds=record["seconds"])
-    return ended.isoformat(timespec="seconds")
+def _missing(jobs: Jobs, files: list[File]) -> list[str]:
+    """What the config asks for and the export would lack. What only a newer isogloss makes does not count."""
+    whole = {file.name: file for file in files if not (file.maker and file.maker.is_partial)}
+    if (report := whole.get(str(layout.REPORT))) and report.by_upgrade:
+        return []
+    return [name for name in dict.fromkeys(jobs.targets["all"]) if name not in whole]
 
 
-def _describe(crate: Any, files: list[File], entities: dict[File, Any]) -> None:
-    """Credits the sources, and says which job made each packed result from which packed files."""
-    runs = list(dict.fromkeys(file.maker for file in files if file.maker and _is_public(file)))
-
-    def add(identifier: str, kind: str, **properties: Any) -> Any:
-        return crate.add(ContextEntity(crate, f"#{identifier}", {"@type": kind, **properties}))
-
-    tool = add("isogloss", "SoftwareApplication", name="isogloss", version=__version__, url=_PACKAGE_URL)
-    sources = {name: source for run in runs for name, source in run.record["sources"].items()}
-    models = {name: model for run in runs for name, model in run.record["models"].items()}
-
-    def add_model(identifier: str, model: dict[str, Any]) -> Any:
-        base = {"isBasedOn": add_model(f"{identifier}-base", model["base"])} if "base" in model else {}
-        return add(
-            identifier, "CreativeWork", name=model["source"], version=model["commit"] or "local", **base
-        )
-
-    crate.root_dataset["isBasedOn"] = [
-        *(
-            add(f"data-{name}", "CreativeWork", name=name, creditText=s["credit"], license=s["licence"])
-            for name, s in sources.items()
-        ),
-        *(add_model(f"model-{place}", model) for place, model in enumerate(models.values())),
-    ]
-    crate.root_dataset["mentions"] = [
-        add(
-            run.record["checksum"],
-            "CreateAction",
-            name=" ".join([run.step, *run.record["wildcards"].values()]),
-            startTime=run.record["started"],
-            endTime=_ended(run.record),
-            instrument=tool,
-            object=[entities[file] for file in run.inputs.values() if file in entities],
-            result=[entity for file, entity in entities.items() if file.maker is run],
-        )
-        for run in runs
-    ]
+def _may_name_paths(jobs: Jobs, run: Run) -> bool:
+    """Before 0.2.1, the report and the methods named folders of models, and files in their warnings."""
+    is_older = run.step in STATING_STEPS and run.record.get("version", 1) != jobs.one(run.step).version
+    return is_older and bool(own_files(jobs.study) or model_folders(jobs.study))
 
 
-def export_study(archive: Path) -> tuple[int, list[str]]:
-    """Of the study in the working folder. Returns the number of files, and warnings."""
+def _left_out(records: Iterable[Record], packed: Iterable[str]) -> list[str]:
+    """All that the records name and the archive lacks, but for what isogloss bundles."""
+    names: set[str] = set()
+    for record in records:
+        entries = (*record["outputs"].values(), *record["inputs"].values())
+        names |= {each["path"] for each in entries if each.get("origin") != BUNDLED}
+        names |= downloads(record["settings"]).keys()
+        parts = (part for model in fetched_models(record) for part in Checkpoint.of(model).parts())
+        names |= {f"{part.source}/{name}" for part in parts for name in part.files}
+    return sorted(names.difference(packed))
+
+
+def export_study(archive: Path, with_data: bool = False, partial: bool = False) -> Exported:
+    """Of the study in the working folder."""
     if archive.suffix != ".zip" or archive.exists():
         raise UserError(
             f"{archive} {'exists' if archive.exists() else 'does not end in .zip'}. Give another name."
         )
-    found, crate = audit(), ROCrate()
-    files, warnings = _sound_results(found), list(found.edit_notices)
+    if not archive.parent.is_dir():
+        raise UserError(f"There is no folder {archive.parent}. Make it first.")
+    jobs = Jobs.read(load_settings())
+    found = audit(jobs=jobs)
+    files, warnings = _sound_results(found, partial), list(found.edit_notices)
+    if (missing := _missing(jobs, files)) and not partial:
+        raise UserError(
+            f"The study is not finished: it lacks {summed_up(missing)}. Finish it with `isogloss run`, or "
+            "export what there is with --partial."
+        )
+    warnings += [f"This export lacks {summed_up(missing)}."] if missing else []
     if older := [file for file in files if _is_public(file) and file.by_upgrade]:
         warnings.append(
             f"{older[0].name} and {len(older) - 1} more are as an earlier isogloss made them: "
             f"{older[0].note}. `isogloss run` updates them."
         )
-    crate.name = f"isogloss study: {Path.cwd().name}"
-    crate.description = (
-        "Config, data, tables, figures and provenance records. Check it with `isogloss audit`."
-    )
-    crate.license = "The data keep the licences of their sources, which `isBasedOn` lists."
-    packed = [file for file in files if _is_packed(file)]
-    moved = {
-        file.name: f"outside/{str(file.sha256)[:12]}/{file.path.name}"
-        for file in packed
-        if is_outside(file.path)
+    makers = {file.maker for file in files}
+    study = AnonymousStudy(jobs, [run for run in found.graph.runs.values() if run in makers], with_data)
+    contents: dict[str, bytes | Path] = {}
+    for file in files:
+        if file.maker and _may_name_paths(jobs, file.maker):
+            warnings.append(f"{file.name} is left out, since it may name your folders. Make it again first.")
+        elif _is_public(file) or (file.maker and file.maker.step in IRREPLACEABLE):
+            contents[file.name] = file.path
+    contents |= study.files
+    for record in study.records.values():  # a job's other outputs have the same one, and are traced from it
+        names = (str(layout.record(Path(each["path"]))) for each in record["outputs"].values())
+        contents |= dict.fromkeys(names, encoded_record(record))
+    note = {
+        "format_version": EXPORT_FORMAT_VERSION,
+        "left_out": _left_out(study.records.values(), contents),
+        "moved": {},
+        "missing": missing,
+        "whole_files": sorted(study.data.values()) if with_data else [],
     }
-    entities = {
-        file: crate.add_file(file.path, moved.get(file.name, file.path), properties={"sha256": file.sha256})
-        for file in packed
-    }
-    moved = {file.name: str(file.path) for file in packed if str(file.path) != file.name} | moved
-    left_out = [file.name for file in files if file not in entities and file.kind != BUNDLED]
-    # A job's other outputs have the same record, and so are traced from it.
-    siblings = {
-        each["path"] for file in files if file.maker for each in file.maker.record["outputs"].values()
-    }
-    records = [layout.record(Path(name)) for name in sorted(siblings)]
-    for path in [layout.CONFIG, *sorted(layout.COMMITS.glob("[!.]*")), *records]:
-        crate.add_file(path, path)
-    _describe(crate, files, entities)
-    left_out += siblings - {file.name for file in files}
+    contents[str(layout.EXPORT_NOTE)] = json.dumps(note, indent=1).encode()
     with tempfile.TemporaryDirectory(dir=archive.parent) as folder:
-        note = {"format_version": EXPORT_FORMAT_VERSION, "left_out": sorted(left_out), "moved": moved}
-        (written := Path(folder, layout.EXPORT_NOTE)).write_text(json.dumps(note, indent=1))
-        crate.add_file(written, layout.EXPORT_NOTE)
-        crate.write_zip(draft := Path(folder, archive.name))
+        write_crate(draft := Path(folder, archive.name), contents, list(study.records.values()))
         draft.replace(archive)
-    return len(crate.data_entities), warnings
+    return Exported(len(contents), study.data, study.folders, warnings)

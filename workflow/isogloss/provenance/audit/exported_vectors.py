@@ -6,10 +6,10 @@ import numpy as np
 
 from isogloss import layout
 from isogloss.errors import UserError
-from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance.audit.graph import ALTERED, RESULT, UNCHECKED, File, Graph
 from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.lineage import model_labels
+from isogloss.provenance.records import recorded_hash
 from isogloss.storage.layers import read_layer_vectors
 from isogloss.storage.vectors import Vector
 
@@ -21,11 +21,16 @@ def _is_from(vector: Vector, away: File, toward: File) -> bool:
     return np.array_equal(vector.values, (vector.alpha * differences[vector.layer]).astype(np.float32))
 
 
-def _names_rightly(vector: Vector, means: File, code: str) -> bool:
-    record = means.maker.record if means.maker else {}
-    labels = (model_labels(Checkpoint.of(model)).items() for model in record["models"].values())
-    return record["wildcards"].get("language") == code and any(
-        each <= vector.about.items() for each in labels
+def _names_rightly(graph: Graph, vector: Vector, means: File, code: str) -> bool:
+    """By any record of these means, since the model may have moved or been renamed after the export."""
+    records = (means.maker.record, *graph.history) if means.maker else ()
+    return any(
+        record["wildcards"].get("language") == code
+        and model_labels(label, model).items() <= vector.about.items()
+        for record in records
+        if recorded_hash(record, means.name) == means.sha256
+        for name, model in record["models"].items()
+        for label in (name, Path(model["source"]).name)  # 0.2.0 gave the folder's name
     )
 
 
@@ -40,7 +45,7 @@ def trace_vector(graph: Graph, path: Path, vector: Vector) -> list[File]:
         raise UserError(f"No record in {Path.cwd()} matches {path}. Give the study that made it with -d.")
     note = f"It is {vector.alpha:g} × the difference of these two files' means at layer {vector.layer}:"
     file = graph.files[str(path), None] = File(str(path), path, RESULT, note=note)
-    if not all(_names_rightly(vector, *each) for each in zip(means, ends, strict=True)):
+    if not all(_names_rightly(graph, vector, *each) for each in zip(means, ends, strict=True)):
         file.mark(ALTERED, "its metadata names another model or language than its records do")
     elif any(content_hash(each.path) != each.sha256 for each in means):
         file.mark(UNCHECKED, "the states that it was taken from are no longer here")

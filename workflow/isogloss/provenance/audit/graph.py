@@ -10,6 +10,7 @@ from isogloss.model.checkpoint import Checkpoint
 from isogloss.provenance import store
 from isogloss.provenance.lineage import MODEL_STEPS, downloads, fetched_models
 from isogloss.provenance.records import Record, read_record, recorded_hash
+from isogloss.provenance.upgrade import is_stray
 
 OK, ALTERED, MISSING, OUTDATED, UNCHECKED, LEFT_OUT = STATES = (
     "ok",
@@ -52,6 +53,11 @@ class Run:
     @property
     def step(self) -> str:
         return str(self.record["step"])
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it made a report of only a part of the study."""
+        return bool(self.record["settings"].get("unfinished"))
 
 
 class Graph:
@@ -138,6 +144,8 @@ class Graph:
             name, sha256 = entry["path"], entry["sha256"]
             if entry["origin"] == "job":
                 yield role, self.result(name, sha256, made_by=self._record_read(entry) if past else None)
+            elif is_stray(record, role):
+                continue
             elif entry["origin"] == BUNDLED:
                 yield role, self._add(File(name, bundle.locate(name), BUNDLED, sha256))
             else:

@@ -1,8 +1,10 @@
-"""Checks each file of a graph against its recorded hash. No remembered hash is trusted."""
+"""Checks each file of a graph against its recorded hash."""
 
 import json
+import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from isogloss import __version__, bundle, layout
@@ -20,11 +22,12 @@ from isogloss.provenance.audit.graph import (
     File,
     Graph,
 )
-from isogloss.provenance.hashes import sha256
+from isogloss.provenance.hashes import content_hash, sha256
 from isogloss.provenance.revision import revision
 
-EXPORT_FORMAT_VERSION = 1
+EXPORT_FORMAT_VERSION = 2
 _READERS = 4
+_UNREADABLE = "unreadable"
 
 
 def is_outside(path: Path) -> bool:
@@ -44,7 +47,7 @@ def apply_export_note(files: Iterable[File]) -> None:
         raise UserError(f"This export was written by a newer isogloss (format {version}). Upgrade isogloss.")
     for file in files:
         file.path = Path(moved.get(file.name, file.path))
-        if file.name in left_out and not file.path.exists():
+        if file.name in left_out and not os.path.exists(file.path):
             file.mark(LEFT_OUT, "left out of the export on purpose")
 
 
@@ -70,15 +73,28 @@ def _mark_past(file: File) -> None:
         file.mark(OUTDATED, "it has changed or gone since, and the store has no copy")
 
 
-def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File]) -> None:
+def _hash_of(path: Path, afresh: bool) -> str | None:
+    try:
+        return (sha256 if afresh else content_hash)(path)
+    except PermissionError:
+        return _UNREADABLE
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File], afresh: bool) -> None:
+    """Unless `afresh`, a large file's remembered hash counts while the file has not been written to."""
     checked = [file for file in files if file.state == OK and file.sha256]
-    present = sorted({file.path for file in checked if file.path.is_file()})
+    paths = sorted({file.path for file in checked})
     with ThreadPoolExecutor(_READERS) as readers:
-        found = dict(zip(present, readers.map(sha256, present), strict=True))
+        hashes = readers.map(partial(_hash_of, afresh=afresh), paths)
+        found = {path: checksum for path, checksum in zip(paths, hashes, strict=True) if checksum}
     wrong = [file for file in checked if found.get(file.path) != file.sha256]
     excused = _of_other_versions(graph) if wrong else set()
     for file in wrong:
-        if file in excused:
+        if found.get(file.path) == _UNREADABLE:
+            file.mark(UNCHECKED, "you have no permission to read it")
+        elif file in excused:
             file.mark(OUTDATED, "this isogloss bundles another version of it")
             file.by_upgrade = True
         elif file.path.is_relative_to(store.FILES) or file not in present_study:

@@ -5,25 +5,28 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from isogloss import layout
 from isogloss.errors import UserError
+from isogloss.model.checkpoint import Checkpoint
+from isogloss.model.pins import ANY_REVISION, commit_file
 from isogloss.provenance import snapshots, store
 from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, USER, File, behind
+from isogloss.provenance.audit.integrity import is_outside
 from isogloss.provenance.audit.verdict import Audit
 from isogloss.provenance.hashes import content_hash, sha256
 from isogloss.provenance.lineage import WIKIPEDIA_STEPS, fetched_models
-from isogloss.provenance.records import Record, read_record, write_record
+from isogloss.provenance.records import Record, load_record, read_record, write_record
 from isogloss.provenance.snapshots import Snapshot
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings, yaml
 from isogloss.study.model_sources import local_base
-from isogloss.study.origins import ROLES, local_folder, own_files, user_path
+from isogloss.study.origins import local_folder, model_folders, own_files, user_path
+from isogloss.study.renaming import renamed
 
 IDENTICAL, CLOSE, REDRAWN, DIFFERENT = "identical", "within_tolerance", "redrawn", "different"
-_FILE_KEYS = ("file", "source", *ROLES)
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
 
 
@@ -45,15 +48,8 @@ def by_snapshot(found: Audit, roots: list[File]) -> dict[str | None, list[File]]
     return grouped
 
 
-def _renamed(settings: Any, names: dict[str, str]) -> Any:
-    if isinstance(settings, dict):
-        return {
-            key: names.get(value, value)
-            if key in _FILE_KEYS and isinstance(value, str)
-            else _renamed(value, names)
-            for key, value in settings.items()
-        }
-    return [_renamed(each, names) for each in settings] if isinstance(settings, list) else settings
+def _has_files(folder: Path, model: Record) -> bool:
+    return all(content_hash(folder / name) == each for name, each in Checkpoint.of(model).files.items())
 
 
 def _local_model(model: Record) -> str:
@@ -63,12 +59,12 @@ def _local_model(model: Record) -> str:
             f"The adapter {model['source']} needs its base at {base['source']}. Put it back there."
         )
     for source in (model["source"], *_named_paths(load_settings())):
-        if source and all(
-            content_hash(user_path(source) / name) == each for name, each in model["files"].items()
-        ):
+        if source and _has_files(user_path(source), model):
             return str(source)
     name = next(
-        name for name, each in model["files"].items() if content_hash(Path(model["source"], name)) != each
+        name
+        for name, each in Checkpoint.of(model).files.items()
+        if content_hash(Path(model["source"], name)) != each
     )
     raise UserError(
         f"{model['source']}/{name} is no longer the file that this was made from. Put that one back."
@@ -104,7 +100,7 @@ def _recorded_study(snapshot: Snapshot, twin: Path, files: list[File]) -> Study:
     study = load_settings((store.FILES / snapshot.config).read_bytes())
     whole = {name: each.model_dump(exclude={"variants", "slurm"}) for name, each in study.varied.items()}
     return Study.model_validate(
-        _renamed(study.model_dump() | {"variants": whole}, names | _model_sources(study, files))
+        renamed(study.model_dump() | {"variants": whole}, names | _model_sources(study, files))
     )
 
 
@@ -121,12 +117,45 @@ def _named_paths(study: Study) -> Iterator[str | None]:
         yield from map(str, filter(None, map(local_base, each.models.values())))
 
 
+def _pin_commits(record: Record, twin: Path) -> None:
+    """To those of the record, wherever the Hub's branches point by now."""
+    for model in fetched_models(record):
+        for part, revision in ((model, record["settings"]["revision"]), (model.get("base"), ANY_REVISION)):
+            if part and part["commit"]:
+                (pin := twin / commit_file(part["source"], revision)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                pin.write_text(part["commit"])
+
+
+def lend_models(export: Path) -> None:
+    """Links into an unpacked export those of its local models that the working folder has, by their files."""
+    own = list(model_folders(load_settings())) if layout.CONFIG.is_file() else []
+    paths = (export / layout.CACHE).rglob(f"[!.]*{layout.RECORD_SUFFIX}")
+    for model in (
+        model for record in filter(None, map(load_record, paths)) for model in fetched_models(record)
+    ):
+        place = export / model["source"]
+        if model["commit"] or place.exists() or is_outside(Path(model["source"])):
+            continue
+        folders = map(user_path, (model["source"], *own))
+        found = next((each for each in folders if _has_files(each, model)), None)
+        if found is None:
+            raise UserError(
+                f"The export does not hold its local model. Put that at {model['source']}, in this folder."
+            )
+        place.parent.mkdir(parents=True, exist_ok=True)
+        place.symlink_to(found.resolve())
+
+
 def make_twin(snapshot: str | None, scratch: Path, files: list[File]) -> Path:
     """With the config, links to what it names, and only what cannot be computed: pins and downloaded text."""
     twin = scratch / Path.cwd().relative_to(Path.cwd().anchor)  # as deep, so that `../data` stays inside
-    for path in (layout.CONFIG, *layout.COMMITS.glob("*"), *layout.DOWNLOADS.glob("*/*")):
+    for path in (layout.CONFIG, *layout.DOWNLOADS.glob("*/*")):
         _copy(path, twin / path)
     for file in files:
+        if file.maker:
+            _pin_commits(file.maker.record, twin)
         if file.maker and file.maker.step in WIKIPEDIA_STEPS:
             _copy(file.path, twin / file.name)
             write_record(twin / file.name, file.maker.record)

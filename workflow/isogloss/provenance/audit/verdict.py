@@ -13,7 +13,7 @@ from isogloss.provenance.audit.currency import (
     mark_outdated,
     todays_jobs,
 )
-from isogloss.provenance.audit.graph import FAULTS, MODEL, OK, RESULT, File, Graph, behind
+from isogloss.provenance.audit.graph import FAULTS, OK, RESULT, File, Graph, behind
 from isogloss.provenance.audit.integrity import apply_export_note, check_hashes
 from isogloss.provenance.audit.tracing import everything, trace
 from isogloss.provenance.jobs import Jobs
@@ -79,7 +79,11 @@ def _absent_results(jobs: Jobs, graph: Graph) -> list[str]:
 
 
 def audit(paths: Sequence[Path] = (), quick: bool = False, jobs: Jobs | None = None) -> Audit:
-    """Of these absolute paths, or of all results. A `quick` one hashes them and the word lists alone."""
+    """Of these absolute paths, or of all results.
+
+    A `quick` one finds the same results out of date. But it does not look for damage to intermediates, and
+    it trusts the remembered hashes of weights.
+    """
     graph, jobs = Graph(), jobs or todays_jobs()
     traced = [root for path in paths for root in trace(graph, jobs, path)]
     roots = list(dict.fromkeys(traced or everything(graph, jobs)))
@@ -88,8 +92,9 @@ def audit(paths: Sequence[Path] = (), quick: bool = False, jobs: Jobs | None = N
     apply_export_note(files)
     check_hashes(
         graph,
-        (file for file in files if not quick or file in roots or file.kind not in (RESULT, MODEL)),
+        (file for file in files if not quick or file in roots or file.kind != RESULT),
         set(behind(roots, in_place=True)),
+        afresh=not quick,
     )
     mark_outdated(graph, today.differences)
     limits = [] if jobs else [f"whether the results are current: {layout.CONFIG} is absent or not valid"]

@@ -1,0 +1,31 @@
+"""Gives other names to the files and folders in a config's settings, in their long and short forms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+# A string under one of these keys may be a path. So may one in a list under it.
+_PATH_KEYS = ("file", "source", "lexicon", "contexts", "encoder", "questions", "relations", "similarity")
+_NO_PATHS = ("columns", "encoding", "figures")  # although they have such keys, or `models`
+
+
+def renamed(settings: Any, names: Mapping[str, str]) -> Any:
+    """`settings` are those of a study or a variant. `names` has the new name of each path, as it is spelt."""
+
+    def walk(value: Any, is_path: bool, is_named: bool) -> Any:
+        """With `is_named`, the keys of a mapping are the user's names, of models or variants."""
+        if isinstance(value, str):
+            return names.get(value.strip(), value) if is_path else value
+        if isinstance(value, list):
+            return [walk(each, is_path, False) for each in value]
+        if not isinstance(value, dict):
+            return value
+        if is_named:
+            return {name: walk(each, is_path, False) for name, each in value.items()}
+        return {
+            key: each
+            if key in _NO_PATHS
+            else walk(each, key in (*_PATH_KEYS, "models"), key in ("models", "variants"))
+            for key, each in value.items()
+        }
+
+    return walk(settings, False, False)
