@@ -123,9 +123,12 @@ class StudyFolder:
         ]
 
 
-def released_study(folder):
-    """As isogloss finished it at de7b397, in format 1, on a tiny model. It is never made again."""
-    shutil.unpack_archive(ROOT / "tests/fixtures/format-1-study.tar.xz", folder, filter="data")
+def released_study(folder, version=1):
+    """As isogloss finished it on a tiny model, in format 1 at de7b397 or in format 2 at 25c1ef7.
+
+    They are never made again. The second has also had `seed: 1`, and holds its export and a vector.
+    """
+    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}-study.tar.xz", folder, filter="data")
     return StudyFolder(folder, {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(folder / ".no hub")})
 
 

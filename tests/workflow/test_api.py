@@ -67,6 +67,22 @@ def test_an_altered_table_is_refused_and_a_stale_one_comes_with_a_warning(finish
         Results(study.path).table("probes")
 
 
+def test_what_is_not_a_name_a_number_or_a_model_is_refused_with_the_remedy(results):
+    network, vector = results.load()[0], np.ones(64)
+    for call, said in (
+        (lambda: Results(network), "folder of a study"),
+        (lambda: results.steer(network, vector).__enter__(), "by its name"),
+        (lambda: results.steer(network, vector, layer=1).__enter__(), "by its name"),
+        (lambda: results.steer(vector, "de_en").__enter__(), "a transformers model"),
+        (lambda: results.steer(network, "de_en", vector).__enter__(), "one number"),
+        (lambda: results.table("linearity", network), "model="),
+        (lambda: results.table(["linearity"]), "by its name"),
+        (lambda: results.score(vector, "de_en"), "each as a string"),
+    ):
+        with pytest.raises(UserError, match=said):
+            call()
+
+
 def test_the_documented_example_runs(finished, monkeypatch):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
     monkeypatch.chdir(finished.path)

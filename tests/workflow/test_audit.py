@@ -138,12 +138,12 @@ def test_an_export_is_a_crate_that_the_audit_checks(study, tmp_path):
     with zipfile.ZipFile(archive) as packed:
         packed.extractall(tmp_path / "unpacked")
         names = set(packed.namelist())
-    assert {"config/config.yaml", LEVELS["word list"], TABLE, FIGURE, LEVELS["record"]} <= names
+    assert {"config/config.yaml", "data/lexicon-de.extract", TABLE, FIGURE, LEVELS["record"]} <= names
     assert not [name for name in names if name.endswith(".safetensors")]
     assert ROCrate(tmp_path / "unpacked").get(FIGURE)["sha256"]
     found = states(study, archive)
     assert set(found.values()) == {"left_out"}
-    assert {LEVELS["intermediate"], LEVELS["weights"]} <= found.keys()
+    assert {LEVELS["intermediate"], "models/planted/model.safetensors"} <= found.keys()
 
     unpacked = StudyFolder(tmp_path / "unpacked")
     assert "left out of the export on purpose" in unpacked.isogloss("audit", FIGURE)

@@ -73,6 +73,8 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
         (LEAST + "similarity: [mine.csv]\n", "line 6: there is no file mine.csv"),
         (LEAST.replace("org/model", "./weights"), "line 2: there is no folder ./weights"),
         (LEAST.replace("  m:", "  a/b:"), "line 2: `models.a/b`: this names a folder"),
+        (LEAST.replace("  m:", f"  {'m' * 100}:"), "the same letters twenty times over"),
+        (LEAST.replace("  m:", f"  {'m' * 260}x:"), "at most 235 bytes"),
         (LEAST.replace("Germanic", "Germänic").encode("cp1252"), "not UTF-8"),
         (LEAST.partition("languages")[0], "`languages` is missing"),
         ("", "needs the keys"),

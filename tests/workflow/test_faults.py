@@ -8,6 +8,7 @@ import signal
 import subprocess
 from contextlib import chdir, contextmanager
 
+import psutil
 import pytest
 
 from isogloss import layout
@@ -83,6 +84,22 @@ def test_a_second_run_is_refused_and_a_killed_one_says_how_to_go_on(finished, tm
             os.killpg(launch.pid, signal.SIGKILL)
     assert "Another run is using this study" in study.output
     assert "-- --unlock" in study.isogloss("run", TARGET, ok=False)
+    study.isogloss("run", "--", "--unlock")
+    assert_resumes(study, finished)
+
+
+@pytest.mark.slow
+def test_the_lock_outlives_a_killed_run_while_its_snakemake_or_a_job_goes_on(finished, tmp_path):
+    study = finished.copy(tmp_path / "study")
+    with half_way(study) as launch:
+        (engine,) = psutil.Process(launch.pid).children()
+        try:
+            for process in (launch, engine):
+                process.kill()
+                assert "Another run is using this study" in study.isogloss("run", "--", "--unlock", ok=False)
+                assert study.run(UNRELATED, ok=False) == set()
+        finally:
+            os.killpg(launch.pid, signal.SIGKILL)
     study.isogloss("run", "--", "--unlock")
     assert_resumes(study, finished)
 

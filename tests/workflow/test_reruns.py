@@ -68,7 +68,7 @@ def test_an_altered_table_is_restored_and_the_edit_is_kept_aside(finished, tmp_p
     (study.path / table).write_text("edited")
     assert study.run(table) == set()
     assert (study.path / table).read_bytes() == (finished.path / table).read_bytes()
-    assert (study.path / "results/outdated/models/planted/tables/probes.tsv").read_text() == "edited"
+    assert (study.path / "results/edited/models/planted/tables/probes.tsv").read_text() == "edited"
 
 
 def test_any_probe_figure_is_drawn_on_request_and_figures_repeat_byte_for_byte(finished, tmp_path):
@@ -95,7 +95,7 @@ def test_a_failed_model_shows_its_cause_and_log_and_the_other_finishes(finished,
     assert not (study.path / "results/summary/headlines.tsv").exists()
     page = (study.path / layout.REPORT).read_text()
     assert "<b>broken failed</b>" in page
-    assert "broken has no model.safetensors" in page
+    assert "&lt;broken&gt; has no model.safetensors" in page
     assert 'data-verdict="Yes"' in page
 
 

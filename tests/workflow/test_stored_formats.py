@@ -106,6 +106,39 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     assert study.configure(covariance_rows="ordinary").run() == set()
 
 
+@pytest.mark.slow
+def test_a_study_finished_in_format_2_keeps_its_heavy_results_whatever_lies_beside_its_model(tmp_path):
+    """Its keys counted the model's notes.txt and run_args.json."""
+    study, states = (
+        released_study(tmp_path / "study", 2),
+        "results/cache/models/tiny/languages/de/states.safetensors",
+    )
+    (study.path / "tiny/notes.txt").write_text("Trained on Tuesday.")
+    (study.path / "tiny/run_args.json").unlink()
+    old = json.loads(study.isogloss("audit", "--json"))
+    assert old["edited"] == []
+    assert {file["path"]: file["state"] for file in old["files"]}[states] == "ok"
+    StudyFolder(study.path / "export").isogloss("audit")
+    assert "report.html is left out" in study.isogloss("export", tmp_path / "before.zip")
+    study.isogloss("audit", tmp_path / "before.zip")
+    assert "`isogloss run leakage` corrects it" in study.isogloss("predict", "en", "de", ok=False)
+
+    assert " 1 of them on a GPU" in study.isogloss("run", "--dry-run")
+    assert steps(study.run()).isdisjoint({"fetch_model", "unembedding", "covariance", "states", "sweep"})
+    assert (study.path / states).stat().st_mode == layout.record(study.path / states).stat().st_mode
+    assert "de.safetensors  [ok]" in study.isogloss("audit", study.path / "de.safetensors")
+    assert study.configure(seed=1).run(states) == set()
+
+
+@pytest.mark.filterwarnings("ignore:.*is out of date")
+def test_an_export_in_format_2_opens_and_reproduces(tmp_path):
+    study = released_study(tmp_path, 2)
+    shutil.copytree(study.path / "tiny", study.path / "export/tiny")
+    assert len(Results(study.path / "export").table("linearity")) == 4
+    said = StudyFolder(study.path / "export").isogloss("audit", TABLE, "--reproduce")
+    assert "Reproduced: 1 identical." in said
+
+
 def test_a_variant_shares_what_format_1_computed(tmp_path):
     study = released_study(tmp_path).configure(variants={"v": {"homographs": "drop"}})
     states = "results/cache/variants/v/models/tiny/languages/de/states.safetensors"

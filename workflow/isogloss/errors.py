@@ -19,6 +19,7 @@ _FULL = "Free some space, as `isogloss clean` does. Nothing that was finished is
 _REMEDIES = {
     errno.ENOSPC: f"The disk is full. {_FULL}",
     errno.EDQUOT: f"Your quota is used up. {_FULL}",
+    errno.EFBIG: f"A file has reached the limit on its size here. {_FULL}",
     errno.EROFS: "This file system is read-only here. Work on a copy of the study, or from another node.",
     errno.ENAMETOOLONG: "A name is too long for this file system. Shorten it.",
     **dict.fromkeys(

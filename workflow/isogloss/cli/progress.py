@@ -11,6 +11,7 @@ from isogloss.caches import UNSEEN_MODEL
 from isogloss.cli.failures import describe_job, explain_failure
 from isogloss.cli.snakemake import Event
 from isogloss.cli.terminal import console, counted, errors
+from isogloss.cli.time_left import TimeLeft
 from isogloss.provenance.job import Job
 from isogloss.provenance.jobs import Jobs
 
@@ -19,20 +20,18 @@ _SECONDS_BETWEEN_LINES = 30  # where the output is not a terminal
 _ECHOES = ("Exiting because a job", "At least one job did not", "Job failed, going on", "RuleException")
 
 
-def _cost(job: Job) -> int:
-    """Rough. Counting jobs alone would promise the end as soon as the many small ones are done."""
-    return 30 if job.refetch else 12 if job.gpu or "png" in job.outputs else 1
-
-
 class Display:
-    def __init__(self, jobs: Jobs, reported: set[str]) -> None:
-        self._costs = {job.rule: _cost(job) for job in jobs.every}
+    def __init__(self, jobs: Jobs, due: list[Job], reported: set[str]) -> None:
+        """`due` are the jobs of the run that are not current. This launch may be for only some of them."""
+        self._by_log = {job.log: job for job in jobs.every}
+        self._rules, self._due = {job.rule for job in jobs.every}, due
+        self._time_left = TimeLeft([])
         self.finished = 0
         self.total = 0
         self.interrupted = self.locked = self.ran_out = self.model_unseen = False
         self._jobs: dict[int, Event] = {}
         self._reported = reported
-        self._work = self._work_done = 0
+        self._began: dict[int, float] = {}
         self._started = self._last_line = time.monotonic()
         self._bar = Progress(
             BarColumn(bar_width=20),
@@ -61,19 +60,18 @@ class Display:
     def handle(self, event: Event) -> None:
         match event["event"]:
             case "run_info":
-                counts = {rule: count for rule, count in event["stats"].items() if rule in self._costs}
-                self.total, self._work = (
-                    sum(counts.values()),
-                    sum(self._costs[rule] * n for rule, n in counts.items()),
-                )
+                counts = {rule: count for rule, count in event["stats"].items() if rule in self._rules}
+                self.total = sum(counts.values())
+                self._time_left = TimeLeft(job for job in self._due if job.rule in counts)
                 self._started = time.monotonic()
                 console.print(f"Running {counted(self.total, 'job')}.")
-            case "job_info" if event["rule_name"] in self._costs:
-                self._jobs[event["jobid"]] = event
+            case "job_info" if event["rule_name"] in self._rules:
+                self._jobs[event["jobid"]], self._began[event["jobid"]] = event, time.monotonic()
                 self._update(describe_job(event))
             case "job_finished" if event["job_id"] in self._jobs:
                 self.finished += 1
-                self._work_done += self._costs[self._jobs[event["job_id"]]["rule_name"]]
+                job = self._by_log[self._jobs[event["job_id"]]["log"][0]]
+                self._time_left.finish(job, time.monotonic() - self._began[event["job_id"]])
                 self._update(describe_job(self._jobs[event["job_id"]]))
             case "job_error" | "group_error" if not self.interrupted and not event.get("indent"):
                 self._report_failure(event)
@@ -105,11 +103,10 @@ class Display:
     def _update(self, latest: str) -> None:
         now = time.monotonic()
         status = f"{self.finished}/{self.total} jobs"
-        if self._work_done > self._work / 50:
-            left = (now - self._started) * (self._work / self._work_done - 1)
+        if left := self._time_left.estimate(now - self._started):
             status += f", about {timedelta(seconds=round(left))} left"
         self._bar.update(
-            self._task, total=self._work, completed=self._work_done, description=f"{status}  {latest}"
+            self._task, total=self.total, completed=self.finished, description=f"{status}  {latest}"
         )
         if not console.is_terminal and now - self._last_line > _SECONDS_BETWEEN_LINES:
             self._last_line = now

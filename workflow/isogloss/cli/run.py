@@ -162,7 +162,7 @@ class _Run:
         return [job for job in self.needed if not self.plan.status(job).current]
 
     def _launch(self, request: Request) -> tuple[int, Display]:
-        with Display(self.jobs, self._reported) as display:
+        with Display(self.jobs, self.unfinished(), self._reported) as display:
             status = snakemake.follow(self.words(request), display.handle)
         if display.interrupted:
             errors.print(f"Interrupted. {_RESUME}")

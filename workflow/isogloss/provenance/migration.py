@@ -34,9 +34,9 @@ def _share(record: Record) -> None:
 def migrate_store(maker: Maker) -> None:
     if _DONE.exists():
         return
-    if _OLD_COMMITS.is_dir():
-        shutil.copytree(_OLD_COMMITS, layout.COMMITS, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        shutil.rmtree(_OLD_COMMITS)
+    for pin in _OLD_COMMITS.glob("[!.]*"):
+        store.write_hash(layout.COMMITS / pin.name, pin.read_text())
+        pin.unlink()
     for record in store.keyed_records():
         store.remember(record)
         _index_again(record, maker)

@@ -1,6 +1,7 @@
 """The config: the one source of its defaults, its validation and its reference."""
 
 import math
+import re
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -159,6 +160,12 @@ class Study(Section):
             if twice := [name for name in folded if folded.count(name) > 1 or not name]:
                 raise ValueError(
                     f"two {what} are called `{twice[0]}`, or nearly so. Merge them, or rename one."
+                )
+            # Snakemake takes such a value of a wildcard for a rule that calls itself without end.
+            if endless := [name for name in names if re.search(r"(.+)\1{19}$", name)]:
+                raise ValueError(
+                    f"the name `{endless[0][:40]}` of one of the {what} ends in the same letters twenty "
+                    "times over, which Snakemake refuses. Give a shorter one."
                 )
         for relation in self.relations:
             if relation.is_bundled and relation.name:

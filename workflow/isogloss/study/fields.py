@@ -15,6 +15,7 @@ from isogloss.languages import standard_code
 from isogloss.names import slug
 
 EVERY_PUSH = EVERY_PAIR = "all"
+_LONGEST_NAME = 235  # a file name has 255 bytes, and those of logs add to it
 MAIN = "main"  # the study itself, among its variants
 
 
@@ -65,6 +66,8 @@ def _encoding(label: str) -> str:
 def model_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise ValueError("this names a folder of results, so use letters, digits, `.`, `_` and `-` only.")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise ValueError(f"this names a folder of results, so give a name of at most {_LONGEST_NAME} bytes.")
     return name
 
 

@@ -93,13 +93,18 @@ def _lacks_its_folder(job: Job, run: Run) -> bool:
     return today["source"] == then["source"] or is_lost_folder(today["source"], today["revision"])
 
 
+def _reads_a_folder_of(run: Run, fetches: list[Run]) -> bool:
+    """As the job does that reads a local model's chat template."""
+    return run.step == "chat_template" and run.inputs["checkpoint"].maker in fetches
+
+
 def compare_with_today(graph: Graph, jobs: Jobs) -> Comparison:
     found = Comparison()
     for run in graph.runs.values():
         job = jobs.maker(next(iter(run.record["outputs"].values()))["path"])
         if job is None:
             found.differences[run] = Difference(NOT_IN_STUDY)
-        elif not job.readable or _lacks_its_folder(job, run):
+        elif not job.readable or _lacks_its_folder(job, run) or _reads_a_folder_of(run, found.unknown):
             found.unknown.append(run)
         elif difference := _difference(job, run):
             found.differences[run] = difference
