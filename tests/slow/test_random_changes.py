@@ -1,4 +1,4 @@
-"""Whatever is done to a study, its tables are a cold run's, nothing is computed twice, and no edit is lost."""
+"""Whatever is done to a study, its tables are a cold run's, nothing is computed twice and no edit is lost."""
 
 import json
 import random

@@ -2,8 +2,8 @@
 
 import io
 import json
-import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,18 +15,20 @@ from isogloss.provenance.records import FORMAT_VERSION, read_record, write_recor
 from support.studies import ROOT, StudyFolder, released_study, steps
 
 TABLE = "results/summary/references.tsv"
-NEW_ROWS = re.compile(rb"split_cosine|generation_success|by_language")
 NEW_VERSIONS = ("vocabulary", "lexicon", "contexts", "relation", "generation")
 LAST_DIGIT = {"rtol": 1e-6, "atol": 1e-8}  # the fixture was computed on another processor
 
 
-def agree(one, other):
-    tables = [pd.read_csv(io.BytesIO(each), sep="\t") for each in (one, other)]
-    try:
-        pd.testing.assert_frame_equal(*tables, **LAST_DIGIT)
-    except AssertionError:
-        return False
-    return True
+def changed_columns(before, after):
+    """Among those that the table had, on the rows that it had."""
+    old, new = (pd.read_csv(io.BytesIO(each), sep="\t") for each in (before, after))
+    for kind in old.columns.intersection(["measure", "role", "method"]):
+        new = new[new[kind].isin(old[kind])].reset_index(drop=True)
+    for column in old:
+        try:
+            pd.testing.assert_series_equal(old[column], new[column], check_dtype=False, **LAST_DIGIT)
+        except AssertionError:
+            yield column
 
 
 @pytest.mark.filterwarnings("ignore:.*is out of date")
@@ -48,7 +50,7 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
         for path in study.path.glob(f"results/cache/**/*{layout.RECORD_SUFFIX}")
         if json.loads(path.read_bytes())["step"] not in NEW_VERSIONS
     }
-    linearity, texts = (study.table(name, "tiny") for name in ("linearity", "generated_texts"))
+    linearity = study.table("linearity", "tiny")
 
     def sound(archive):
         found = json.loads(study.isogloss("audit", "--json"))
@@ -69,27 +71,10 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     assert all(path.startswith(str(layout.OUTDATED)) for path in sound("after.zip"))
     assert {path: path.read_bytes() for path in records} == records
     now = study.public_files("*.tsv")
-    changed = {path.rpartition("/")[2] for path in now if not (path in made and agree(made[path], now[path]))}
-    assert changed == {
-        "inner_products.tsv",
-        "linearity.tsv",
-        "headlines.tsv",
-        "differences.tsv",
-        "robustness.tsv",
-        "generation.tsv",
-        "generated_texts.tsv",
-        "sparing.tsv",
-        "leakage_random.tsv",
-        "meanings.tsv",
+    changed = {
+        (Path(path).stem, column) for path in made for column in changed_columns(made[path], now[path])
     }
-    pd.testing.assert_frame_equal(
-        study.table("linearity", "tiny")[linearity.columns], linearity, **LAST_DIGIT
-    )
-    again = study.table("generated_texts", "tiny").query("method in @texts.method")
-    assert list(again.text) == list(texts.text)
-    for path in (path for path in made if path.endswith("headlines.tsv")):  # they gain two columns and rows
-        lines = (line for line in (study.path / path).read_bytes().splitlines() if not NEW_ROWS.search(line))
-        assert agree(made[path], b"\n".join(line.rsplit(b"\t", 2)[0] for line in lines))
+    assert changed == {("inner_products", "p"), ("inner_products", "q")}
 
     # What format 1 computed is now held by key, and the way back to it is kept.
     old = "results/outdated/models/tiny/figures/separability/causal.png"
