@@ -127,7 +127,7 @@ def test_an_adapter_on_the_hub_keeps_both_commits(here, monkeypatch):
     assert {"org/tuned/adapter_model.safetensors", "org/model/model.safetensors"} <= {
         name for name, _ in found.graph.files
     }
-    export_study(here / "export.zip")
+    export_study(here / "export.zip", partial=True)
     crate = json.loads(zipfile.ZipFile(here / "export.zip").read("ro-crate-metadata.json"))
     versions = {(each.get("name"), each.get("version")) for each in crate["@graph"]}
     assert {("org/tuned", TUNED), ("org/model", BASE)} <= versions

@@ -118,13 +118,13 @@ def test_the_methods_name_and_cite_just_what_was_used(paper):
     assert set(re.findall(r"\[@([\w-]+)\]", methods)) == set(re.findall(r"@\w+\{([\w-]+),", references))
     for part in (
         r"\<script\>\$x\$ (Romance)",
-        "my model, from a local folder",
+        "a local checkpoint",
         "Word lists for =1+1 were our own",
         "seed 0",
     ):
         assert part in methods
     assert "wordfreq" in references
-    assert not re.search("NTREX|Wiktionary|Wordnet|Glottolog|Reimers|encoder", methods + references)
+    assert not re.search("NTREX|Wiktionary|Wordnet|Glottolog|Reimers|encoder|my model", methods + references)
 
 
 def test_a_papers_files_are_audited_exported_and_set_aside_like_any_other(paper, tmp_path):

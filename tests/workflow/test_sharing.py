@@ -45,7 +45,7 @@ def test_a_colleague_is_told_why_they_cannot_run_and_then_can(finished, tmp_path
     assert "chmod -R g+rwX" in said
     share(study)
     ran = study.computed(colleague.run("results/models/planted/tables/linearity.tsv"))
-    assert "linearity_tables/planted" in ran
+    assert "direction/planted/de_en" in ran
     assert not [job for job in ran if job.startswith(("unembedding", "covariance", "states"))]
 
 

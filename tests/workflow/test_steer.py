@@ -38,7 +38,8 @@ def test_a_template_and_questions_repeat_no_forward_pass_but_those_of_generation
     texts, table = chat.table("generated_texts"), chat.table("generation")
     assert set(texts.prompt) == set(QUESTIONS)
     assert set(table.prompting) == {"question"}
-    assert set(table.success_status) == {"ok"}
+    assert table.on_topic_share.notna().all()
+    assert set(table.success_status) == {"low_ceiling"}  # this tiny encoder finds no sentence's translation
     assert table.query("best").method.is_unique
     assert len(table.query("best")) == table.method.nunique() == 8
     said = chat.isogloss("audit", "results/models/planted/tables/generation.tsv")
@@ -93,7 +94,7 @@ def test_an_exported_file_holds_the_layer_vector_and_the_audit_traces_it(chat, t
     with safe_open(vector, "numpy") as file:
         values, metadata = file.get_tensor("vector"), file.metadata()
     assert values == pytest.approx(2 * expected[1])
-    assert metadata.items() >= {"model": "my model", "layer": "1", "alpha": "2.0"}.items()
+    assert metadata.items() >= {"model": "planted", "layer": "1", "alpha": "2.0"}.items()
     said = chat.isogloss("audit", vector)
     assert "languages/fr/layers.safetensors" in said
     assert "Nothing was altered" in said

@@ -14,10 +14,6 @@ ATLAS_VECTORS = {
 }
 
 
-def atlas_is_equalised(_):
-    return not sources.are_parallel(study, study.codes)
-
-
 rule atlas_vector:
     """One language's mean over the tokens of its text, whatever `words` is."""
     input:

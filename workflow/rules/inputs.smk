@@ -27,6 +27,10 @@ def is_equalised(w):
     return counted(w) == "text" and not sources.are_parallel(study, ends(w.concept))
 
 
+def atlas_is_equalised(_):
+    return not sources.are_parallel(study, study.codes)
+
+
 def texts_of(w):
     """The languages of a contrast that is measured on running text."""
     return ends(w.contrast) if counted(w) == "text" else []
