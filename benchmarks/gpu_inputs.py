@@ -114,6 +114,7 @@ class Inputs:
             prompting = {"prompting": QUESTION if code == "en" else CONTINUATION}  # a frame is read once
             prompts = (each._asdict() | prompting for each in contexts[:8])
             write_table(self._new(f"prompts/{code}"), [*Context._fields, *prompting], prompts)
+        self._new("budget").write_text(str(RULES["generation"].settings["new_tokens"]))
         write_frame(self._new("chat"), Frame(" ".join(["", *words[:10], ""]), f" {words[10]}"))
         # A translation keeps from none to all of its English words, so that some are found and some not.
         english = [rng.choice(words, rng.integers(8, 16)) for _ in range(_CONTEXTS)]

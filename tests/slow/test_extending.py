@@ -25,7 +25,7 @@ def test_an_analysis_is_one_folder_one_rule_file_and_one_line(finished, tmp_path
     pairs = study.table("pairs").query("concept == 'de_en'")
     expected = (pairs.target_word.str.len() - pairs.source_word.str.len()).mean()
     assert study.table("length").set_index("concept").extra_letters["de_en"] == pytest.approx(expected)
-    assert study.run() == {"report"}
+    assert study.run() == set()  # the first run brought the report up to date
     assert "warning" not in study.output
     heading = '<h4>Word length <span class="quiet">· planted</span></h4>'
     assert heading in (study.path / layout.REPORT).read_text()

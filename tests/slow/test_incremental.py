@@ -55,6 +55,7 @@ def test_add_a_language_remove_it_and_add_it_back(study, finished):
         "contexts/ru",
         "tokens/planted/ru",
         "states/planted/ru",
+        "language_placebo/planted/ru",
         "relation_tokens/planted/ru/male-female",
     }
     assert narrow(jobs) == own | per_concept(["de_ru", "en_ru", "fr_ru"])
@@ -92,6 +93,7 @@ def test_fix_one_word(study, finished):
     assert "changed file: data/de {own}.tsv" in preview
     assert preview == study.isogloss("run", "tables", "--dry-run", "--", "--keep-going")  # asks Snakemake
     own = {"lexicon/de", "tokens/planted/de", "relation_tokens/planted/de/male-female"}
+    own |= {"language_placebo/planted/de"}
     assert narrow(study.run("tables")) == own | per_concept(["de_en", "de_fr"])
     assert study.public_files("pairs.tsv") != finished.public_files("pairs.tsv")
     assert_as_if_cold(study)
@@ -152,6 +154,7 @@ def test_change_a_setting_then_replace_the_weights(study, finished):
         "covariance",
         "random_tokens",
         "tokens",
+        "language_placebo",
         "relation_tokens",
         "direction",
         "cell",

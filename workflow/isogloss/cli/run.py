@@ -72,6 +72,7 @@ class _Run:
         self.finished = 0
         self._reported: set[str] = set()
         self._snapshot: str | None = None
+        self._launch_name = uuid.uuid4().hex
         self._read_study()
 
     def _read_study(self) -> None:
@@ -177,7 +178,7 @@ class _Run:
 
     def execute(self) -> int:
         """Returns the exit status."""
-        request, os.environ[SAME_LAUNCH] = self.request, uuid.uuid4().hex
+        request, os.environ[SAME_LAUNCH] = self.request, self._launch_name
         if request.slurm and request.targets != ["fetch"]:
             check_site(self.jobs.study)
             # First all that needs the network. That also gives the models' sizes, for the resource requests.
@@ -204,7 +205,7 @@ class _Run:
         return status
 
     def report_what_is_current(self, has_failed: bool) -> None:
-        launch = Launch(**revision(bundle.ROOT), forced=[], identity="", snapshot=self._snapshot)
+        launch = Launch(**revision(bundle.ROOT), forced=[], identity="", snapshot=self._snapshot, name=self._launch_name)
         report_what_is_current(self.plan, launch, set(self.needed) if has_failed else ())
 
     def warn_of_edits(self) -> None:
