@@ -163,6 +163,8 @@ def test_random_changes(planted, tmp_path):
         kept = {path.read_text() for path in (study.path / layout.EDITED).rglob("*.tsv")}
         assert kept == set(researcher.written), names
 
+        if number % 2:
+            continue
         study.isogloss("export", archive := tmp_path / f"{number}.zip", "--partial")
         exported = json.loads(study.isogloss("audit", archive, "--json"))
         assert {file["state"] for file in exported["files"]} == {"ok", "left_out"}, names

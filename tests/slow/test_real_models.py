@@ -46,6 +46,7 @@ def xlmr(tmp_path_factory):
 def smol(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smol")
     study = part_of_the_default_study(folder, SMOL, ["en", "fr"])
+    study.configure(generation=study.config["generation"] | {"new_tokens": 8})  # French gets twice that
     study.cold = True  # so that each record has the libraries and memory that a user's would
     study.run()
     return study

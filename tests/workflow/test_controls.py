@@ -48,7 +48,7 @@ def test_on_random_weights_one_test_in_twenty_passes(tmp_path, monkeypatch):
     )
     for seed in range(SEEDS):
         save_lexicon_model(study.path / "m", dict.fromkeys(LANGUAGES, np.zeros(WIDTH)), seed)
-        run_steps(study, "m", *TESTS, once=("lexicon", "vocabulary", "reference_table"))
+        run_steps(study, "m", *TESTS, once=("lexicon", "vocabulary", "reference_table", "language_placebo"))
         for name in ("linearity", "inner_products", "overlap", "vertices", "families", "similarity"):
             found.setdefault(name, []).append(study.table(name, "m").dropna(subset="p"))
         fooled.append(plain_cosine_r(study))

@@ -36,7 +36,7 @@ def test_on_random_weights_one_test_in_twenty_passes(tmp_path):
     for _ in range(SEEDS):
         for mode in MODES:
             put_noise(study, mode, rng)
-        run_steps(study, None, "summary", once=WITHOUT_WEIGHTS)
+        run_steps(study, None, "summary", once=(*WITHOUT_WEIGHTS, "language_placebo"))
         agreement.append(read_frame(study.path / "results/summary/agreement.tsv").p[0])
         for mode in MODES:
             permuted.append(permuted_p(study, mode, rng))

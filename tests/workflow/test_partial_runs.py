@@ -103,3 +103,12 @@ def test_a_partial_export_leaves_out_what_is_out_of_date(study, tmp_path):
         tables = {name.rpartition("/")[2] for name in packed.namelist()}
     assert "linearity.tsv" in tables
     assert tables.isdisjoint({"steering.tsv", "report.html"})
+
+
+def test_a_stale_result_goes_even_without_its_record_and_a_persons_copy_stays(study):
+    table = study.path / "results/models/b/tables/linearity.tsv"
+    (copy := table.with_name("for the paper.tsv")).write_bytes(table.read_bytes())
+    layout.record(table).unlink()
+    study.configure(models={"a": study.config["models"]["a"]}).run("whitening")
+    assert not table.exists()
+    assert (study.path / "results/outdated/models/b/tables/linearity.tsv").read_bytes() == copy.read_bytes()

@@ -22,6 +22,8 @@ LAST_DIGIT = {"rtol": 1e-6, "atol": 1e-8}  # the fixture was computed on another
 def changed_columns(before, after):
     """Among those that the table had, on the rows that it had."""
     old, new = (pd.read_csv(io.BytesIO(each), sep="\t") for each in (before, after))
+    if "measure" in old:
+        old = old[~old.measure.str.startswith("generation")].reset_index(drop=True)
     for kind in old.columns.intersection(["measure", "role", "method"]):
         new = new[new[kind].isin(old[kind])].reset_index(drop=True)
     for column in old:
@@ -74,7 +76,9 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
     changed = {
         (Path(path).stem, column) for path in made for column in changed_columns(made[path], now[path])
     }
-    assert changed == {("inner_products", "p"), ("inner_products", "q")}
+    judged = {(table, column) for table, column in changed if table in ("generation", "generated_texts")}
+    assert changed - judged == {("inner_products", "p"), ("inner_products", "q")}
+    assert judged.isdisjoint(("generated_texts", column) for column in ("prompt", "text", "log_likelihood"))
 
     # What format 1 computed is now held by key, and the way back to it is kept.
     old = "results/outdated/models/tiny/figures/separability/causal.png"

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from isogloss import layout
+from isogloss.provenance import store
 from isogloss.provenance.edits import edit_notices, find_edits, keep_edits
+from isogloss.provenance.hashes import content_hash
 from isogloss.provenance.plan import Plan
-from isogloss.provenance.records import read_record
+from isogloss.provenance.records import read_record, recorded_hash
 from isogloss.provenance.unfinished import still_stands
 
 _PARTS = {
@@ -35,9 +37,27 @@ def _is_current(plan: Plan, output: Path) -> bool:
     )
 
 
+def _without_record() -> list[Path]:
+    """Results whose record was deleted. A file that no job wrote in its place is a person's, and stays."""
+    files = (path for top in layout.PUBLIC for path in sorted(top.rglob("[!.]*")) if path.is_file())
+    hashes = {
+        path: str(content_hash(path))
+        for path in files
+        if not (path.name.endswith(layout.RECORD_SUFFIX) or layout.record(path).exists())
+    }
+    stored = {path: checksum for path, checksum in hashes.items() if store.holds(checksum)}
+    records = list(store.every_record()) if stored else []
+    return [
+        path
+        for path, checksum in stored.items()
+        if any(recorded_hash(record, str(path)) == checksum for record in records)
+    ]
+
+
 def find_outdated(plan: Plan) -> list[Path]:
     report = [layout.REPORT] if layout.REPORT.exists() or layout.record(layout.REPORT).exists() else []
-    return [output for output in (*recorded_under(*layout.PUBLIC), *report) if not _is_current(plan, output)]
+    results = (*recorded_under(*layout.PUBLIC), *_without_record(), *report)
+    return [output for output in results if not _is_current(plan, output)]
 
 
 def summed_up(results: Iterable[Path | str]) -> str:
