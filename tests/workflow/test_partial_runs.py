@@ -106,9 +106,9 @@ def test_a_partial_export_leaves_out_what_is_out_of_date(study, tmp_path):
 
 
 def test_a_stale_result_goes_even_without_its_record_and_a_persons_copy_stays(study):
-    table = study.path / "results/models/b/tables/linearity.tsv"
+    table = study.path / "results/models/planted/tables/linearity.tsv"
     (copy := table.with_name("for the paper.tsv")).write_bytes(table.read_bytes())
     layout.record(table).unlink()
-    study.configure(models={"a": study.config["models"]["a"]}).run("whitening")
+    study.configure(models={"renamed": study.config["models"]["planted"]}).run("whitening")
     assert not table.exists()
-    assert (study.path / "results/outdated/models/b/tables/linearity.tsv").read_bytes() == copy.read_bytes()
+    assert (study.path / layout.set_aside(table.relative_to(study.path))).read_bytes() == copy.read_bytes()
