@@ -1,6 +1,7 @@
 """A small study on a real SLURM cluster, offline."""
 
 import subprocess
+import time
 
 import pytest
 
@@ -53,9 +54,12 @@ def test_a_cancelled_group_keeps_its_finished_members_and_the_same_command_resum
     words = [cluster.enter, BIN / "isogloss", "run", "-d", study.path, *arguments]
 
     launch = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    with launch, study.held_after_a_sweep(launch, top_k=4):
+    with launch, study.held_after_a_sweep(launch, top_k=4) as locks:
         ((number, job),) = [item for item in cluster.jobs().items() if item[0] not in before]
         subprocess.check_call([cluster.enter, "scancel", number])
+        while cluster.jobs()[number]["JobState"] != "CANCELLED":
+            time.sleep(0.2)
+        locks.close()  # the report of what is current waits for them too
         output = launch.communicate(timeout=300)[0]
     assert (job["TresPerNode"], job.get("TresPerJob")) == ("gres:gpu:a100:1", None)
     assert launch.returncode == 1

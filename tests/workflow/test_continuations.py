@@ -4,6 +4,7 @@ import pytest
 from isogloss.analyses.generation import tables
 from isogloss.analyses.generation.flaws import flaw
 from isogloss.analyses.generation.identifier import identifiable_as
+from isogloss.analyses.generation.judging import judged
 from isogloss.analyses.generation.meaning import nearness
 from isogloss.analyses.generation.references import cut, token_budget
 from isogloss.analyses.generation.telling_words import counter
@@ -220,3 +221,18 @@ def test_a_script_that_is_spelt_in_bytes_gets_as_many_letters_as_english():
     assert {flaw(cut(vocabulary, text, 16)) for text in russian} == {"too_short"}
     assert {flaw(cut(vocabulary, text, budget)) for text in russian} == {None}
     assert token_budget(vocabulary, 128, english, [russian]) == 512
+
+
+@pytest.mark.parametrize(
+    ("found", "push", "outcome"),
+    [
+        ("wuu", "en zh", "target"),
+        ("arz", "ar en", "source"),
+        ("yue", "yue zh", "source"),
+        ("id", "en ms", "other"),
+    ],
+)
+def test_a_variety_counts_as_its_written_language(monkeypatch, found, push, outcome):
+    monkeypatch.setattr("isogloss.analyses.generation.judging.identify", lambda _: found)
+    text = dict(zip(("source", "target"), push.split(), strict=True)) | {"text": "Any text that is long enough"}
+    assert judged(text, {})["outcome"] == outcome

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from langcodes.data_dicts import MACROLANGUAGES
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from isogloss.languages import script_of
@@ -26,3 +27,11 @@ def identifiable_as(code: str) -> str | None:
 @cache
 def identify(text: str) -> str:
     return str(_identifier().classify(text)[0]) if any(map(str.isalpha, text)) else "unknown"
+
+
+def written_form_of(name: str) -> str | None:
+    """The language of which `identify` has named a variety: it calls one Chinese sentence in seven Wu.
+
+    A language with a two-letter code, as Indonesian has beside Malay, is a written standard of its own.
+    """
+    return MACROLANGUAGES.get(name) if len(name) > 2 else None

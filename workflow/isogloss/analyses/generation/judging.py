@@ -11,7 +11,7 @@ from isogloss.analyses.generation.continuations import (
     said,
 )
 from isogloss.analyses.generation.flaws import flaw, letters, repetition
-from isogloss.analyses.generation.identifier import identifiable_as, identify
+from isogloss.analyses.generation.identifier import identifiable_as, identify, written_form_of
 from isogloss.analyses.generation.telling_words import counter
 from isogloss.concepts import OK
 
@@ -35,11 +35,12 @@ def _language(text: Text) -> Text:
     if language_status(text) == UNKNOWN_LANGUAGE:
         return {}
     found, known = identify(text["text"]), {identifiable_as(text[end]): end for end in (SOURCE, TARGET)}
-    verdicts = {"identified": found, "outcome": known.get(found, OTHER)}
+    outcome = known.get(found) or known.get(written_form_of(found), OTHER)
+    verdicts = {"identified": found, "outcome": outcome}
     if count := counter(text["source"], text["target"]):
         away, toward = count(text["text"])
         is_wholly = (
-            known.get(found) == TARGET and toward > 0 and toward / (away + toward) >= _LEAST_TARGET_WORDS
+            outcome == TARGET and toward > 0 and toward / (away + toward) >= _LEAST_TARGET_WORDS
         )
         verdicts |= {
             "telling_words": str(away + toward),
