@@ -234,5 +234,7 @@ def test_a_script_that_is_spelt_in_bytes_gets_as_many_letters_as_english():
 )
 def test_a_variety_counts_as_its_written_language(monkeypatch, found, push, outcome):
     monkeypatch.setattr("isogloss.analyses.generation.judging.identify", lambda _: found)
-    text = dict(zip(("source", "target"), push.split(), strict=True)) | {"text": "Any text that is long enough"}
+    text = dict(zip(("source", "target"), push.split(), strict=True)) | {
+        "text": "Any text that is long enough"
+    }
     assert judged(text, {})["outcome"] == outcome

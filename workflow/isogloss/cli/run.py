@@ -205,7 +205,9 @@ class _Run:
         return status
 
     def report_what_is_current(self, has_failed: bool) -> None:
-        launch = Launch(**revision(bundle.ROOT), forced=[], identity="", snapshot=self._snapshot, name=self._launch_name)
+        launch = Launch(
+            **revision(bundle.ROOT), forced=[], identity="", snapshot=self._snapshot, name=self._launch_name
+        )
         report_what_is_current(self.plan, launch, set(self.needed) if has_failed else ())
 
     def warn_of_edits(self) -> None:

@@ -39,9 +39,7 @@ def _language(text: Text) -> Text:
     verdicts = {"identified": found, "outcome": outcome}
     if count := counter(text["source"], text["target"]):
         away, toward = count(text["text"])
-        is_wholly = (
-            outcome == TARGET and toward > 0 and toward / (away + toward) >= _LEAST_TARGET_WORDS
-        )
+        is_wholly = outcome == TARGET and toward > 0 and toward / (away + toward) >= _LEAST_TARGET_WORDS
         verdicts |= {
             "telling_words": str(away + toward),
             "target_words": str(toward),
