@@ -1,4 +1,4 @@
-"""A finished study, for notebooks. docs/api.md has examples."""
+"""A finished study, for notebooks."""
 
 import os
 import warnings
