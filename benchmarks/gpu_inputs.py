@@ -1,5 +1,6 @@
 """A random checkpoint, and the jobs of each GPU rule on it. It needs neither Snakemake nor a network."""
 
+import shutil
 import string
 from dataclasses import dataclass
 from itertools import islice, product
@@ -20,6 +21,7 @@ from isogloss.model.prompts import Frame, write_chat
 from isogloss.seeds import HELD_OUT, TRAINING
 from isogloss.step import Step
 from isogloss.storage.arrays import read_array, write_arrays
+from isogloss.storage.stand_ins import CHECKPOINT
 from isogloss.storage.tables import write_table
 from isogloss.store.checkpoint import Checkpoint
 
@@ -141,6 +143,7 @@ class Inputs:
 
     def step(self, rule: str, label: str, options: dict[str, Any], precision: str, language: str) -> Step:
         (folder := self.folder / label).mkdir(exist_ok=True)
+        shutil.copyfile(self.files["checkpoint"], folder / CHECKPOINT)  # which a stand-in is read through
         settings = dict(RULES[rule].settings)
         settings |= {"precision": precision} if "precision" in settings else {}
         outputs = {name: folder / f"{rule}-{language}-{name}" for name in RULES[rule].outputs}

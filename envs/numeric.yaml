@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - huggingface_hub=1.32.0 # which knows where its cache is
   - langcodes=3.5.1
   - numpy=2.4.6
   - pulp=3.3.2

@@ -13,7 +13,7 @@ from isogloss import layout
 from isogloss.analyses.atlas.section import family_or_script, family_tree, known_apart
 from isogloss.analyses.atlas.settings import parallel_languages, written_script
 from isogloss.glottolog import lineage
-from isogloss.storage.arrays import read_array, read_arrays
+from isogloss.storage.arrays import map_matrix, read_arrays
 from isogloss.study.config import Study
 from support.browser import browser, find, settled  # noqa: F401
 from support.inprocess import run_recorded, run_steps
@@ -74,9 +74,7 @@ def test_a_vector_is_the_weighted_mean_of_whitened_rows_whatever_words_is(tmp_pa
     run_steps(study, "m", "atlas_similarity_tables", "atlas_language_tables")
     cache = tmp_path / "results/cache/models/m"
     whitening = read_arrays(cache / "whitening.safetensors")
-    rows = (read_array(cache / "unembedding.safetensors", "matrix") - whitening["mean"]) @ whitening[
-        "transform"
-    ]
+    rows = (map_matrix(cache / "unembedding.safetensors") - whitening["mean"]) @ whitening["transform"]
     vectors, halves = {code: read_arrays(vector_path(study, code)) for code in ("de", "es", "nl")}, {}
     for vector in vectors.values():
         own, roots, second = rows[vector["ids"]], np.sqrt(vector["counts"]), vector["in_second"]

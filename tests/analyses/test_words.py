@@ -16,7 +16,7 @@ from isogloss.geometry.whitening import Whitening
 from isogloss.model.estimates import read_estimate
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.seeds import HELD_OUT, TRAINING, fold, token_fold
-from isogloss.storage.arrays import read_array, read_arrays
+from isogloss.storage.arrays import map_matrix, read_array, read_arrays
 from isogloss.storage.tables import read_table
 from support.inprocess import jobs_of, run_recorded, run_steps
 from support.scripts import VOCABULARY, WIDTH, bundled_sentences, script_study
@@ -87,7 +87,7 @@ def test_the_direction_of_text_is_the_methods_formula(planted):
     vocabulary = Vocabulary.read(
         cached(planted, "text", "tokenizer.json"), cached(planted, "text", "vocabulary.json")
     )
-    rows = read_array(cached(planted, "text", "unembedding.safetensors"), "matrix").astype(np.float64)
+    rows = map_matrix(cached(planted, "text", "unembedding.safetensors")).astype(np.float64)
     whitening = Whitening(**read_arrays(cached(planted, "text", "whitening.safetensors")))
 
     paths = (

@@ -2,10 +2,14 @@
 
 import json
 import shutil
+from contextlib import chdir
 
 import pytest
 
 from isogloss import layout
+from isogloss.model.unembedding import read_unembedding, write_unembedding
+from isogloss.store import results
+from isogloss.store.records import read_record
 from support.inprocess import run_recorded
 from support.studies import StudyFolder
 
@@ -89,10 +93,13 @@ def test_without_hard_links_nothing_large_is_kept_twice(finished, tmp_path, monk
     study = finished.copy(tmp_path / "study", results=False)
     run_recorded(study, "whitening")
     matrix = study.path / "results/cache/models/planted/unembedding.safetensors"
+    with chdir(study.path):  # the matrix itself, as where an adapter changes it
+        write_unembedding(matrix, read_unembedding(matrix).clone())
+        results.keep((record := read_record(matrix))["key"], record)
     assert size(study) < 1.7 * matrix.stat().st_size
-    content = matrix.read_bytes()
+    content = read_unembedding(matrix).clone()
     moved = StudyFolder(study.path.rename(tmp_path / "moved"))
     assert moved.run("whitening", "--", "--keep-going") == set()
     (matrix := moved.path / matrix.relative_to(study.path)).write_bytes(b"damaged")  # and so the store's copy
     assert moved.computed(moved.run("whitening")) == {"unembedding/planted"}
-    assert matrix.read_bytes() == content
+    assert read_unembedding(matrix).equal(content)

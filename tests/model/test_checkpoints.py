@@ -121,6 +121,7 @@ def test_an_adapter_on_the_hub_keeps_both_commits(here, monkeypatch):
         shutil.rmtree(here / "hf/models--org--model")
         (refetched,) = Plan(jobs.maker).refetches([STATES])
         make(jobs, refetched)
+        assert Plan(jobs.maker).refetches([STATES]) == []
     make(jobs, table := "results/models/m/tables/languages.tsv")
     found = audit([here / table], jobs=jobs)
     assert {f"model:    org/tuned at {TUNED}", f"base:     org/model at {BASE}"} <= set(facts(found.roots[0]))

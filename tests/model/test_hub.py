@@ -63,9 +63,9 @@ def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp
     # The Hub moves on, and the study moves to a machine with an empty cache.
     hub.commits[NEW] = save_random_model(tmp_path / "new", "llama")
     shutil.rmtree(tmp_path / "hf")
-    for target in ("fetch", "whitening"):
+    for target, download in {"fetch": "refetch_model 1", "whitening": "fetch_unembedding 1"}.items():
         preview = study.isogloss("run", target, "--dry-run")
-        assert "refetch_model 1" in preview
+        assert download in preview
         assert preview == study.isogloss("run", target, "--dry-run", "--", "--keep-going")  # asks Snakemake
     assert study.run("fetch") == {"refetch_model/m"}
     hub.requests.clear()

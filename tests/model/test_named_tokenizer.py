@@ -161,7 +161,7 @@ def test_from_the_hub_come_no_weights_and_the_commit_is_kept(study, whole, tmp_p
         hub.commits[NEW] = save_random_model(tmp_path / "new", "llama")
         study.run("fetch")
         shutil.rmtree(cache)
-        assert "refetch_model/m" in study.run(TABLE)
+        assert "refetch_headers/m" in study.run(TABLE)
         assert f"tokenizer: org/model at {OLD}" in study.isogloss("audit", study.path / TABLE, "--reproduce")
 
         other = study.copy(tmp_path / "other", results=False).configure(reuse=[str(study.path)])

@@ -20,6 +20,8 @@ from safetensors import safe_open
 
 from isogloss import bundle
 from isogloss.engine.code_digest import CHECKED, code_digest
+from isogloss.storage.arrays import map_matrix
+from isogloss.storage.stand_ins import BFLOAT16_BITS, MATRIX
 from isogloss.store.hashes import sha256
 from isogloss.store.keys import canonical
 from support.inprocess import run_recorded
@@ -47,7 +49,11 @@ def _text_and_numbers(path):
     if path.suffix == ".png":
         with Image.open(path) as image:
             return image.size, np.asarray(image.convert("RGB")).ravel() / 255
-    if path.suffix == ".safetensors":
+    if path.name == "unembedding.safetensors":  # the matrix, wherever it lies
+        matrix = map_matrix(path)
+        name = BFLOAT16_BITS if matrix.dtype == np.int16 else MATRIX
+        text, numbers = canonical([None, {name: matrix.shape}]), [matrix.ravel()]
+    elif path.suffix == ".safetensors":
         with safe_open(path, "numpy") as file:
             arrays = {name: file.get_tensor(name) for name in sorted(file.keys())}
             described = [file.metadata(), {name: each.shape for name, each in arrays.items()}]

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import threading
+from collections import Counter
 from contextlib import contextmanager
 
 from support.server import serve
@@ -15,6 +17,14 @@ class Hub:
         self.requests = []
         self.refusal = None  # (status, headers) for every file, while the API still answers
         self.through_xet = False  # weights are then offered through Xet, whose host refuses them
+        self.takes_ranges = True
+        self.sent = Counter()  # the bytes of each file, by its name
+        self._counting = threading.Lock()
+        self.cdn = None  # the address to which requests for weights are redirected
+        self.tamper = lambda name, status, headers, body: (status, headers, body)
+
+    def weight_bytes(self):
+        return sum(count for name, count in self.sent.items() if name.endswith(".safetensors"))
 
     def answer(self, request):
         self.requests.append((request.command, request.path))
@@ -48,7 +58,20 @@ class Hub:
         headers = {"X-Repo-Commit": commit, "ETag": f'"{digest}"'}
         if self.through_xet and match[4].endswith(".safetensors"):
             headers |= {"X-Xet-Hash": digest, "X-Xet-Refresh-Route": f"{self.url}/xet-token"}
-        return 200, headers, content
+        if self.cdn and match[4].endswith(".safetensors") and request.headers["Host"] not in self.cdn:
+            linked = {"X-Linked-Etag": f'"{digest}"', "X-Linked-Size": len(content), "X-Repo-Commit": commit}
+            return 302, linked | {"Location": self.cdn + request.path}, b""
+        if request.command == "HEAD":
+            return 200, headers, content
+        status, asked = 200, re.fullmatch(r"bytes=(\d+)-(\d*)", request.headers.get("Range", ""))
+        if asked and self.takes_ranges:
+            start, size = int(asked[1]), len(content)
+            status, content = 206, content[start : int(asked[2] or size) + 1]
+            headers["Content-Range"] = f"bytes {start}-{start + len(content) - 1}/{size}"
+        status, headers, content = self.tamper(match[4], status, headers, content)
+        with self._counting:
+            self.sent[match[4]] += len(content)
+        return status, headers, content
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from isogloss import layout
 from isogloss.engine.dag import Jobs
 from isogloss.engine.execution.runner import execute
 from isogloss.engine.launch import Launch
+from isogloss.engine.staleness import Plan
 from isogloss.step import Step
 from isogloss.store.job import closure
 from isogloss.store.keys import canonical
@@ -57,6 +58,17 @@ def run_files(study, paths, once=(), after=None):
             importlib.import_module(job.code).run(step)
             if after and job.step in after:
                 after[job.step](job)
+
+
+def make(jobs, *paths):
+    """As a launch in the working folder: the stale jobs, each after its downloads. Returns their steps."""
+    plan, done = Plan(jobs.maker), []
+    for wanted in _with_folders(jobs, paths):
+        for job in (*map(jobs.maker, plan.downloads(wanted)), wanted):
+            if job not in done and not plan.status(job).current:
+                execute(json.loads(Launch(None, None, [], "").order(job)))
+                done.append(job)
+    return [job.step for job in done]
 
 
 def run_recorded(study, target="all", is_wanted=bool):

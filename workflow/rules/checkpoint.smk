@@ -2,7 +2,7 @@
 
 
 use rule fetch_template as fetch_model with:
-    """A model's files, at a commit that the study keeps."""
+    """A model's small files and headers, and the hashes of all its files, at a commit that the study keeps."""
     output: **of_model("checkpoint")
     params:
         version=1,
@@ -13,18 +13,35 @@ use rule fetch_template as fetch_model with:
         files=lambda w: model_sources.model_files(study, w.model),
 
 
-use rule fetch_template as refetch_model with:
-    """The same files again, where the study has moved away from its Hub cache."""
+# A job waits for one of these three downloads only if the Hub cache lacks what it reads.
+use rule fetch_template as refetch_headers with:
+    """What `fetch_model` downloaded, again."""
     input: **of_model("checkpoint")
-    output: **of_model("refetched")
+    output: **of_model("fetched_headers")
     params:
         version=1,
         kept=False,
 
 
+use rule local_torch_template as fetch_unembedding with:
+    """The tensors that the unembedding is read from. With `drop`, a run deletes them once it has read them."""
+    input: **of_model("checkpoint", "vocabulary")
+    output: **of_model("fetched_unembedding")
+    params:
+        version=1,
+        kept=False,
+        options=lambda w: {"drop": False},
+    priority: -1  # so that one model's jobs go before the next model's download
+
+
+use rule refetch_headers as refetch_model with:
+    """The rest of the model's files, for forward passes."""
+    output: **of_model("refetched")
+
+
 use rule local_torch_template as vocabulary with:
     """The tokenizer and which of its tokens are ordinary, once it and the unembedding have been inspected."""
-    input: **model_weights(after=None)
+    input: **model_weights(after=None, download="fetched_headers")
     output: **of_model("tokenizer", "vocabulary")
     params: version=2
 

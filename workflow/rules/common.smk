@@ -62,10 +62,12 @@ def drawn(stem, analysis, step):
     return files | {"png": report(files["png"], **report_entry(analysis, step, opened.variant))}
 
 
-def model_weights(after="results/cache/models/{model}/clearance.json", spared_by=None):
-    """The inputs of a rule that reads a model's own files, once the check `after` has passed the model."""
-    refetch = "results/cache/models/{model}/refetched.json"
-    return of_model("checkpoint") | {"due": keys.due(refetch, after, spared_by)}
+def model_weights(after="results/cache/models/{model}/clearance.json", spared_by=None, download="refetched"):
+    """The inputs of a rule that reads a model's own files, once the check `after` has passed the model.
+
+    `download` names the output of the rule that fetches what it reads. By default that is the whole files.
+    """
+    return of_model("checkpoint") | {"due": keys.due(of_model(download)[download], after, spared_by)}
 
 
 def counted(w):

@@ -10,7 +10,7 @@ ENCODER = study.generation.encoder
 use rule local_torch_template as chat_template with:
     """What a chat model's template writes round a question."""
     input:
-        **model_weights(after=None),
+        **model_weights(after=None, download="fetched_headers"),
         **of_model("vocabulary"),
     output: chat="results/cache/models/{model}/generation/chat.json"
     params:

@@ -6,15 +6,16 @@ grow without redoing them.
 
 
 use rule gpu_template as unembedding with:
-    """The matrix γ, read from the safetensors alone."""
+    """A stand-in for the matrix γ. It uses no GPU, but on a cluster it is submitted with `covariance`."""
     input:
         **model_weights(
             after="results/cache/models/{model}/vocabulary.json",
             spared_by="results/cache/models/{model}/clearance.json",
+            download="fetched_unembedding",
         ),
     output: **of_model("unembedding")
     params: version=1
-    resources: **needs.gpu(costs.unembedding)
+    resources: **(needs.gpu(costs.unembedding) | ({} if invocation.on_cluster else {"gpu": 0}))
 
 
 use rule gpu_template as covariance with:

@@ -18,6 +18,7 @@ from isogloss.errors import UserError
 from isogloss.store import results, snapshots
 from isogloss.store.hashes import content_hash, sha256
 from isogloss.store.job import Job
+from isogloss.store.matrices import is_refuted
 from isogloss.store.migrate import in_todays_terms, was_misread
 from isogloss.store.pins import is_lost_folder, named_sources
 from isogloss.store.records import read_record
@@ -73,6 +74,8 @@ def _difference(job: Job, run: Run) -> Change | None:
         return Change(f"this isogloss has version {job.version} of {run.step}", by_upgrade=True)
     if was_misread(run.record):
         return Change(f"earlier releases ran this architecture wrongly in {run.step}", by_upgrade=True)
+    if is_refuted(run.record):
+        return Change("the unembedding that was used is not that of the model's whole, verified files")
     if {*job.files, *job.inputs} != set(record["inputs"]) and not run.is_partial:
         return Change(f"{run.step} would now read other files")
     if not (layout.EXPORT_NOTE.exists() or all(map(read_record, job.after))):  # an export leaves those out

@@ -22,6 +22,7 @@ from isogloss.audit.graph import (
 )
 from isogloss.engine.revision import revision
 from isogloss.errors import UserError
+from isogloss.storage.weight_files import stated
 from isogloss.store import results
 from isogloss.store.hashes import content_hash, sha256
 
@@ -105,6 +106,8 @@ def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File], 
             _mark_past(file)
         elif file.path in found:
             file.mark(ALTERED, f"its SHA-256 starts {found[file.path][:12]}, not {str(file.sha256)[:12]}")
+        elif (said := stated(file.path)) and said.sha256 == file.sha256:
+            file.mark(UNCHECKED, "only what was read of it was downloaded, and the Hub stated this hash")
         elif file.kind != BUNDLED and is_outside(file.path):
             file.mark(UNCHECKED, "it lies outside the study, and is not on this machine")
         else:

@@ -62,6 +62,7 @@ def clean_study(dry_run: bool) -> None:
             "of earlier settings and data, in the store": cleaning.unneeded,
             "of languages, models, relations or variants that the study no longer has": cleaning.orphans,
             "that the store has too, and that can be links to it": list(cleaning.copies),
+            "of unembeddings that the models' own files hold too": cleaning.matrices,
         }
         if not any(found.values()):
             console.print("There is nothing to free.")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from isogloss import layout
 from isogloss.storage.drafts import drafting
+from isogloss.storage.weight_files import PIECES, UNFINISHED
 
 # A job's cause of failure starts so where its node cannot reach the Hub cache.
 UNSEEN_MODEL = "The compute node cannot see the model's files"
@@ -60,11 +61,11 @@ def use_caches() -> None:
 
 def _link_models(usual: Path) -> None:
     """Link the Hub cache's files into the study's one by one, so that a download can add more beside them."""
-    for part in ("refs", "snapshots"):
+    for part in ("refs", "snapshots", PIECES):
         for top in usual.glob(f"models--*/{part}") if os.access(usual, os.R_OK | os.X_OK) else ():
             for path in (Path(folder, name) for folder, _, names in os.walk(top) for name in names):
                 link = layout.HUB / path.relative_to(usual)
-                if os.access(path, os.R_OK) and not os.path.exists(link):
+                if os.access(path, os.R_OK) and not os.path.exists(link) and path.suffix != UNFINISHED:
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.unlink(missing_ok=True)
                     (shutil.copyfile if part == "refs" else os.symlink)(path, link)  # refs are rewritten

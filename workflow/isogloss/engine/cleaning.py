@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from isogloss import layout
 from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import recorded_under, remove_empty_folders
 from isogloss.engine.staleness import Plan
+from isogloss.storage.stand_ins import StandIn, own_place, weights_beside
 from isogloss.store import results
 from isogloss.store.job import closure
 from isogloss.store.lineage import MODEL_STEPS, WIKIPEDIA_STEPS
@@ -41,11 +43,37 @@ def _is_undecided(jobs: Jobs, plan: Plan) -> bool:
     return any(job.files and plan.computes(job) for job in before)
 
 
+def _stand_in_for(output: Path, checksum: str) -> StandIn | None:
+    """Return a stand-in for this unembedding, if its checkpoint is here and holds it."""
+    with suppress(OSError):
+        stand_in = StandIn.read(output) or StandIn(checksum, *own_place(output)[2:])
+        return stand_in if stand_in.find(weights_beside(output)[0]) else None
+    return None
+
+
+def _copied_matrices(placed: Iterable[Record]) -> dict[Path, StandIn]:
+    """Return the copies of unembeddings that no model needs, each with the stand-in for its place."""
+    outputs: dict[str, list[Path]] = {}
+    for output in (record["outputs"]["unembedding"] for record in placed if record["step"] == "unembedding"):
+        outputs.setdefault(output["sha256"], []).append(Path(output["path"]))
+    found: dict[Path, StandIn] = {}
+    for checksum, paths in outputs.items():
+        # The store's is last, since the others may be symbolic links to it.
+        copies = [
+            path for path in (*paths, results.FILES / checksum) if path.exists() and not StandIn.read(path)
+        ]
+        stand_ins = [_stand_in_for(path, checksum) for path in paths] if copies else [None]
+        if all(stand_ins) and (stand_in := stand_ins[0]):
+            found |= dict.fromkeys(copies, stand_in)
+    return found
+
+
 @dataclass(frozen=True)
 class Cleaning:
     orphans: list[Path]  # intermediates of languages, models or variants that the study no longer has
     unneeded: list[Path]  # in the store, or left by a killed job
     copies: dict[str, str]  # the hash of each intermediate that could be a link to the store
+    matrices: dict[Path, StandIn]  # copies of unembeddings that their checkpoints hold too
     undecided: bool  # then all intermediates stay
 
     @classmethod
@@ -65,6 +93,7 @@ class Cleaning:
                 (needed if spared or _is_always_kept(record, each["path"]) else made).add(each["sha256"])
         stored = (results.FILES / checksum for checksum in sorted(made - needed))
         outputs = {each["path"]: each["sha256"] for record in placed for each in record["outputs"].values()}
+        matrices = _copied_matrices(placed)
         return cls(
             [path for path in recorded_under(layout.CACHE) if not (undecided or jobs.maker(str(path)))],
             [*filter(Path.exists, stored), *layout.RESULTS.rglob(".partial.*")],
@@ -72,15 +101,17 @@ class Cleaning:
                 path: checksum
                 for path, checksum in outputs.items()
                 if results.is_linked(path, os.path.getsize(path))
+                and Path(path) not in matrices
                 and results.holds(checksum)
                 and not (results.FILES / checksum).samefile(path)
             },
+            matrices,
             undecided,
         )
 
     def freed_bytes(self) -> int:
         everything = files_under(layout.RESULTS)
-        gone = {*self.orphans, *self.unneeded, *map(Path, self.copies)}
+        gone = {*self.orphans, *self.unneeded, *map(Path, self.copies), *self.matrices}
         return bytes_in(everything) - bytes_in(path for path in everything if path not in gone)
 
     def carry_out(self) -> None:
@@ -93,4 +124,6 @@ class Cleaning:
             path.unlink(missing_ok=True)
         for output, checksum in self.copies.items():
             results.hand_out(checksum, output)
+        for path, stand_in in self.matrices.items():
+            stand_in.write(path)
         remove_empty_folders(layout.CACHE)

@@ -93,7 +93,7 @@ class DueJobs:
             self._new_groups.add(job.group)
         if (leader := self.plan.leader(job)) is not job:  # then it only restores
             return [*job.after, leader.first_output]
-        return [*job.after, *filter(None, [self.plan.refetch(job), self._model_check(job)])]
+        return [*job.after, *self.plan.downloads(job), *filter(None, [self._model_check(job)])]
 
     @cached_property
     def _wanted(self) -> dict[Job, None]:

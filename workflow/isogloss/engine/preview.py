@@ -51,7 +51,7 @@ def preview(plan: Plan, paths: list[str], listed: list[Job] | None = None) -> Pr
     """Return what making these files takes. `listed` are the jobs that Snakemake gave, if it was asked."""
     needed = closure(plan.maker, paths)
     if listed is None:
-        due = list(filter(plan.computes, closure(plan.maker, [*paths, *plan.refetches(paths)])))
+        due = list(filter(plan.computes, closure(plan.maker, [*paths, *plan.every_download(paths)])))
     else:
         spared = _spared(plan, needed)
         due = [job for job in listed if job not in spared]

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from isogloss.engine.caches import UNSEEN_MODEL
 from isogloss.engine.dag import Jobs
+from isogloss.engine.downloads import dropping
 from isogloss.engine.events import Event, signal_tree
 from isogloss.engine.failures import LATER, Failure, describe_job, explain_failure
 from isogloss.engine.slurm.watcher import Watcher
@@ -35,6 +36,7 @@ class LaunchProgress:
         """`due` are the jobs of the run that are not current. This launch may be for only some of them."""
         self._by_log = {job.log: job for job in jobs.every}
         self._rules, self._due, self._listener = {job.rule for job in jobs.every}, due, listener
+        self._drop_after = dropping(jobs.maker, due)
         self.finished = self.total = 0
         self.interrupted = self.locked = self.model_unseen = False
         self.setbacks: list[Failure] = []  # failures that another launch may get past
@@ -97,6 +99,7 @@ class LaunchProgress:
                 self._status.done = min(self._status.done + 1, self._status.total)
                 seconds = time.monotonic() - self._began[event["job_id"]]
                 self.time_left.finish(self._by_log[began["log"][0]], seconds)
+                self._drop_after(self._by_log[began["log"][0]])
                 self._listener.advance(self, describe_job(began))
             case "job_error" | "group_error" if not self.interrupted and not event.get("indent"):
                 self._running_here.discard(event.get("jobid", -1))

@@ -34,6 +34,7 @@ from isogloss.engine.staleness import Plan
 from isogloss.engine.status import Status
 from isogloss.engine.targets import wanted_files
 from isogloss.names import counted
+from isogloss.storage.weight_files import pieces_folder
 from isogloss.store import snapshots
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import bytes_hash
@@ -135,7 +136,8 @@ class StudyRun:
         models = (
             part for job in fetches for part in Checkpoint.read(Path(job.outputs["checkpoint"])).parts()
         )
-        files = outside_study(each.folder() / name for each in models if each.commit for name in each.files)
+        paths = (path for each in models if each.commit for path in each.paths())
+        files = outside_study(file for path in paths for file in (path, *pieces_folder(path).glob("*")))
         if files:
             self._listener.tell(f"Copying the models to {layout.HUB.absolute()}, and launching what is left.")
             copy_into_study(files)
@@ -164,6 +166,13 @@ class StudyRun:
         shown = [word for word in self.request.extra if word in SHOWING]
         self._launch(Request(targets, cores=self.request.cores or 2, conda=self.request.conda, extra=shown))
         self._bring_back()
+
+    def _fetch(self) -> None:
+        """Download what the targets need, and no more: `geometry` takes no weights but the unembedding."""
+        fetches = set(map(self.jobs.maker, self.jobs.targets["fetch"]))
+        files = [job.first_output for job in self.unfinished() if job in fetches]
+        if files := files + self.plan.refetches(self._paths):
+            self._launch_here(files)
 
     def _check_site(self) -> None:
         studies = (self.jobs.study, *self.jobs.study.varied.values())
@@ -207,7 +216,7 @@ class StudyRun:
         if request.slurm and request.targets != ["fetch"]:
             self._check_site()
             # First all that needs the network. That also gives the models' sizes, for the resource requests.
-            self._launch_here(["fetch"])
+            self._fetch()
         # Once these are made, many a result turns out to be stored, and needs no job.
         first = self.plan.upgrades(self.needed)
         if self.jobs.study.reuse:
@@ -244,7 +253,7 @@ class StudyRun:
         self._begin()
         if self.request.slurm:
             self._check_site()
-        self._launch_here(["fetch"])
+        self._fetch()
         if self.request.conda:
             self._create_envs(self.request.targets)
         if self.request.slurm:  # refuses a job that the partition has no room for

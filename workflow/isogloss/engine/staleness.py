@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss import layout
+from isogloss.engine import downloads
 from isogloss.engine.code_digest import code_digest, is_checked_today
 from isogloss.store import reuse
 from isogloss.store.checkpoint import Checkpoint
@@ -18,6 +19,7 @@ from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job, Maker, closure
 from isogloss.store.keys import canonical, model_contents
 from isogloss.store.lineage import fetched_models
+from isogloss.store.matrices import is_refuted, is_void
 from isogloss.store.migrate import in_todays_terms, is_checked, was_misread
 from isogloss.store.records import Record, read_record, recorded_hash
 
@@ -70,6 +72,7 @@ class Plan:
         self.recipe = cache(self._recipe)
         self.matches_config = cache(self._matches_config)
         self._models = cache(self._models_behind)
+        self._lacks, self._lacks_matrix = cache(self._find_lack), cache(self._find_lost_matrix)
         self._leaders: dict[tuple[str, ...], list[Job]] = {}
 
     def _placed(self, job: Job) -> Record | None:
@@ -100,7 +103,7 @@ class Plan:
         if not has_key or self._is_forced(job):
             return Status(None, None, False)
         key, placed = job.key(hashes), self.placed(job)
-        if placed and (today := in_todays_terms(placed, job))["key"] == key and not was_misread(placed):
+        if placed and (today := in_todays_terms(placed, job))["key"] == key and not is_void(placed):
             # Where a model has moved, the result stands but its record must lead to the new place.
             same_inputs = all(today["inputs"][role]["sha256"] == expected[role] for role in expected)
             same_models = self._models(job).items() <= placed["models"].items()
@@ -124,7 +127,7 @@ class Plan:
         """Return the study's own result for a variant's job of the same key, if it is not stored yet."""
         placed = self.placed(namesake) if (namesake := self.outside_variant(job)) else None
         is_same = placed and namesake and in_todays_terms(placed, namesake)["key"] == key
-        return placed if placed and is_same and not was_misread(placed) else None
+        return placed if placed and is_same and not is_void(placed) else None
 
     def _recipe(self, job: Job) -> str:
         """Return a hash that two jobs share only if they will get one key, even before keys are known."""
@@ -161,16 +164,36 @@ class Plan:
                 early[job] = None
         return [job.first_output for job in early if job and self.computes(job)]
 
-    def refetch(self, job: Job) -> str | None:
-        """Return the download that the job must wait for, if its model's files have left the Hub cache."""
-        maker = self.maker(job.inputs["checkpoint"]) if job.refetch and self.computes(job) else None
-        record = maker and self.status(maker).record
-        models = record["models"].values() if record else ()
-        parts = (part for each in models for part in Checkpoint.of(each).parts())
-        return None if all(part.commit is None or part.is_present() for part in parts) else job.refetch
+    def _fetched(self, job: Job) -> Checkpoint | None:
+        """Return the model whose files this job reads or downloads, unless it has yet to be fetched."""
+        record = (fetch := self.maker(job.inputs["checkpoint"])) and self.status(fetch).record
+        return Checkpoint.of(next(iter(record["models"].values()))) if record else None
+
+    def _find_lack(self, output: str) -> bool:
+        if not ((download := self.maker(output)) and (fetch := self.maker(download.inputs["checkpoint"]))):
+            return False
+        model = self._fetched(download)
+        return downloads.lacks(download, model) if model else downloads.will_lack(download, fetch)
+
+    def _find_lost_matrix(self, job: Job) -> bool:
+        record, model = self.status(job).record, self._fetched(job)
+        return bool(record and model and downloads.lacks_matrix(job, record, model))
+
+    def downloads(self, job: Job) -> list[str]:
+        """Return the downloads that the job must wait for, since the Hub cache lacks what it reads."""
+        if not self.computes(job):
+            return []
+        # Where an unembedding is yet to be made, its own job waits for the download.
+        matrices = filter(self._lacks_matrix, downloads.matrices_read(self.maker, job))
+        own = [job.refetch] if job.refetch and self._lacks(job.refetch) else []
+        return [*own, *(str(each.refetch) for each in matrices)]
+
+    def every_download(self, paths: Iterable[str]) -> list[str]:
+        return sorted({each for job in closure(self.maker, paths) for each in self.downloads(job)})
 
     def refetches(self, paths: Iterable[str]) -> list[str]:
-        return sorted(set(filter(None, map(self.refetch, closure(self.maker, paths)))))
+        """Return the downloads after which these files can be made without the Hub."""
+        return downloads.without_lesser(self.maker, self.every_download(paths))
 
     def edited(self, jobs: Iterable[Job]) -> list[Job]:
         return [job for job in jobs if (record := self.status(job).record) and was_edited(job, record)]
@@ -182,7 +205,7 @@ class Plan:
         placed = self.placed(job)
         if placed is None or self.status(job).current:
             return placed is not None
-        if was_misread(placed):
+        if is_void(placed):
             return False
         record = in_todays_terms(placed, job)
         paths = job.files | job.inputs
@@ -209,6 +232,8 @@ class Plan:
             return Reason("setting", name)
         if record["version"] != job.version or was_misread(found):
             return Reason("version", job.step)
+        if is_refuted(found):
+            return Reason("altered", job.first_output)
         for role, path in job.files.items():
             if self.hash(path) != record["inputs"].get(role, {}).get("sha256"):
                 return Reason("input", path)

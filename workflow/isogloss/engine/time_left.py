@@ -33,7 +33,7 @@ class TimeLeft:
 
     def _is_light(self, kind: Kind) -> bool:
         job = self._examples[kind]
-        return not (job.gpu or job.refetch or job.step.startswith("fetch_"))
+        return not (job.gpu or job.refetch or job.step.startswith(("fetch_", "refetch_")))
 
     def estimate(self, elapsed: float) -> float | None:
         """Return the seconds left, once a job of each heavy kind has finished: one may take a second or an

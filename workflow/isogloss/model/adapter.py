@@ -13,7 +13,8 @@ from peft import PeftConfig, PeftModel
 from isogloss.errors import UserError
 from isogloss.model.architecture import explained
 from isogloss.model.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS
-from isogloss.model.tensors import COMPUTED_TYPES, Stored, stored_tensors
+from isogloss.model.tensors import COMPUTED_TYPES, stored_tensors
+from isogloss.storage.weight_files import Stored
 
 # peft stores these beside a module that it saves whole, and reads neither.
 _DUPLICATE = re.compile(r"\.(modules_to_save|original_module)\.")

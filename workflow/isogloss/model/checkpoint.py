@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.errors import UserError
+from isogloss.storage.weight_files import pieces_folder, stated
 from isogloss.store.checkpoint import is_read
 
 CONFIG = "config.json"
@@ -18,6 +20,8 @@ TEMPLATE_FILE, GENERATION_CONFIG = "chat_template.jinja", "generation_config.jso
 PROCESSOR_FILES = ("chat_template.json", "processor_config.json")  # which may hold the template instead
 QUANTISER_FILES = {"hf_quant_config.json", "quant_config.json", "quantize_config.json"}
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt")
+_HEAD = re.compile(r"(^|\.)(lm_head|embed_out|decoder)\.weight$|^(head|output)\.weight$")
+_EMBEDDINGS = re.compile(r"(^|\.)(embed_tokens|embed_in|wte|(word_|tok_)?embeddings?)\.weight$")
 # These may go with a tokenizer, but none of them lists its tokens.
 _BESIDE_TOKENS = ("config.json", "special_tokens_map.json", "added_tokens.json", "chat_template.json")
 
@@ -92,6 +96,17 @@ def _no_weights(source: str) -> UserError:
     )
 
 
+def shard_of_each_tensor(folder: Path) -> dict[str, str]:
+    return dict(json.loads((folder / WEIGHT_INDEX).read_bytes())["weight_map"])
+
+
+def likely_shards(folder: Path, with_embeddings: bool) -> set[str]:
+    """Return the shards that seem by the index to hold the head, or else the embeddings, or else all."""
+    shards = shard_of_each_tensor(folder)
+    heads, embeddings = ({shards[n] for n in filter(each.search, shards)} for each in (_HEAD, _EMBEDDINGS))
+    return (heads | embeddings if with_embeddings else heads or embeddings) or set(shards.values())
+
+
 def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
     """The files that transformers or peft would load. `folder` holds the small files already."""
     require_format(source, present := set(names))
@@ -104,9 +119,7 @@ def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
     if WEIGHT_INDEX not in present:
         raise _no_weights(source)
     try:
-        shards: list[str] = sorted(
-            set(json.loads((folder / WEIGHT_INDEX).read_bytes())["weight_map"].values())
-        )
+        shards = sorted(set(shard_of_each_tensor(folder).values()))
     except (ValueError, KeyError) as error:
         raise UserError(f"{source}: {WEIGHT_INDEX} is damaged ({error}). Copy the model again.") from error
     if missing := [shard for shard in shards if shard not in present]:
@@ -116,6 +129,12 @@ def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
 
 def names_in(folder: Path) -> list[str]:
     return [path.name for path in folder.iterdir() if path.is_file()]
+
+
+def names_with_pieces(folder: Path) -> list[str]:
+    """Return the names in a folder, with those of the files that the Hub cache has only pieces of."""
+    in_pieces = (each.name for each in pieces_folder(folder).glob("*") if stated(folder / each.name))
+    return sorted({*names_in(folder), *in_pieces})
 
 
 def local_files(folder: Path) -> list[str]:

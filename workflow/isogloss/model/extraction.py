@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
 from transformers.core_model_loading import revert_weight_conversion
 
 from isogloss.errors import UserError
 from isogloss.model.architecture import empty_model
-from isogloss.model.tensors import Stored, stored_tensors
+from isogloss.model.tensors import require_seen, stored_tensors
+from isogloss.model.unembedding import as_tensor
+from isogloss.storage.arrays import map_place
+from isogloss.storage.stand_ins import Place
+from isogloss.storage.weight_files import Stored, held_at
 
 _PRECISIONS = ("F32", "F16", "BF16")
 
@@ -25,6 +28,7 @@ def _stored_as(folder: Path, stored: Stored, model: Any, module: Any) -> str:
     for name in (name for names in saved for name in names):
         # Checkpoints add or drop prefixes such as `transformer.`, so the last two parts name a tensor.
         namesakes = [key for key in stored if key.split(".")[-2:] == name.split(".")[-2:]]
+        require_seen(folder, stored, [name] if name in stored else namesakes)
         matches = [key for key in namesakes if stored[key].shape == shape]
         if name in matches or len(matches) == 1:
             return name if name in matches else matches[0]
@@ -50,28 +54,35 @@ def head_tensor(folder: Path, stored: Stored, model: Any) -> str:
     return name
 
 
+def tensors_read(folder: Path, stored: Stored, model: Any, adapter: Path | None) -> list[str]:
+    """Return the name of the head's tensor, and then that of the embeddings if the adapter changes either."""
+    names = [head_tensor(folder, stored, model)]
+    if adapter:
+        from isogloss.model.adapter import touches_vocabulary
+
+        if touches_vocabulary(model, adapter):
+            names.append(_stored_as(folder, stored, model, model.get_input_embeddings()))
+    return names
+
+
 def _read(stored: Stored, name: str) -> torch.Tensor:
-    with safe_open(stored[name].file, "pt") as file:
-        matrix: torch.Tensor = file.get_tensor(name)
-    return matrix
+    if not (held := held_at(tensor := stored[name])):
+        raise UserError(f"{name} has left the Hub cache. Run the study again.")
+    return as_tensor(map_place(Place(*held, tensor.dtype, tensor.shape)))
 
 
 def extract_unembedding(folder: Path, files: Iterable[str], adapter: Path | None = None) -> torch.Tensor:
     """γ, (rows, width), in the precision in which it is stored, or in float32 if an adapter changes it."""
     model, stored = empty_model(folder), stored_tensors(folder, files)
-    matrix = _read(stored, head_tensor(folder, stored, model))
-    if adapter is None:
+    matrix, *others = (_read(stored, name) for name in tensors_read(folder, stored, model, adapter))
+    if not (adapter and others):
         return matrix
-    from isogloss.model.adapter import merge_adapter, touches_vocabulary
+    from isogloss.model.adapter import merge_adapter
 
-    if not touches_vocabulary(model, adapter):
-        return matrix
     # Only these two are read. The layers stay on the meta device.
-    embedding, head = model.get_input_embeddings(), model.get_output_embeddings()
-    names = [_stored_as(folder, stored, model, module) for module in (embedding, head)]
+    embedding, head, own = model.get_input_embeddings(), model.get_output_embeddings(), others[0]
     is_tied = embedding.weight is head.weight
     head.weight = torch.nn.Parameter(matrix.float().clone())
-    own = _read(stored, names[0])
     embedding.weight = (
         head.weight if is_tied and own.equal(matrix) else torch.nn.Parameter(own.float().clone())
     )

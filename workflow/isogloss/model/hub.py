@@ -1,8 +1,10 @@
 """Finds a model in its folder, or downloads it from the Hub at a commit that the study keeps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
@@ -22,18 +24,25 @@ from isogloss.errors import UserError
 from isogloss.model.checkpoint import (
     ADAPTER_CONFIG,
     CONFIG,
+    WEIGHTS,
     is_adapter,
+    likely_shards,
     named_base,
     names_in,
+    names_with_pieces,
     require_format,
     small_files,
     tokenizer_files,
     weight_files,
 )
+from isogloss.model.remote_file import RemoteFile
+from isogloss.model.tensors import stored_tensors
+from isogloss.storage.weight_files import SUFFIX, held_at, is_described, model_folder, pieces_folder, stated
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 from isogloss.store.pins import is_lost_folder, kept_commit, lost_folder
 
+_REQUESTS_AT_ONCE = 8
 _TOKENS = "https://huggingface.co/settings/tokens"
 _WITHOUT_XET = (
     "The file comes through Xet, which needs hosts of its own and much memory. "
@@ -125,7 +134,7 @@ def _listing(source: str, revision: str | None) -> tuple[str, list[str]]:
     with _explained(source):
         commit = kept_commit(source, revision, lambda: _resolve(source, revision))
         if constants.HF_HUB_OFFLINE:
-            return commit, names_in(Checkpoint(source, commit, {}).folder())
+            return commit, names_with_pieces(model_folder(source, commit))
         return commit, [file.rfilename for file in HfApi().model_info(source, revision=commit).siblings or []]
 
 
@@ -203,13 +212,74 @@ def optional_file(source: str, commit: str, name: str) -> Path | None:
     return path
 
 
-def bring_back(checkpoint: Checkpoint) -> None:
-    """Makes sure of the very files that a study was started with, which the Hub cache may have lost."""
+def known_hash(path: Path) -> str:
+    """Return the file's SHA-256: from its bytes if it is here, and otherwise as the Hub stated it."""
+    said = stated(path)  # first, since another run removes it once the file is whole
+    if not (checksum := content_hash(path) or (said and said.sha256)):
+        raise UserError(f"{path} is gone. Put it back, and run the study again.")
+    return checksum
+
+
+def _require_unchanged(part: Checkpoint, names: Iterable[str]) -> None:
+    for name in names:
+        if known_hash(path := part.folder() / name) != part.files[name]:
+            place = path if path.is_file() else pieces_folder(path)
+            raise UserError(
+                f"{place} is not the file that this study was started with. Delete it and run again."
+            )
+
+
+def describe_weights(checkpoint: Checkpoint) -> None:
+    """Download what the inspection reads: the headers of the full weights, and every other file whole."""
+    weights = checkpoint.weights
     for part in checkpoint.parts():
-        if part.commit and not part.is_present():
-            download_files(part.source, part.commit, list(part.files))
-        for name, expected in part.files.items():
-            if content_hash(path := part.folder() / name) != expected:
-                raise UserError(
-                    f"{path} is not the file that this study was started with. Delete it and run again."
-                )
+        whole = (name for name in part.files if not (part is weights and name.endswith(SUFFIX)))
+        if part.commit:
+            download_files(part.source, part.commit, [n for n in whole if not (part.folder() / n).is_file()])
+    names = [name for name in weights.files if not is_described(weights.folder() / name)]
+    if not (names and (commit := weights.commit)):
+        return
+    is_sharded = WEIGHTS not in weights.files
+    likely = likely_shards(weights.folder(), bool(checkpoint.base)) if is_sharded else {WEIGHTS}
+
+    def describe(name: str, asks_ranges: bool) -> bool:
+        return RemoteFile(weights.source, commit, name).describe(asks_ranges, name in likely)
+
+    # The first shows whether the server takes range requests. If it does not, that shard is needed anyway.
+    first, *others = sorted(names, key=lambda name: name not in likely)
+    with _explained(weights.source), ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        list(pool.map(partial(describe, asks_ranges=describe(first, True)), others))
+
+
+def bring_back_headers(checkpoint: Checkpoint) -> None:
+    """Make sure of what `describe_weights` downloaded, which the Hub cache may have lost."""
+    describe_weights(checkpoint)
+    for part in checkpoint.parts():
+        _require_unchanged(part, part.files)
+
+
+def download_tensors(part: Checkpoint, names: list[str]) -> list[str]:
+    """Download these tensors of a Hub model whose headers are here, and return the names of their files."""
+    stored, files = stored_tensors(part.folder(), part.files), []
+    for tensor in map(stored.__getitem__, names):
+        files.append(file := tensor.file.relative_to(part.folder()).as_posix())
+        if part.commit and not held_at(tensor):
+            with _explained(part.source):
+                RemoteFile(part.source, part.commit, file).download_tensor(tensor, part.files[file])
+    return files
+
+
+def complete_files(part: Checkpoint, names: Collection[str]) -> None:
+    """Download what the Hub cache lacks of these files, and check them against the study's hashes."""
+    for name in names:
+        path = part.folder() / name
+        if part.commit and (pieces_folder(path).exists() or not path.is_file()):
+            with _explained(part.source):
+                RemoteFile(part.source, part.commit, name).complete(part.files[name])
+    _require_unchanged(part, names)
+
+
+def bring_back(checkpoint: Checkpoint) -> None:
+    """Make sure of the very files that a study was started with, whole."""
+    for part in checkpoint.parts():
+        complete_files(part, part.files)

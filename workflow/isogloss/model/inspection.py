@@ -13,10 +13,12 @@ from transformers.utils import logging
 from isogloss.errors import UserError
 from isogloss.model.architecture import empty_model, explained, read_config, require_runnable
 from isogloss.model.checkpoint import ADAPTER_CONFIG, adapter_beside
-from isogloss.model.extraction import head_tensor
-from isogloss.model.tensors import ADAPTED, COMPUTED_TYPES, QUANTISED, Stored, stored_tensors
+from isogloss.model.extraction import tensors_read
+from isogloss.model.tensors import ADAPTED, COMPUTED_TYPES, QUANTISED, require_seen, stored_tensors
 from isogloss.model.tokenizer_loading import load_vocabulary
+from isogloss.model.unembedding_tensors import FACT
 from isogloss.model.vocabulary import Vocabulary
+from isogloss.storage.weight_files import Stored
 from isogloss.store.checkpoint import Checkpoint
 
 # Parts of a model that no text passes through on its way to the next token's logits.
@@ -102,6 +104,7 @@ def _require_types(folder: Path, stored: Stored, model: Any) -> None:
 
 def _require_every_tensor(folder: Path, stored: Stored, model: Any) -> None:
     """transformers loads stand-ins of the stored shapes: it renames, fuses and ties them as usual."""
+    require_seen(folder, stored, stored)
     stored_for_use = {name: each for name, each in stored.items() if not _is_harmless(name, model)}
     _require_types(
         folder, {n: each for n, each in stored_for_use.items() if not _stands_beside(n, model)}, model
@@ -138,8 +141,11 @@ def require_none_missing(folder: Path, names: Iterable[str]) -> None:
         )
 
 
-def inspect_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
-    """Refuses a model whose unembedding, adapter or tokenizer would be misread."""
+def inspect_vocabulary(checkpoint: Checkpoint, facts: dict[str, Any] | None = None) -> Vocabulary:
+    """Refuses a model whose unembedding, adapter or tokenizer would be misread.
+
+    The names of the tensors that the unembedding is read from are added to `facts`.
+    """
     weights, rows = checkpoint.weights, None
     folder = weights.folder()
     if weights.commit and ADAPTER_CONFIG in weights.files:  # as an earlier isogloss fetched it
@@ -147,7 +153,9 @@ def inspect_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     stored = stored_tensors(folder, weights.files)
     with _quietly():
         model = empty_model(folder)
-        head = head_tensor(folder, stored, model)
+        head, *_ = names = tensors_read(folder, stored, model, checkpoint.adapter)
+        if facts is not None:
+            facts[FACT] = names
         stem = head.removesuffix("weight")
         beside = (name for name in stored if name.startswith(stem) and name != head)
         if unread := [name for name in beside if QUANTISED.search(name) or ADAPTED.search(name)]:

@@ -13,6 +13,7 @@ from isogloss.model.device import unlocked_devices
 from isogloss.model.forward import load_model
 from isogloss.model.gpu_messages import explaining_memory
 from isogloss.model.hooks import pushed
+from isogloss.model.hub import complete_files
 from isogloss.model.tokenizer_loading import load_tokenizer
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
@@ -23,6 +24,9 @@ _ROUNDING = 0.01  # bfloat16 keeps eight bits
 def load_checked(study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1) -> Any:
     """The model from the very files that the study used: on `gpus` cards, if there are any."""
     for part in checkpoint.parts():
+        if part.commit and part.is_described() and not part.is_present():  # as after `run geometry`
+            with chdir(study):
+                complete_files(part, part.files)
         for name, expected in part.files.items():
             with chdir(study):  # which remembers the hashes of large files
                 found = content_hash(path := study / part.folder() / name)

@@ -9,18 +9,32 @@ from typing import NamedTuple
 
 from isogloss.errors import UserError
 from isogloss.model import checkpoint as files
-from isogloss.model.tensors import Stored, StoredTensor, measure_size, stored_tensors
+from isogloss.model.tensors import measure_size, stored_tensors
+from isogloss.storage.weight_files import MOST_HEADER_BYTES, SUFFIX, Stored, parse_header, pieces_of, stated
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.pins import ANY_REVISION, commit_file, is_lost_folder
 
 _PATIENCE = 5  # seconds, for each answer of the Hub
-_MOST_BYTES = 10**8  # of a config or a header, which is the safetensors format's own limit
 
 
 class Survey(NamedTuple):
     size: dict[str, int]  # as `fetch_model` would record it
     is_masked: bool
     downloads: dict[Path, int]  # the bytes of each file that the Hub cache lacks, by its place there
+
+    def without_layers(self) -> dict[Path, int]:
+        """Return the downloads of a run that reads no weights but the unembedding."""
+        weights = [
+            path for path in self.downloads if path.suffix == SUFFIX and path.name != files.ADAPTER_WEIGHTS
+        ]
+        others = {path: size for path, size in self.downloads.items() if path not in weights}
+        if not weights:
+            return others
+        rows, width, stored_bytes, parameters = map(
+            self.size.__getitem__, ("rows", "width", "stored_bytes", "parameters")
+        )
+        matrix = rows * width * (4 if stored_bytes > 3 * parameters else 2)
+        return others | {weights[0]: max(0, matrix - sum(map(_bytes_in_pieces, weights)))}
 
 
 _Part = tuple[Survey | files.Base, dict[Path, int]]  # a model or an adapter's base, and its own downloads
@@ -37,17 +51,28 @@ def _described(folder: Path, sizes: dict[str, int], stored: Stored) -> Survey | 
     return Survey(measure_size(stored, sum(sizes.values()), folder / files.CONFIG), is_masked, {})
 
 
-def _in_folder(folder: Path) -> Survey | files.Base:
-    sizes = {name: (folder / name).stat().st_size for name in files.local_files(folder)}
-    return _described(folder, sizes, stored_tensors(folder, sizes))
+def _bytes_in_pieces(path: Path) -> int:
+    return sum(stop - start for start, stop in pieces_of(path))
 
 
-def _first_bytes(url: str, count: int = _MOST_BYTES) -> bytes:
+def _in_folder(folder: Path) -> _Part:
+    """Describe a model whose weights are in this folder, or in the Hub cache as far as their headers."""
+    names = files.names_with_pieces(folder)
+    paths = (
+        folder / name for name in files.small_files(names) + files.weight_files(str(folder), names, folder)
+    )
+    sizes = {path: said.size if (said := stated(path)) else path.stat().st_size for path in paths}
+    named = {path.name: size for path, size in sizes.items()}
+    missing = {path: size - _bytes_in_pieces(path) for path, size in sizes.items() if not path.is_file()}
+    return _described(folder, named, stored_tensors(folder, named)), missing
+
+
+def _first_bytes(url: str, count: int = MOST_HEADER_BYTES) -> bytes:
     """Return the start of a file on the Hub. No more is read, even from a server that ignores ranges."""
     from huggingface_hub import get_session, hf_raise_for_status
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    count, content = min(count, _MOST_BYTES), b""
+    count, content = min(count, MOST_HEADER_BYTES), b""
     headers = build_hf_headers() | {"Range": f"bytes=0-{count - 1}"}
     with get_session().stream("GET", url, headers=headers, timeout=_PATIENCE) as response:
         hf_raise_for_status(response)
@@ -59,9 +84,7 @@ def _first_bytes(url: str, count: int = _MOST_BYTES) -> bytes:
 
 def _header(url: str) -> Stored:
     """Return the names and shapes of the tensors in a safetensors file, which lists them at its start."""
-    listed = json.loads(_first_bytes(url, 8 + int.from_bytes(_first_bytes(url, 8), "little"))[8:])
-    listed.pop("__metadata__", None)
-    return {name: StoredTensor(Path(), each["shape"], each["dtype"]) for name, each in listed.items()}
+    return parse_header(_first_bytes(url, 8 + int.from_bytes(_first_bytes(url, 8), "little")), Path())
 
 
 def _on_hub(source: str, revision: str, scratch: Path) -> _Part:
@@ -98,7 +121,7 @@ def _why_not(source: str, error: Exception) -> str:
 
 def _part(source: str, revision: str | None, is_local: bool, asks_hub: bool) -> _Part:
     if is_local:
-        return _in_folder(Path(source)), {}
+        return _in_folder(Path(source))
     from huggingface_hub import constants
 
     if is_lost_folder(source, revision):
@@ -107,7 +130,7 @@ def _part(source: str, revision: str | None, is_local: bool, asks_hub: bool) -> 
     wanted = next((path.read_text() for path in pins if path.exists()), revision or "main")
     ref = Checkpoint(source, "any", {}).folder().parents[1] / "refs" / wanted
     with suppress(UserError, OSError):  # the cache may have no weights, as after `isogloss check`
-        return _in_folder(Checkpoint(source, ref.read_text() if ref.is_file() else wanted, {}).folder()), {}
+        return _in_folder(Checkpoint(source, ref.read_text() if ref.is_file() else wanted, {}).folder())
     if constants.HF_HUB_OFFLINE or not asks_hub:
         why = "HF_HUB_OFFLINE is set" if asks_hub else "only `isogloss run --dry-run` asks the Hub"
         raise UserError(f"{source} is not in the Hub cache, and {why}.")

@@ -5,40 +5,44 @@ import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
 from isogloss.errors import UserError
+from isogloss.model.checkpoint import shard_of_each_tensor
+from isogloss.storage.weight_files import HEADS, SUFFIX, Stored, StoredTensor, read_header, stated
 
 COMPUTED_TYPES = ("F64", "F32", "F16", "BF16")
 QUANTISED = re.compile(r"(weight|input)_(\w+_)?scale|\.(scales|qweight|qzeros|SCB|absmax|quant_\w+)\b")
 ADAPTED = re.compile(r"lora_|\.(base_layer|adapters?)\.")
-_HEADS = ("lm_head.weight", "embed_out.weight", "decoder.weight")
+UNSEEN = ""  # the type of a tensor that only the index lists, since its server takes no range requests
 
 
-class StoredTensor(NamedTuple):
-    file: Path
-    shape: list[int]
-    dtype: str  # as safetensors names it
-
-
-Stored = dict[str, StoredTensor]
+def _unseen(path: Path, folder: Path) -> Stored:
+    shards = shard_of_each_tensor(folder)
+    return {name: StoredTensor(path, [], UNSEEN) for name in shards if folder / shards[name] == path}
 
 
 def stored_tensors(folder: Path, files: Iterable[str]) -> Stored:
     stored: Stored = {}
-    for path in (folder / name for name in files if name.endswith(".safetensors")):
+    for path in (folder / name for name in files if name.endswith(SUFFIX)):
         try:
-            with safe_open(path, "numpy") as file:
-                names = file.keys()
-                slices = ((name, file.get_slice(name)) for name in names)
-                stored |= {
-                    name: StoredTensor(path, each.get_shape(), each.get_dtype()) for name, each in slices
-                }
-        except SafetensorError as error:
+            if not stated(path):
+                with safe_open(path, "numpy"):  # which checks the header against the file
+                    pass
+            header = read_header(path)
+        except (SafetensorError, ValueError) as error:
             raise UserError(f"{path} is damaged ({error}). Copy or download the model again.") from error
+        stored |= _unseen(path, folder) if header is None else header
     return stored
+
+
+def require_seen(folder: Path, stored: Stored, names: Iterable[str]) -> None:
+    if unseen := [name for name in names if stored[name].dtype == UNSEEN]:
+        raise UserError(
+            f"{stored[unseen[0]].file.name} is not in {folder}, and its server takes no range requests. "
+            "Download the whole model with `hf download`, and run the study again."
+        )
 
 
 def looks_plain(stored: Stored) -> bool:
@@ -58,8 +62,8 @@ def _head_shape(stored: Stored, config: Path) -> list[int]:
     except (ValueError, AttributeError):  # the job that reads the config says what is wrong with it
         rows = width = None
     ranked = (
-        (shape[0] == rows, name.endswith(_HEADS), "per_layer" not in name, shape[0], shape[1] == width, shape)
-        for name, (_, shape, _) in stored.items()
+        (shape[0] == rows, name.endswith(HEADS), "per_layer" not in name, shape[0], shape[1] == width, shape)
+        for name, (_, shape, *_) in stored.items()
         if len(shape) == 2
     )
     return max(ranked, default=([0, 0],))[-1]
@@ -68,8 +72,13 @@ def _head_shape(stored: Stored, config: Path) -> list[int]:
 def measure_size(stored: Stored, stored_bytes: int, config: Path) -> dict[str, int]:
     """For resource requests. `rows` and `width` are the unembedding's."""
     rows, width = _head_shape(stored, config)
+    parameters = sum(math.prod(each.shape) for each in stored.values())
+    if any(each.dtype == UNSEEN for each in stored.values()):  # those are taken to be stored like the rest
+        parameters = (
+            parameters * stored_bytes // max(sum(each.stop - each.start for each in stored.values()), 1)
+        )
     return {
-        "parameters": sum(math.prod(each.shape) for each in stored.values()),
+        "parameters": parameters,
         "stored_bytes": stored_bytes,
         "rows": rows,
         "width": width,

@@ -2,11 +2,14 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from numpy.typing import NDArray
+from safetensors.torch import save_file
 
-from isogloss.storage.arrays import BFLOAT16_BITS, MATRIX
+from isogloss.storage.arrays import map_matrix
+from isogloss.storage.stand_ins import BFLOAT16_BITS, MATRIX
 
 
 def write_unembedding(path: Path, matrix: torch.Tensor) -> None:
@@ -14,10 +17,14 @@ def write_unembedding(path: Path, matrix: torch.Tensor) -> None:
     save_file({BFLOAT16_BITS: matrix.view(torch.int16)} if bits else {MATRIX: matrix}, path)
 
 
+def as_tensor(mapped: NDArray[Any]) -> torch.Tensor:
+    """Return a mapped matrix as a tensor. It is copied only if its file does not align it, as torch needs."""
+    matrix = torch.from_numpy(mapped if mapped.flags.aligned else mapped.copy())
+    return matrix.view(torch.bfloat16) if matrix.dtype == torch.int16 else matrix
+
+
 def read_unembedding(path: Path) -> torch.Tensor:
-    """Mapped from the file, not copied."""
-    ((name, matrix),) = load_file(path).items()
-    return matrix.view(torch.bfloat16) if name == BFLOAT16_BITS else matrix
+    return as_tensor(map_matrix(path))
 
 
 def rows_at_once(matrix: torch.Tensor, device: torch.device) -> int:

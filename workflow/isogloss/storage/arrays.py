@@ -10,10 +10,9 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from isogloss.geometry.whitening import Whitening
+from isogloss.storage.stand_ins import Place, locate_matrix
 
-# NumPy has no bfloat16, so such a matrix is stored as its bit patterns, under this name.
-BFLOAT16_BITS = "bfloat16_bits"
-MATRIX = "matrix"
+_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<i2"}  # NumPy has no bfloat16
 
 
 def write_arrays(path: Path, **arrays: ArrayLike) -> None:
@@ -35,24 +34,29 @@ def read_whitening(path: Path) -> Whitening:
     return Whitening(**read_arrays(path))
 
 
-def _widened(name: str, rows: NDArray[Any]) -> NDArray[np.float32]:
-    if name == BFLOAT16_BITS:
-        return (rows.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return rows.astype(np.float32, copy=False)
+def map_place(place: Place) -> NDArray[Any]:
+    """Map a matrix into memory. One in bfloat16 comes as its bit patterns, in int16."""
+    return np.asarray(np.memmap(place.file, _TYPES[place.dtype], "c", place.start, tuple(place.shape)))
+
+
+def map_matrix(path: Path) -> NDArray[Any]:
+    """Map a stored matrix into memory, from its model's checkpoint if the file is a stand-in."""
+    return map_place(locate_matrix(path))
+
+
+def _widened(rows: NDArray[Any]) -> NDArray[np.float32]:
+    if rows.dtype == np.int16:
+        return np.left_shift(rows.view(np.uint16), 16, dtype=np.uint32).view(np.float32)
+    return np.require(rows, np.float32, "A")
 
 
 def read_rows(path: Path, ids: NDArray[np.int64]) -> NDArray[np.float32]:
     """Rows `ids` of a stored matrix, exactly, without loading the rest."""
-    with safe_open(path, "numpy") as file:
-        (name,) = file.keys()
-        matrix = file.get_slice(name)
-        rows = np.concatenate([matrix[0:1][:0], *(matrix[row : row + 1] for row in ids.tolist())])
-    return _widened(name, rows)
+    return _widened(map_matrix(path)[np.asarray(ids, dtype=np.int64)])
 
 
 def row_blocks(path: Path, count: int, at_once: int = 1024) -> Iterator[NDArray[np.float32]]:
     """The first `count` rows of a stored matrix, some at a time."""
-    with safe_open(path, "numpy") as file:
-        (name,) = file.keys()
-        for start in range(0, count, at_once):
-            yield _widened(name, file.get_slice(name)[start : min(start + at_once, count)])
+    matrix = map_matrix(path)[:count]
+    for start in range(0, count, at_once):
+        yield _widened(matrix[start : start + at_once])

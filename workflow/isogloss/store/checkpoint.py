@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from isogloss.storage.weight_files import SUFFIX, is_described, model_folder
+
 # Besides weights, all that transformers, peft and the sentence encoder read. A test holds it to the first.
 _READ = re.compile(
     r"(.+/|adapter_|sentence_bert_|hf_quant_|quant_|quantize_)?config\.json|modules\.json"
@@ -16,6 +18,10 @@ _READ = re.compile(
 )
 # In a job, the role of a file of one of these parts is this prefix and its name. The model's own have none.
 BASE, TOKENIZER = "base/", "tokenizer/"
+# What a record says under `verified`.
+HASHED = "the whole file was hashed here"
+STATED = "the Hub stated the file's hash"
+RANGE = "a range of a file whose hash the Hub stated"
 
 
 def split_role(role: str) -> tuple[str, str]:
@@ -83,12 +89,27 @@ class Checkpoint:
         return self.tokenizer.folder() if self.tokenizer else None
 
     def folder(self) -> Path:
-        if self.commit is None:
-            return Path(self.source)
-        from huggingface_hub.constants import HF_HUB_CACHE
+        return model_folder(self.source, self.commit)
 
-        # The Hub cache's documented layout. Loading by path takes no lock and needs no network.
-        return Path(HF_HUB_CACHE, f"models--{self.source.replace('/', '--')}", "snapshots", self.commit)
+    def paths(self) -> list[Path]:
+        folder = self.folder()
+        return [folder / name for name in self.files]
+
+    def weight_paths(self) -> list[Path]:
+        return [path for path in self.paths() if path.suffix == SUFFIX]
 
     def is_present(self) -> bool:
-        return all((self.folder() / name).is_file() for name in self.files)
+        return all(path.is_file() for path in self.paths())
+
+    def is_described(self) -> bool:
+        """Return whether the small files are here, and of each weight file at least its description."""
+        return all(map(is_described, self.paths()))
+
+    def verification(self) -> dict[str, str]:
+        """Return how the hash of each weight file is known on this machine, by the file's role."""
+        return {
+            prefix + name: HASHED if (part.folder() / name).is_file() else STATED
+            for prefix, part in self.by_prefix().items()
+            for name in part.files
+            if name.endswith(SUFFIX)
+        }

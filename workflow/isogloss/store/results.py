@@ -12,6 +12,7 @@ from pathlib import Path
 
 from isogloss import layout
 from isogloss.storage.drafts import drafting
+from isogloss.storage.stand_ins import StandIn
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import LARGE_BYTES, bytes_hash, content_hash
 from isogloss.store.lineage import fetched_models
@@ -73,6 +74,11 @@ def index(key: str, record: Record) -> None:
         write_hash(_KEYS / key, record["checksum"])
 
 
+def forget(key: str) -> None:
+    """Make this key lead nowhere, so that its job computes again. Its record stays."""
+    (_KEYS / key).unlink(missing_ok=True)
+
+
 def keyed_records() -> list[Record]:
     return [record for path in _KEYS.glob("[!.]*") if (record := recall(read_hash(path)))]
 
@@ -103,7 +109,8 @@ def hand_out(checksum: str, output: str) -> None:
 
 def _take_in(checksum: str, output: str) -> None:
     held, linked = FILES / checksum, is_linked(output, os.path.getsize(output))
-    if not holds(checksum):
+    # A matrix replaces a stand-in, which only serves the models whose checkpoints hold that matrix.
+    if not holds(checksum) or (StandIn.read(held) and not StandIn.read(Path(output))):
         with drafting(held) as draft:
             with suppress(OSError):
                 if linked:

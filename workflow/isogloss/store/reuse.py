@@ -14,7 +14,8 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job
 from isogloss.store.lineage import downloads, fetched_models
-from isogloss.store.migrate import is_format_1, is_migrated, was_misread, without_strays
+from isogloss.store.matrices import is_void
+from isogloss.store.migrate import is_format_1, is_migrated, without_strays
 from isogloss.store.pins import commit_file, named_sources
 from isogloss.store.records import Record
 
@@ -66,7 +67,7 @@ def _suits(job: Job, key: str, record: Record) -> bool:
 
 def _stored(key: str, study: Path = Path()) -> Record | None:
     record = results.find(key, study)
-    return None if record and was_misread(record) else record
+    return None if record and is_void(record) else record
 
 
 def _offers(job: Job, key: str) -> Iterator[tuple[Path, Record]]:

@@ -87,7 +87,7 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
             arrays = 0 if "language" in job.wildcards else 4 * layers * load.sentences * width
             return _Work(forward * _SENTENCE_TOKENS * load.sentences * body, load.stored_bytes, arrays)
         case costs.unembedding:
-            return _Work(0, matrix, matrix)
+            return _Work(0, matrix)
         case costs.covariance:
             return _Work((rows + 10 * width) * width**2, 0, load.square_bytes)
         case costs.sweep:
@@ -104,7 +104,7 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
             return _Work(100 * concepts * load.shuffles * width**2)
         case costs.vertices:
             return _Work(6e4 * load.languages * width**2)
-        case costs.vocabulary:
+        case costs.vocabulary if job.kept:
             return _Work(6e5 * rows)
     return _Work()
 

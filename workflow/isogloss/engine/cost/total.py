@@ -12,6 +12,7 @@ from isogloss.data.public.sources import mirrored_shards
 from isogloss.engine.cost.arithmetic import by_arithmetic, sentences_held
 from isogloss.engine.cost.precedents import precedents
 from isogloss.engine.dag import Jobs
+from isogloss.engine.downloads import DOWNLOADS, WHOLE
 from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.model.survey import Survey, survey
@@ -69,14 +70,17 @@ def _surveyed(asked: dict[Job, bool]) -> dict[Job, Survey | str]:
 
 def _count_models(total: Total, plan: Plan, due: Collection[Job], asks_hub: bool) -> dict[Job | None, Survey]:
     """Count the downloads of the models and the encoder. Return the known models, by their fetch jobs."""
-    fetching = {_fetch_of(plan, job) for job in due if job.step in ("fetch_model", "refetch_model")}
+    fetching = {_fetch_of(plan, job) for job in due if job.step in ("fetch_model", *DOWNLOADS)}
+    whole = {_fetch_of(plan, job) for job in due if job.step == WHOLE}
     fetches = filter(None, {_fetch_of(plan, job) for job in due})
     known: dict[Job | None, Survey] = {None: _NO_MODEL}
     for job, found in _surveyed({job: asks_hub and job in fetching for job in fetches}).items():
         name = job.wildcards["model"] + (f" in the variant {job.variant}" if job.variant else "")
         if isinstance(found, Survey):
             known[job] = found
-            total.downloads |= found.downloads
+            if job in fetching:
+                lacking = found.downloads if job in whole else found.without_layers()
+                total.downloads |= {path: max(n, total.downloads.get(path, 0)) for path, n in lacking.items()}
         elif size := (plan.status(job).record or {}).get("size"):  # its files have left the cache
             ids = Path(job.first_output).with_name("vocabulary.json")
             known[job] = Survey(size, ids.is_file() and TokenIds.read(ids).mask is not None, {})

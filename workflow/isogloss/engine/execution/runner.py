@@ -26,6 +26,7 @@ from isogloss.engine.locks import key_lock, work_lock
 from isogloss.errors import CAUSE_PREFIX, UserError, system_cause
 from isogloss.model.gpu_messages import is_out_of_memory, out_of_memory
 from isogloss.step import Step
+from isogloss.storage.weight_files import stated
 from isogloss.store import extracts, results, reuse, snapshots
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import sha256
@@ -58,7 +59,9 @@ def require_model(job: Job) -> None:
     """Refuse to start if this node cannot see the model's files, as where it lacks the home folder."""
     if job.refetch and job.options.get("on_cluster"):
         for part in Checkpoint.read(Path(job.inputs["checkpoint"])).parts():
-            if not all(os.path.isfile(part.folder() / name) for name in part.files):
+            if not all(
+                os.path.isfile(path) or (stated(path) and not job.loads_weights) for path in part.paths()
+            ):
                 raise UserError(
                     f"{UNSEEN_MODEL} in {part.folder()}. Keep models, and HF_HOME, where all nodes can read."
                 )

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from isogloss.engine.caches import UNSEEN_MODEL
 from isogloss.engine.code_digest import digest_now
 from isogloss.errors import UserError
+from isogloss.storage.stand_ins import StandIn, locate_matrix, weights_beside
+from isogloss.storage.weight_files import SUFFIX
 from isogloss.store import snapshots
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
@@ -27,17 +30,31 @@ def require_as_launched(job: Job, snapshot: str | None) -> None:
             raise changed(path)
 
 
-def _model_files(upstream: Iterable[Record]) -> Iterator[tuple[str, str, UserError]]:
+def _model_files(job: Job, upstream: Iterable[Record]) -> Iterator[tuple[str, str, UserError]]:
     for record in (record for record in upstream if "checkpoint" in record["outputs"]):
         for model in (part for each in record["models"].values() for part in Checkpoint.of(each).parts()):
             for name, checksum in model.files.items():
                 path = model.folder() / name
+                if model.commit and path.suffix == SUFFIX and not (job.loads_weights or path.is_file()):
+                    continue  # the job reads pieces of it at most
                 damaged = UserError(f"{path} is not what was fetched. Delete it, and run the study again.")
                 yield str(path), checksum, damaged if model.commit else changed(path)
 
 
 def _last_written(path: str) -> int | None:
     return os.stat(path).st_ctime_ns if os.path.exists(path) else None
+
+
+def _matrix_file(path: str) -> str | None:
+    """Return the file that a stand-in is read from, if its model is local. Raise an error if it has none."""
+    is_on_hub = weights_beside(Path(path))[1]
+    try:
+        place = locate_matrix(Path(path))
+    except UserError as error:
+        if "SLURM_JOB_ID" in os.environ and is_on_hub:
+            raise UserError(f"{UNSEEN_MODEL}. {error}") from None
+        raise
+    return None if is_on_hub else str(place.file)  # a piece may give way to its whole file
 
 
 @contextmanager
@@ -47,10 +64,12 @@ def watching(job: Job, code: str, inputs: Mapping[str, Any], upstream: Iterable[
     `code` is the digest that the job's record will have.
     """
     own = [(path, inputs[role]["sha256"], changed(path)) for role, path in job.files.items()]
-    own += _model_files(upstream) if job.kept else ()  # the job that is not kept brings them back
+    own += _model_files(job, upstream) if job.kept else ()  # the job that is not kept brings them back
     made = [(path, inputs[role]["sha256"], changed(path)) for role, path in job.inputs.items()]
     # Times tell of a file that was changed and put back. Those of results move whenever one is linked.
     times = {path: _last_written(path) for path, _, _ in own}
+    stand_ins = [path for path in job.inputs.values() if path.endswith(SUFFIX) and StandIn.read(Path(path))]
+    matrices = {file: _last_written(file) for file in map(_matrix_file, stand_ins) if file}
 
     def check() -> None:
         if digest_now(job.code) != code:
@@ -60,6 +79,9 @@ def watching(job: Job, code: str, inputs: Mapping[str, Any], upstream: Iterable[
                 raise error
             if path in times and times[path] != _last_written(path):
                 raise changed(path)
+        for file in filter(None, map(_matrix_file, stand_ins)):
+            if matrices.get(file) != _last_written(file):
+                raise changed(file)
 
     check()
     try:

@@ -10,7 +10,7 @@ from isogloss.store.checkpoint import Checkpoint
 
 def run(step: Step) -> None:
     checkpoint = Checkpoint.read(step.inputs["checkpoint"])
-    vocabulary = inspect_vocabulary(checkpoint)
+    vocabulary = inspect_vocabulary(checkpoint, step.facts)
     vocabulary.write(step.outputs["tokenizer"], step.outputs["vocabulary"])
     step.facts.update(corrections=list(vocabulary.corrections), warnings=list(vocabulary.warnings))
     # Here transformers is loaded already. The refusal is left to `clearance`, which `geometry` does without.
