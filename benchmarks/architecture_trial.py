@@ -17,7 +17,7 @@ from isogloss.model.hooks import pushed
 from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 from isogloss.model.prompts import Prompt, Tokens
 from isogloss.model.sentences import mean_states
-from isogloss.model.unembedding import capped
+from isogloss.model.unembedding import capped, uncapped_logits
 from isogloss.store.checkpoint import Checkpoint
 
 _NEW_TOKENS = 4
@@ -69,7 +69,7 @@ class ArchitectureTrial:
         head = forward.measure_head(self.model, self._contexts[0], self._size)
         forward.verify_head(self.model, head, self._matrix, self._contexts[:2])
         states, self._layers = forward.states_by_layer(self.model, self._contexts, len(self._contexts))
-        logits = capped(forward.uncapped_logits(head, self._matrix, states), head.cap)
+        logits = capped(uncapped_logits(head, self._matrix, states), head.cap)
         for index, text in enumerate(self._texts):
             own = self._alone(text)
             _require(_is_close(logits[index], own.logits[0, -1, : self._size]), "logits")

@@ -54,13 +54,14 @@ RULES = {
     "covariance": Rule("isogloss.model.steps.covariance", ("whitening", "spectrum"), {"rows": "ordinary"}),
     "states": Rule(
         "isogloss.model.steps.states",
-        ("states", "logits", "layers"),
-        {"precision": "float32", "steered_contexts": _CONTEXTS, "layer_contexts": _CONTEXTS},
+        ("states", "layers"),
+        {"precision": "float32", "layer_contexts": _CONTEXTS},
     ),
     "sweep": Rule(
         "isogloss.analyses.steering.sweep",
         ("steering", "top_tokens", "normalisers"),
-        {"concept": "de_en", "written_in": None, "alphas": [0, 0.5, 1], "ranked_contexts": 8, "top_k": 5},
+        {"concept": "de_en", "written_in": None, "alphas": [0, 0.5, 1], "ranked_contexts": 8, "top_k": 5}
+        | {"steered_contexts": _CONTEXTS},
     ),
     "generation": Rule(
         "isogloss.analyses.generation.generation_texts",

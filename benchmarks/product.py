@@ -17,8 +17,8 @@ from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.steering import measure_push, push_products
 from isogloss.model.tokenizer_loading import load_vocabulary
-from isogloss.model.unembedding import read_unembedding, write_unembedding
-from isogloss.storage.arrays import read_rows, write_arrays
+from isogloss.model.unembedding import read_unembedding, uncapped_logits, write_unembedding
+from isogloss.storage.arrays import read_rows
 from measure import DEVICE, Trial
 
 
@@ -54,7 +54,7 @@ def states(trial: Trial, folder: Path) -> None:
         encoded = [vocabulary.context_ids(text, forward.token_limit(model)) for text in texts]
         head = forward.measure_head(model, encoded[0], vocabulary.ids.size)
         forward.verify_head(model, head, matrix, encoded[:2])
-        logits = forward.uncapped_logits(head, matrix, forward.states_by_layer(model, encoded, len(texts))[0])
+        logits = uncapped_logits(head, matrix, forward.states_by_layer(model, encoded, len(texts))[0])
     trial.answer["logits"] = logits[:, ::100].cpu().numpy()
     lengths = [len(ids) for ids, _ in encoded]
     computed = sum(
@@ -67,21 +67,19 @@ def states(trial: Trial, folder: Path) -> None:
 
 
 def sweep(trial: Trial, unembedding: Path) -> None:
-    """One push, with its share of what a study computes once a language or once a concept."""
-    matrix, stored = read_unembedding(unembedding), unembedding.with_name("logits.safetensors")
+    """One push, with its share of what a study computes once a concept."""
+    matrix = read_unembedding(unembedding)
     push, head = cases.push(*matrix.shape), Head(1, np.zeros(len(matrix), dtype=np.float32), np.inf)
-    per_language, per_concept = len(cases.LANGUAGES) / cases.PUSHES, 31 / cases.PUSHES
-    with trial.timed("base logits", per_language):
-        logits = forward.uncapped_logits(head, matrix, torch.from_numpy(push.states).to(DEVICE))
-        write_arrays(stored, logits=logits.cpu().numpy())
-    size, numbers = len(matrix), matrix.numel()
-    del matrix, logits
+    size, numbers, per_concept = len(matrix), matrix.numel(), 31 / cases.PUSHES
+    with trial.timed("base logits"):
+        base = uncapped_logits(head, matrix, torch.from_numpy(push.states).to(DEVICE)).cpu()
+    del matrix
     with trial.timed("slope", per_concept):
         products = push_products(unembedding, size, push.vector, DEVICE)
     with trial.timed("push"):
-        effects = measure_push(stored, head, products, push.pairs, cases.ALPHAS, cases.RANKED, cases.TOP_K)
+        effects = measure_push(base, head, products, push.pairs, cases.ALPHAS, cases.RANKED, cases.TOP_K)
     trial.answer = {**effects.means, "top": effects.top_probabilities[-1]}
-    shared = numbers * (per_language * cases.CONTEXTS + per_concept)
+    shared = numbers * (cases.CONTEXTS + per_concept)
     trial.facts["operations"] = 2 * (shared + 2 * size * cases.CONTEXTS * len(cases.ALPHAS))
 
 

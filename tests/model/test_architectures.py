@@ -13,7 +13,7 @@ from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.sweep import rank, sweep
 from isogloss.model.tokenizer_loading import load_vocabulary
-from isogloss.model.unembedding import project, read_unembedding, write_unembedding
+from isogloss.model.unembedding import project, read_unembedding, uncapped_logits, write_unembedding
 from isogloss.storage.arrays import read_rows
 from support.tiny import ARCHITECTURES, MASKED, SENTENCES, save_random_model
 
@@ -64,7 +64,7 @@ def test_unembedding_times_state_gives_the_logits_and_batches_change_nothing(tmp
     torch.testing.assert_close(
         forward.context_states(loaded.model, loaded.contexts), alone, atol=1e-4, rtol=0
     )
-    logits = forward.uncapped_logits(loaded.head, loaded.matrix, alone).numpy()
+    logits = uncapped_logits(loaded.head, loaded.matrix, alone).numpy()
     np.testing.assert_allclose(soft_cap(logits, loaded.head.cap), loaded.alone(), atol=1e-4)
     assert forward.verify_head(loaded.model, loaded.head, loaded.matrix, loaded.contexts) < 1e-5
 
@@ -74,7 +74,7 @@ def test_unembedding_times_state_gives_the_logits_and_batches_change_nothing(tmp
 def test_the_sweep_equals_a_hooked_forward_pass(tmp_path, kind, device):
     loaded = Loaded(save_random_model(tmp_path, kind, tied=False, padding=3), device)
     push, alphas, targets = torch.randn(32, dtype=torch.float64).to(device), [0, 0.5, 3], np.arange(5, 400, 9)
-    base = forward.uncapped_logits(
+    base = uncapped_logits(
         loaded.head, loaded.matrix, forward.context_states(loaded.model, loaded.contexts)
     ).cpu()
     slope = loaded.head.scale * project(loaded.matrix[: loaded.size], push[None])[0]

@@ -16,7 +16,7 @@ from isogloss.api import Results
 from isogloss.engine.execution.runner import call_step
 from isogloss.errors import UserError
 from isogloss.model import forward, notebook
-from isogloss.model.cards import claim_cards, visible_gpus
+from isogloss.model.cards import claim_cards, release_cards, visible_gpus
 from isogloss.model.device import choose_device, choose_devices, unlocked_devices, why_no_cuda
 from isogloss.model.gpu_messages import unusable_gpu
 from isogloss.step import Step
@@ -51,7 +51,9 @@ def lock_of(tmp_path, monkeypatch, nvidia_smi):
         fcntl.flock(opened[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
         return opened[-1]
 
+    release_cards()
     yield take
+    release_cards()
     for file in opened:
         file.close()
 

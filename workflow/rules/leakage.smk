@@ -8,7 +8,7 @@ use rule cpu_template as leakage_tables with:
     """Which languages each push moves."""
     input:
         **of_concepts(study.concepts, "normalisers.safetensors", "pairs.tsv"),
-        **of_languages(steered_languages(study), "states.safetensors", "logits.safetensors"),
+        **of_languages(steered_languages(study), "states.safetensors"),
         random="results/models/{model}/tables/leakage_random.tsv",
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         **OWN_TOKENS,
@@ -18,6 +18,7 @@ use rule cpu_template as leakage_tables with:
         languages=sources.named_languages(study),
         scripts=sorted({script for code in study.codes for script in unicode_scripts(code)}),
         min_tokens=study.min_pairs,
+        steered_contexts=study.steering.contexts,
         **OWN_TOKEN_SETTINGS,
     resources: **needs.cpu(costs.other_pushes)
 
@@ -26,12 +27,13 @@ use rule cpu_template as sparing_table with:
     """How much leakage a corrected push removes, and what it costs the target."""
     input:
         **of_concepts(study.contrasts, "normalisers.safetensors", "pairs.tsv"),
-        **of_languages(study.paired_codes, "states.safetensors", "logits.safetensors"),
+        **of_languages(study.paired_codes, "states.safetensors"),
         **of_model("vocabulary", "unembedding", "whitening"),
         **OWN_TOKENS,
     output: **table_files("sparing")
     params:
         version=2,
+        steered_contexts=study.steering.contexts,
         **OWN_TOKEN_SETTINGS,
     resources: **needs.cpu(costs.other_pushes)
 
@@ -39,13 +41,14 @@ use rule cpu_template as sparing_table with:
 use rule cpu_template as random_push_table with:
     """How far random pushes move each language: the baseline for leakage."""
     input:
-        **of_languages(study.paired_codes, "states.safetensors", "logits.safetensors"),
+        **of_languages(study.paired_codes, "states.safetensors"),
         **of_model("vocabulary", "unembedding", "whitening"),
         **OWN_TOKENS,
     output: **table_files("leakage_random")
     params:
         version=2,
         alpha=float(max(study.steering.alphas)),
+        steered_contexts=study.steering.contexts,
         **OWN_TOKEN_SETTINGS,
     resources: **needs.cpu(costs.other_pushes)
 

@@ -33,15 +33,14 @@ use rule gpu_template as covariance with:
 
 
 use rule forward_template as states with:
-    """λ(x), the states by layer and the base logits of one language's contexts."""
+    """λ(x) and the states by layer of one language's contexts."""
     input:
         **model_weights(),
         **of_model("tokenizer", "vocabulary", "unembedding"),
         contexts="results/cache/languages/{language}/contexts.tsv",
-    output: **of_language("states.safetensors", "logits.safetensors", "layers.safetensors")
+    output: **of_language("states.safetensors", "layers.safetensors")
     params:
         version=1,
-        steered_contexts=study.steering.contexts,
         layer_contexts=study.layer_contexts,
     resources: **needs.gpu(costs.states)
 

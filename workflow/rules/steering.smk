@@ -1,4 +1,4 @@
-"""Needs directions, states and base logits. Makes what each push does to the next token."""
+"""Needs directions and states. Makes what each push does to the next token."""
 
 
 use rule gpu_template as sweep with:
@@ -7,13 +7,13 @@ use rule gpu_template as sweep with:
         **of_model("vocabulary", "unembedding", "whitening"),
         **of_concept("concept", "direction.safetensors", "pairs.tsv", "differences.safetensors"),
         states=lambda w: language_files(w.model, study.languages_of(w.concept), "states.safetensors"),
-        logits=lambda w: language_files(w.model, study.languages_of(w.concept), "logits.safetensors"),
     output: **of_concept("concept", "steering.tsv", "top_tokens.tsv", "normalisers.safetensors")
     params:
         version=1,
         concept="{concept}",
         written_in=lambda w: study.written_in(w.concept),
         alphas=sorted(set(study.steering.alphas)),
+        steered_contexts=study.steering.contexts,
         ranked_contexts=study.steering.ranked_contexts,
         top_k=study.steering.top_k,
     group: needs.group("sweeps")

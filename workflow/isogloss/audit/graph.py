@@ -10,7 +10,7 @@ from isogloss.store import results
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.lineage import MODEL_STEPS, downloads, fetched_models
 from isogloss.store.migrate import is_stray, record_of_input
-from isogloss.store.records import Record, read_record, recorded_hash
+from isogloss.store.records import Record, is_retired, read_record, recorded_hash
 
 OK, ALTERED, MISSING, OUTDATED, UNCHECKED, LEFT_OUT = STATES = (
     "ok",
@@ -143,6 +143,8 @@ class Graph:
     def _inputs(self, record: Record, past: bool) -> Iterator[tuple[str, File]]:
         for role, entry in record["inputs"].items():
             name, sha256 = entry["path"], entry["sha256"]
+            if is_retired(name) and not Path(name).exists():  # `clean` has freed it
+                continue
             if entry["origin"] == "job":
                 made_by = record_of_input(entry, self._makers) if past else None
                 yield role, self.result(name, sha256, made_by=made_by)

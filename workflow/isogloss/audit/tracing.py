@@ -13,7 +13,7 @@ from isogloss.engine.outdated import recorded_under
 from isogloss.errors import UserError
 from isogloss.storage.vectors import read_vector
 from isogloss.store.hashes import sha256
-from isogloss.store.records import FIGURE_MARK, read_record
+from isogloss.store.records import FIGURE_MARK, kept_outputs, read_record
 
 _KEY = re.compile(re.escape(FIGURE_MARK.encode()) + rb"([0-9a-f]{64})")
 
@@ -81,7 +81,7 @@ def everything(graph: Graph, jobs: Jobs | None) -> Iterator[File]:
             graph.result(str(path), follow=False).note = NOT_IN_STUDY
             continue
         yield graph.result(str(path))
-        for sibling in record["outputs"].values() if record else ():
+        for sibling in kept_outputs(record) if record else ():
             # A table may have been set aside, while an intermediate of its job stays.
             if not path.is_relative_to(layout.CACHE) or Path(sibling["path"]).is_relative_to(layout.CACHE):
                 yield graph.result(sibling["path"])

@@ -14,7 +14,7 @@ from isogloss.storage.stand_ins import StandIn, own_place, weights_beside
 from isogloss.store import results
 from isogloss.store.job import closure
 from isogloss.store.lineage import MODEL_STEPS, WIKIPEDIA_STEPS
-from isogloss.store.records import Record, read_record
+from isogloss.store.records import Record, kept_outputs, read_record
 
 IRREPLACEABLE = (*MODEL_STEPS, *WIKIPEDIA_STEPS)  # small, and not to be had again offline
 
@@ -84,7 +84,7 @@ class Cleaning:
         plan = Plan(jobs.maker)
         placed = list(filter(None, map(plan.placed, jobs.every)))
         wanted = filter(None, (plan.status(job).record for job in jobs.every))
-        needed = {each["sha256"] for record in (*placed, *wanted) for each in record["outputs"].values()}
+        needed = {each["sha256"] for record in (*placed, *wanted) for each in kept_outputs(record)}
         made: set[str] = set()
         undecided = _is_undecided(jobs, plan)
         for record in results.every_record():
@@ -92,7 +92,7 @@ class Cleaning:
                 spared = undecided and Path(each["path"]).is_relative_to(layout.CACHE)
                 (needed if spared or _is_always_kept(record, each["path"]) else made).add(each["sha256"])
         stored = (results.FILES / checksum for checksum in sorted(made - needed))
-        outputs = {each["path"]: each["sha256"] for record in placed for each in record["outputs"].values()}
+        outputs = {each["path"]: each["sha256"] for record in placed for each in kept_outputs(record)}
         matrices = _copied_matrices(placed)
         return cls(
             [path for path in recorded_under(layout.CACHE) if not (undecided or jobs.maker(str(path)))],

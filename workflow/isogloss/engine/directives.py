@@ -50,7 +50,7 @@ class Directives:
 
     def complete(self, rules: Any) -> None:
         """Give the rules that were made from templates their `due`, `step`, `code` and `log`."""
-        self._rules.complete(rules, self.due, self._due.submission)
+        self._rules.complete(rules, self.due, self._due.submission, self._due.priority)
 
     def due(
         self, refetch: str | None = None, after: str | None = None, spared_by: str | None = None

@@ -12,7 +12,9 @@ from snakemake.logging import logger
 
 from isogloss import layout
 from isogloss.engine.code_digest import code_digest
+from isogloss.engine.command import usable_megabytes
 from isogloss.engine.dag import Jobs
+from isogloss.engine.execution.agenda import write_agenda
 from isogloss.engine.internals.invocation import Invocation
 from isogloss.engine.internals.rules import Rules
 from isogloss.engine.launch import Launch
@@ -31,6 +33,7 @@ from isogloss.study.loading import read_config
 from isogloss.study.origins import own_files
 
 _GIVEN_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE")
+_IDLE_SHARE = 4  # idle workers, which Snakemake does not count, keep at most a quarter of the memory
 _KNOWN: list["DueJobs"] = []
 
 
@@ -141,7 +144,35 @@ class DueJobs:
         return self._submissions.get(job) or f"{job.group}-0"  # for one that only a user's own rule asks for
 
     def order(self, job: Job) -> str:
-        return self.launch.order(job, str(layout.CONFIG) if self._is_reconfigured(job) else None, warm=True)
+        changed = str(layout.CONFIG) if self._is_reconfigured(job) else None
+        return self.launch.order(job, changed, warm=True, local=self._for_workers if job.gpu else None)
+
+    @cached_property
+    def _for_workers(self) -> dict[str, Any] | None:
+        """What tells a local run's workers when to free their models. A submission's end with it."""
+        if self.invocation.on_cluster:
+            return None
+        write_agenda(layout.AGENDA, (job for job in self._wanted if job.gpu and self.plan.computes(job)))
+        return {"agenda": str(layout.AGENDA), "spare_megabytes": usable_megabytes() // _IDLE_SHARE}
+
+    @cached_property
+    def _leading_to_weights(self) -> set[Job]:
+        return set(closure(self.rules.maker, (job.first_output for job in self._wanted if job.loads_weights)))
+
+    @cached_property
+    def _places(self) -> dict[str | None, float]:
+        models = dict.fromkeys([None, *(job.wildcards.get("model") for job in self._wanted)])
+        return {model: place / len(models) for place, model in enumerate(models)}
+
+    def priority(self, job: Job) -> float:
+        """Return a job's `priority:`, which has a local run finish with one model's weights before the next's.
+
+        Jobs that load weights go first, and then the jobs that they wait for.
+        """
+        if self.invocation.on_cluster or self.invocation.is_dry:
+            return 0
+        urgency = job.loads_weights + (job in self._leading_to_weights)
+        return urgency - self._places.get(job.wildcards.get("model"), 0)
 
     def _is_reconfigured(self, job: Job) -> bool:
         """Return whether the config has changed since the launch, and no longer asks for this result."""

@@ -7,6 +7,7 @@ import sys
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from isogloss import bundle, layout
 from isogloss.data.files.progress import WITH_PROGRESS
@@ -56,11 +57,14 @@ class Launch:
     def forces(self, job: Job) -> bool:
         return not {EVERYTHING, job.rule, job.step, *job.outputs.values()}.isdisjoint(self.forced)
 
-    def order(self, job: Job, changed: str | None = None, warm: bool = False) -> str:
+    def order(
+        self, job: Job, changed: str | None = None, warm: bool = False, local: dict[str, Any] | None = None
+    ) -> str:
         """Return, as JSON, all that the runner needs to run this job.
 
         If `changed` names a file that has changed since the launch, the job stops at once. With `warm`, it
-        starts as a fork of a server wherever it can.
+        starts as a fork of a server or, if it is heavy, in a worker, wherever it can. `local` is what a
+        worker needs to know outside a cluster.
         """
         code = {"code": code_digest(job.code), "checked": is_checked_today(job.step, job.code)}
         libraries = slow_libraries(job.code)
@@ -73,6 +77,7 @@ class Launch:
                 "changed": changed,
                 "snapshot": self.snapshot,
                 "warm": {"owner": os.getpid(), "libraries": libraries} if warm else None,
+                "worker": {"cards": job.options.get("gpus", 1), "local": local} if job.gpu else None,
                 "revision": {"commit": self.commit, "modified": self.modified},
                 "recorded": {"launch": self.name, **code},
             }

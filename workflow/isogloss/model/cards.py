@@ -17,6 +17,8 @@ from isogloss.errors import UserError
 LARGE_MODEL = 10**9  # parameters, beyond which a CPU is too slow to stand in for a GPU
 _ENDS_OF_LIST = ("", "-1", "NoDevFiles")  # the last is SLURM's word for none
 _CLAIM = ExitStack()
+_HELD: list[str] = []  # the cards that this process has claimed
+_AWAITED = "awaited"  # the suffix of a file that all who wait for a card lock together
 _PATIENCE = 20  # seconds, since nvidia-smi hangs on a faulty card
 
 
@@ -61,31 +63,54 @@ def require_cards(wanted: int, present: int, model: str) -> None:
         )
 
 
-def _lock_first(cards: Sequence[str], order: Iterable[int], count: int) -> list[int]:
-    """Lock the first `count` cards that are not locked yet and return their indices, or else lock none."""
+def _lock_file(card: str, held_until: ExitStack, suffix: str = "lock") -> int:
+    path = Path(tempfile.gettempdir(), f"isogloss-{os.getuid()}-{card}.{suffix}")
+    held_until.callback(os.close, lock := os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    return lock
+
+
+def _try_lock(lock: int) -> bool:
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+def release_cards() -> None:
     _CLAIM.close()
-    held = []
+    _HELD.clear()
+
+
+def _lock_first(cards: Sequence[str], order: Iterable[int], count: int) -> bool:
+    """Lock the first `count` cards that are not locked yet, or else lock none and return False."""
+    release_cards()
     for index in order:
-        path = Path(tempfile.gettempdir(), f"isogloss-{os.getuid()}-{cards[index]}.lock")
-        _CLAIM.callback(os.close, lock := os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held.append(index)
-        if len(held) == count:
-            return held
-    _CLAIM.close()  # two jobs that each kept some would wait for ever
-    return []
+        if _try_lock(_lock_file(cards[index], _CLAIM)):
+            _HELD.append(cards[index])
+        if len(_HELD) == count:
+            return True
+    release_cards()  # two jobs that each kept some would wait for ever
+    return False
 
 
 def claim_cards(cards: Sequence[str], count: int) -> list[int]:
     """Return the indices of the cards with most free memory, of those that no other job of this user holds.
 
-    They are held until this process ends or claims again. Snakemake counts GPUs but does not assign them,
-    and two models on one card run out of memory.
+    They are held until this process ends, and its later jobs get the same ones. Snakemake counts GPUs but
+    does not assign them, and two models on one card run out of memory.
     """
-    while not (held := _lock_first(cards, by_free_memory(cards), count)):
-        # The memory is measured again only when the wait is over, since nvidia-smi is slow.
-        while not _lock_first(cards, range(len(cards)), count):
-            time.sleep(0.2)
-        _CLAIM.close()
-    return sorted(held)
+    with ExitStack() as waiting:
+        while len(_HELD) < count and not _lock_first(cards, by_free_memory(cards), count):
+            for card in cards:
+                fcntl.flock(_lock_file(card, waiting, _AWAITED), fcntl.LOCK_SH)
+            # The memory is measured again only when the wait is over, since nvidia-smi is slow.
+            while not _lock_first(cards, range(len(cards)), count):
+                time.sleep(0.2)
+            release_cards()
+    return sorted(map(cards.index, _HELD))[:count]
+
+
+def is_card_awaited() -> bool:
+    """Return whether another job of this user is waiting, and could use a card that this process holds."""
+    with ExitStack() as looking:
+        return not all(_try_lock(_lock_file(card, looking, _AWAITED)) for card in _HELD)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,7 +20,7 @@ from isogloss.model.hooks import block_names, layer_inputs, layer_states
 from isogloss.model.inspection import require_none_missing
 from isogloss.model.placement import device_map
 from isogloss.model.self_checks import agree, holds, once_per_model, probe_tokens, refusing
-from isogloss.model.unembedding import capped, project
+from isogloss.model.unembedding import capped, uncapped_logits
 from isogloss.step import Step
 from isogloss.store.checkpoint import Checkpoint
 
@@ -77,9 +78,14 @@ def load_model(
 
 
 def load_for_step(step: Step) -> Any:
-    """Load the step's `checkpoint` in its `precision`, on the devices that its options choose."""
+    """Return the step's `checkpoint` in its `precision`, on the devices that its options choose.
+
+    Later jobs may get the same object, so a step must leave it as it is.
+    """
     checkpoint, devices = Checkpoint.read(step.inputs["checkpoint"]), choose_devices(step.options, step.facts)
-    return load_model(checkpoint.weights.folder(), step.settings["precision"], devices, checkpoint.adapter)
+    precision = step.settings["precision"]
+    load = partial(load_model, checkpoint.weights.folder(), precision, devices, checkpoint.adapter)
+    return step.loaded(step, repr((checkpoint, precision, devices)), load)
 
 
 def token_limit(model: Any, longest: int = _LONGEST_CONTEXT) -> int:
@@ -213,12 +219,6 @@ def measure_head(model: Any, context: Encoded, size: int) -> Head:
     scale = float((at_one - at_zero).median())
     bias = 0 if getattr(head, "bias", None) is None else head.bias[:size].to(at_zero)
     return Head(scale, (at_zero + scale * bias).float().cpu().numpy(), cap)
-
-
-def uncapped_logits(head: Head, matrix: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
-    """scale · γλ + offset, without padding rows: (contexts, vocabulary)."""
-    offset = torch.from_numpy(head.offset).to(states.device)
-    return project(matrix[: len(offset)], states).mul_(head.scale).add_(offset)
 
 
 def verify_head(model: Any, head: Head, matrix: torch.Tensor, contexts: Sequence[Encoded]) -> float:

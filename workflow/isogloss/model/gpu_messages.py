@@ -72,7 +72,7 @@ def _remedies(step: Step, while_loading: bool) -> Iterator[str]:
         yield "set the model's `precision` to bfloat16, which halves its weights"
     if "precision" in settings:  # only a step that loads the weights has one
         yield f"spread the model over more cards, with `gpus: {options.get('gpus', 1) + 1}` or more"
-    if "steered_contexts" in settings and not while_loading:
+    if settings.keys() & {"steered_contexts", "layer_contexts"} and not while_loading:
         yield "use fewer contexts: lower `steering.contexts` or `contexts_per_language`"
     if options.get("on_cluster"):
         yield "ask for a larger card, with `slurm.gpu_type`, `gres` or `gpu_partition`"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import Head, logit_shift
 from isogloss.model.sweep import rank, sweep
-from isogloss.model.unembedding import project, read_unembedding
+from isogloss.model.unembedding import project, read_unembedding, uncapped_logits
+from isogloss.storage.states import States
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,14 @@ def push_products(unembedding: Path, size: int, push: Floats, device: torch.devi
     return project(read_unembedding(unembedding)[:size], torch.from_numpy(push)[None].to(device))[0]
 
 
+def base_logits(unembedding: Path, states: States, count: int, device: torch.device) -> torch.Tensor:
+    """Return the first `count` contexts' logits before any cap, on the CPU: (contexts, vocabulary)."""
+    last = torch.from_numpy(states.last[:count]).to(device)
+    return uncapped_logits(states.head, read_unembedding(unembedding), last).cpu()
+
+
 def measure_push(
-    logits: Path,
+    base: torch.Tensor,
     head: Head,
     products: torch.Tensor,
     pairs: Ints,
@@ -37,7 +43,7 @@ def measure_push(
     top_k: int,
 ) -> Effects:
     """`pairs` is (2, n): the tokens pushed from, and those pushed toward."""
-    base, slope = load_file(logits)["logits"], head.scale * products
+    slope = head.scale * products
     first = int(alphas[0] != 0)  # everything is compared with α = 0, which the grid may lack
     grid = [*[0.0] * first, *alphas]
     swept = sweep(base, slope, grid, head.cap)

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from safetensors.torch import save_file
 
+from isogloss.geometry.head import Head
 from isogloss.storage.arrays import map_matrix
 from isogloss.storage.stand_ins import BFLOAT16_BITS, MATRIX
 
@@ -42,6 +43,12 @@ def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
         rows = block.to(vectors.device)
         torch.mm(vectors, (rows if rows.dtype == room.dtype else room[: len(rows)].copy_(rows)).T, out=own)
     return products
+
+
+def uncapped_logits(head: Head, matrix: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    """scale · γλ + offset, without padding rows: (contexts, vocabulary)."""
+    offset = torch.from_numpy(head.offset).to(states.device)
+    return project(matrix[: len(offset)], states).mul_(head.scale).add_(offset)
 
 
 def capped(logits: torch.Tensor, cap: float) -> torch.Tensor:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -17,6 +17,18 @@ _BEFORE_SPACED = ("a", "1")
 _BEFORE_UNSPACED = ("。", "1")
 
 
+@lru_cache(2)
+def _parsed(content: bytes) -> Tokenizer:
+    loaded = Tokenizer.from_buffer(content)
+    loaded.encode_special_tokens = True  # `<s>` in the user's text is text
+    return loaded
+
+
+def read_tokenizer(path: Path) -> Tokenizer:
+    """Return an exported tokenizer. Files with the same bytes share one, so it must not be changed."""
+    return _parsed(path.read_bytes())
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     tokenizer: Tokenizer
@@ -27,9 +39,7 @@ class Vocabulary:
 
     @classmethod
     def read(cls, tokenizer: Path, ids: Path) -> "Vocabulary":
-        loaded = Tokenizer.from_file(str(tokenizer))
-        loaded.encode_special_tokens = True  # `<s>` in the user's text is text
-        return cls(loaded, TokenIds.read(ids))
+        return cls(read_tokenizer(tokenizer), TokenIds.read(ids))
 
     def write(self, tokenizer: Path, ids: Path) -> None:
         # Reading can move the last digit of a score. Keys rest on the bytes as they are after it.

@@ -5,6 +5,7 @@ as it is read, and an old store gains new keys that lead to its records.
 
 Format 1 (release 0.1.0) had no store, no snapshots and no versions of steps. Format 2 began with 0.2.0,
 whose keys counted every small file in a model's folder, and whose report and methods named users' paths.
+Until 0.3.0, `states` also stored base logits, which later steps read.
 """
 
 import json
@@ -21,11 +22,13 @@ from isogloss.store import results
 from isogloss.store.checkpoint import Checkpoint, is_read
 from isogloss.store.job import Job, Maker
 from isogloss.store.keys import job_key, key_hashes, model_contents
-from isogloss.store.records import Record
+from isogloss.store.records import Record, is_retired, read_record, recorded_hash
 
-_DONE = layout.STORE / "migrated-1"
+_DONE = layout.STORE / "migrated-2"
 _OLD_COMMITS = layout.CACHE / "commits"
 _RENAMED_SETTINGS = {"count": "sample_size"}  # Snakemake reserves the name
+_STEERED = "steered_contexts"
+_READ_LOGITS = ("sweep", "leakage_tables", "sparing_table", "random_push_table")
 _LAST_VERSIONS_WITH_PATHS = {"report": 5, "paper_methods": 1}
 # The model types that releases before 0.3.0 ran wrongly, by step. `make architectures` found them.
 _MISREAD = {
@@ -73,12 +76,44 @@ def without_strays(record: Record) -> Record:
     for role in (role for role, entry in inputs.items() if "contents" in entry):
         name = role.partition("/")[2] or record["wildcards"]["model"]
         inputs[role] = inputs[role] | {"contents": model_contents(record, name)}
-    if inputs == record["inputs"]:
+    return record if inputs == record["inputs"] else _keyed(record | {"inputs": inputs})
+
+
+def _keyed(record: Record) -> Record:
+    step, version, settings = (record[name] for name in ("step", "version", "settings"))
+    return record | {"key": job_key(step, version, settings, key_hashes(record["inputs"]), record["outputs"])}
+
+
+def _contexts_steered(record: Record) -> int | None:
+    """Return the setting that cut the base logits that this job read, if the record of `states` is found."""
+    states = next((entry for role, entry in record["inputs"].items() if role.startswith("states")), None)
+    maker = states and (results.recall(states.get("record")) or read_record(states["path"]))
+    if not maker:
+        return None
+    read = (each for each in record["inputs"].values() if recorded_hash(maker, each["path"]))
+    is_the_maker = all(recorded_hash(maker, each["path"]) == each["sha256"] for each in read)
+    return maker["settings"].get(_STEERED) if is_the_maker else None
+
+
+def _without_logits(record: Record) -> Record:
+    """Return the record as if its job had got the base logits from the states, or left them to later jobs."""
+    settings = record["settings"]
+    if record["step"] == "states" and _STEERED in settings:
+        settings = {name: value for name, value in settings.items() if name != _STEERED}
+    elif record["step"] in _READ_LOGITS and _STEERED not in settings and (count := _contexts_steered(record)):
+        settings = settings | {_STEERED: count}
+    else:
         return record
-    key = job_key(
-        record["step"], record["version"], record["settings"], key_hashes(inputs), record["outputs"]
-    )
-    return record | {"inputs": inputs, "key": key}
+    files = {
+        part: {name: each for name, each in record[part].items() if not is_retired(each["path"])}
+        for part in ("inputs", "outputs")
+    }
+    return _keyed(record | files | {"settings": settings})
+
+
+def as_of_today(record: Record) -> Record:
+    """Return a record of format 2 with the inputs, outputs, settings and key that it would have today."""
+    return _without_logits(without_strays(record))
 
 
 def _was_misread(step: str, config: Record) -> bool:
@@ -111,15 +146,14 @@ def in_todays_terms(record: Record, job: Job) -> Record:
     `job` is the one that writes the record's outputs today. A record of format 1 counts as version 1.
     """
     if not is_format_1(record):
-        return without_strays(record)
+        return as_of_today(record)
     settings = {name: value for name, value in record["wildcards"].items() if name in job.settings}
     settings |= {_RENAMED_SETTINGS.get(name, name): value for name, value in record["settings"].items()}
     roles = {path: role for role, path in job.inputs.items()}
     inputs = {roles.get(entry["path"], role): entry for role, entry in record["inputs"].items()}
     if "checkpoint" in inputs:
         inputs["checkpoint"] = inputs["checkpoint"] | {"contents": model_contents(record)}
-    key = job_key(record["step"], 1, settings, key_hashes(inputs), record["outputs"])
-    return without_strays(record | {"version": 1, "settings": settings, "inputs": inputs, "key": key})
+    return as_of_today(_keyed(record | {"version": 1, "settings": settings, "inputs": inputs}))
 
 
 def record_of_input(entry: Record, first_makers: Mapping[tuple[str, str], Record]) -> str | None:
@@ -155,7 +189,7 @@ def require_shifts(leakage: Path) -> None:
 def _index_again(record: Record, maker: Maker) -> None:
     job = maker(next(iter(record["outputs"].values()))["path"])
     if job or not is_format_1(record):
-        results.index((in_todays_terms(record, job) if job else without_strays(record))["key"], record)
+        results.index((in_todays_terms(record, job) if job else as_of_today(record))["key"], record)
 
 
 def _share(record: Record) -> None:

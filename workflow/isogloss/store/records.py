@@ -1,6 +1,7 @@
 """Reads and writes provenance records: the JSON file beside each output that says how it was made."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ FORMAT_VERSION = 2
 FIGURE_MARK = "isogloss key "  # in a figure's metadata, before the key of the job that drew it
 Record = dict[str, Any]
 
+_BASE_LOGITS = re.compile(r"results/cache/(variants/[^/]+/)?models/[^/]+/languages/[^/]+/logits.safetensors")
 _CHECKSUM = b',\n "checksum": "'
 
 
@@ -58,6 +60,16 @@ def read_record(output: Path | str) -> Record | None:
 
 def write_record(output: Path | str, record: Record) -> None:
     save_record(layout.record(Path(output)), record)
+
+
+def is_retired(path: str) -> bool:
+    """Return whether this is a kind of intermediate that earlier releases stored, and nothing reads now."""
+    return bool(_BASE_LOGITS.fullmatch(path))
+
+
+def kept_outputs(record: Record) -> list[Record]:
+    """Return the entries of those of a record's outputs that a study must hold for the result to be whole."""
+    return [each for each in record["outputs"].values() if not is_retired(each["path"])]
 
 
 def recorded_hash(record: Record, path: str) -> str | None:

@@ -19,6 +19,7 @@ from isogloss.store.lineage import fetched_models
 from isogloss.store.pins import remember_folders
 from isogloss.store.records import (
     Record,
+    kept_outputs,
     load_record,
     save_record,
 )
@@ -124,7 +125,7 @@ def _take_in(checksum: str, output: str) -> None:
 def find(key: str, study: Path = Path()) -> Record | None:
     """Return the record of this key, if the study's store has all of its outputs undamaged."""
     record = load_record(study / record_file(read_hash(study / _KEYS / key)))
-    hashes = [each["sha256"] for each in record["outputs"].values()] if record else []
+    hashes = [each["sha256"] for each in kept_outputs(record)] if record else []
     return record if all(content_hash(study / FILES / each) == each for each in hashes) else None
 
 
@@ -132,13 +133,13 @@ def has(key: str, record: Record) -> bool:
     """Return whether the key, its record and its files are there. It is far quicker than `find`, because it
     does not look for damage.
     """
-    files = (FILES / each["sha256"] for each in record["outputs"].values())
+    files = (FILES / each["sha256"] for each in kept_outputs(record))
     return all(path.exists() for path in (_KEYS / key, record_file(record["checksum"]), *files))
 
 
 def keep(key: str, record: Record) -> None:
     """Store a finished job under its key. The record's outputs must be in their places."""
-    for each in record["outputs"].values():
+    for each in kept_outputs(record):
         _take_in(each["sha256"], each["path"])
     enter(key, record)
 

@@ -15,9 +15,9 @@ from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job
 from isogloss.store.lineage import downloads, fetched_models
 from isogloss.store.matrices import is_void
-from isogloss.store.migrate import is_format_1, is_migrated, without_strays
+from isogloss.store.migrate import as_of_today, is_format_1, is_migrated, was_misread
 from isogloss.store.pins import commit_file, named_sources
-from isogloss.store.records import Record
+from isogloss.store.records import Record, kept_outputs
 
 _DOING_WITHOUT_THE_HUB = ("fetch_encoder", "chat_template")  # offline, they warn and give a poorer result
 
@@ -35,7 +35,7 @@ def reuse_fault(study: Path) -> str | None:
 
 def _files(record: Record) -> dict[Path, str]:
     """Return the hash of each file that goes with a result. The audit checks its downloads too."""
-    stored = {results.FILES / each["sha256"]: each["sha256"] for each in record["outputs"].values()}
+    stored = {results.FILES / each["sha256"]: each["sha256"] for each in kept_outputs(record)}
     return stored | {Path(path): checksum for path, checksum in downloads(record["settings"]).items()}
 
 
@@ -59,7 +59,7 @@ def _has_own_warnings(job: Job, record: Record) -> bool:
 
 def _suits(job: Job, key: str, record: Record) -> bool:
     """Return whether another study's result is the one that this job would compute here."""
-    if not (record["step"] == job.step if is_format_1(record) else without_strays(record)["key"] == key):
+    if not (record["step"] == job.step if is_format_1(record) else as_of_today(record)["key"] == key):
         return False
     is_pinned_alike = all(results.read_hash(path) in (None, each) for path, each in _commits(job, record))
     return is_pinned_alike and not _has_own_warnings(job, record)

@@ -173,7 +173,7 @@ def other_pushes(load: Workload) -> Cost:
         + 10 * load.logit_bytes
         + (130 * load.languages + 64 * load.concepts + 30 * load.alphas + 1000) * load.rows
     )
-    operations = (
+    operations = 2 * load.languages * load.steered * load.rows * load.width + (
         ((8 + load.alphas) * load.concepts + 50 * load.languages)
         * load.rows
         * (load.width + 1000 * load.steered)

@@ -110,9 +110,8 @@ def run(step: Step) -> None:
     for language in step.each("states"):
         if pushed := [sweep for sweep in sweeps if f"from/{language}" in sweep.arrays]:
             trial = Trial(step, language)
-            steered = trial.states.last[: pushed[0].arrays[f"from/{language}"].shape[1]]
             logits = {
-                code: trial.head.uncapped_logits(steered, words.held_out.raw, words.held_out.ids)
+                code: trial.head.uncapped_logits(trial.steered, words.held_out.raw, words.held_out.ids)
                 for code, words in sets.items()
             }
             rows += [row for sweep in pushed for row in _push_rows(sweep, language, trial, sets, logits)]

@@ -10,7 +10,7 @@ from isogloss.geometry.head import soft_cap
 from isogloss.geometry.leakage import capped_changes, log_growth, shifts
 from isogloss.model.token_ids import TokenIds
 from isogloss.step import Step
-from isogloss.storage.arrays import read_array, read_whitening, row_blocks
+from isogloss.storage.arrays import read_whitening, row_blocks
 from isogloss.storage.states import States
 
 LEAST_WORDS = 3  # held out, for a language to be measured
@@ -28,13 +28,18 @@ class Trial:
 
     def __init__(self, step: Step, language: str) -> None:
         self.states = States.read(step.inputs[f"states/{language}"])
-        self._logits = step.inputs[f"logits/{language}"]
+        self.steered = self.states.last[: step.settings["steered_contexts"]]
+        self._unembedding = step.inputs["unembedding"]
         self.head, self.ordinary = self.states.head, TokenIds.read(step.inputs["vocabulary"]).ordinary()
 
     @cached_property
     def _base(self) -> Floats:
         """(contexts, vocabulary), before any cap."""
-        return read_array(self._logits, "logits")
+        blocks = row_blocks(self._unembedding, len(self.head.offset))
+        base = np.concatenate([self.steered @ block.T for block in blocks], axis=1)
+        base *= self.head.scale
+        base += self.head.offset
+        return base
 
     def _changes(self, products: Floats) -> Floats:
         return self.head.scale * products.astype(np.float64)

@@ -39,7 +39,7 @@ def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[lis
     # Imported here, so that a concept with too few pairs does not wait for torch.
     with step.importing():
         from isogloss.model.device import choose_device
-        from isogloss.model.steering import measure_push, push_products
+        from isogloss.model.steering import base_logits, measure_push, push_products
 
     push = read_whitening(step.inputs["whitening"]).push(direction)
     size, device = TokenIds.read(step.inputs["vocabulary"]).size, choose_device(step.options, step.facts)
@@ -47,7 +47,7 @@ def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[lis
     asked = {name: step.settings[name] for name in ("alphas", "ranked_contexts", "top_k")}
     for way in ways:
         states = States.read(step.inputs[f"states/{way.language}"])
-        logits = step.inputs[f"logits/{way.language}"]
+        logits = base_logits(step.inputs["unembedding"], states, step.settings["steered_contexts"], device)
         effects = measure_push(logits, states.head, way.sign * products, way.ids, **asked)
         named = {"concept": step.settings["concept"], "source": way.source, "target": way.target}
         labels = [{**named, "alpha": alpha} for alpha in step.settings["alphas"]]

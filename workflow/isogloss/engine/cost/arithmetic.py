@@ -77,8 +77,8 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
     match _kind(job):
         case costs.states:
             by_layer = 2 * layers * min(load.contexts, study.layer_contexts)
-            operations = forward * _CONTEXT_TOKENS * load.contexts * body + 2 * load.steered * rows * width
-            arrays = load.logit_bytes + (4 * load.contexts + by_layer) * width
+            operations = forward * _CONTEXT_TOKENS * load.contexts * body
+            arrays = (4 * load.contexts + by_layer) * width
             return _Work(operations, load.stored_bytes, arrays)
         case costs.generation:  # each new token is generated, and then scored
             tokens = _texts(job, study) * (_PROMPT_TOKENS + 2 * study.generation.new_tokens)
@@ -91,9 +91,10 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
         case costs.covariance:
             return _Work((rows + 10 * width) * width**2, 0, load.square_bytes)
         case costs.sweep:
-            return _Work(rows * (100 * width + 300 * load.steered * load.alphas))
+            return _Work(rows * ((100 + 4 * load.steered) * width + 300 * load.steered * load.alphas))
         case costs.other_pushes:
-            return _Work(concepts * rows * (10 * width + 400 * load.steered))
+            logits = 2 * load.languages * load.steered * width
+            return _Work(rows * (concepts * (10 * width + 400 * load.steered) + logits))
         case costs.tokens:  # it loads the tokenizer, and whitens the rows of some hundreds of words
             return _Work(2e5 * rows + 4000 * width**2, 0, 6000 * width)
         case costs.pairs if "differences" in job.outputs:

@@ -10,7 +10,7 @@ from isogloss.engine.cost.arithmetic import Expected, token_cost
 from isogloss.engine.staleness import Plan
 from isogloss.store import results
 from isogloss.store.job import Job
-from isogloss.store.records import Record
+from isogloss.store.records import Record, kept_outputs
 
 _Scale = frozenset[tuple[str, str, str]]  # each is a step, a setting and its size
 _COSTLY_CHOICES = ("precision", "words", "source")
@@ -34,7 +34,7 @@ def _own_scale(step: str, settings: Mapping[str, Any], key: str | None, file_has
 
 def _measured(record: Record) -> Expected | None:
     """Return what a recorded job took, or None if the record does not say or the store lacks its files."""
-    held = {each["path"]: results.FILES / each["sha256"] for each in record["outputs"].values()}
+    held = {each["path"]: results.FILES / each["sha256"] for each in kept_outputs(record)}
     if not (record.keys() >= _MEASURED and all(file.is_file() for file in held.values())):
         return None
     sizes = ((path, file.stat().st_size) for path, file in held.items())

@@ -1,10 +1,11 @@
-"""The command that Snakemake starts for each job. It has a fork server run the job, if it can.
+"""The command that Snakemake starts for each job. It has a fork server or a worker run the job, if it can.
 
-Importing libraries is often most of a job's time. So the first job to need some leaves a server behind that
-has imported them, and each job is a fork of that. This client ends when its job does and with the same
-status, and stopping it stops the job.
+Importing libraries is often most of a light job's time, and loading weights most of a heavy one's. So the
+first job to need them leaves a server behind for the next. This client ends when its job does and with the
+same status, and stopping it stops the job.
 """
 
+import gc
 import hashlib
 import json
 import os
@@ -15,6 +16,8 @@ from contextlib import suppress
 
 from isogloss.data.files.progress import CHANNEL
 
+_MOST_WORKERS = 256
+
 
 def is_own(connection: socket.socket) -> bool:
     """Return whether this user is at the other end. An address outside the file system has no permissions."""
@@ -22,30 +25,35 @@ def is_own(connection: socket.socket) -> bool:
     return bool(struct.unpack("iII", credentials)[1] == os.getuid())
 
 
-def _address(owner: int, libraries: list[str]) -> str:
-    """Return the server's address. Libraries read the environment as they load, so all of it must be the
-    same.
-    """
-    circumstances = json.dumps([owner, libraries, sys.executable, os.getcwd(), sorted(os.environ.items())])
+def _address(*particulars: object) -> str:
+    """Return a server's address. It depends on the environment, which libraries read as they load."""
+    circumstances = json.dumps([particulars, sys.executable, os.getcwd(), sorted(os.environ.items())])
     return f"\0isogloss-{hashlib.sha256(circumstances.encode()).hexdigest()}"
 
 
-def _ensure_server(address: str, owner: int, libraries: list[str]) -> None:
+def _ensure_server(address: str, serve: str, *arguments: object) -> None:
+    """Unless there is a server at the address, leave one behind that calls the function named `serve`."""
     with socket.socket(socket.AF_UNIX) as listener, suppress(OSError):  # the address is taken: there is one
         listener.bind(address)
         listener.listen(socket.SOMAXCONN)
         if not os.fork():
             try:
-                from isogloss.engine.execution.fork_server import serve_jobs
+                from pkgutil import resolve_name
 
-                serve_jobs(listener, owner, libraries)
+                from isogloss.engine.execution.handover import let_go
+
+                let_go()
+                os.closerange(3, listener.fileno())
+                os.closerange(listener.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+                resolve_name(f"{__package__}.{serve}")(listener, *arguments)
             finally:
                 os._exit(0)
 
 
-def ask(address: str, order: bytes) -> int | None:
-    """Hand a server the order and this process's streams. Return the exit status, or None if no server took
-    it.
+def ask(address: str, order: bytes, tokenizer: str = "") -> int | None:
+    """Hand a server the order and this process's streams. Return the exit status, or None if it took neither.
+
+    `tokenizer` is the file of one that the job will read, which a fork server can do for it.
     """
     with socket.socket(socket.AF_UNIX) as server:
         try:
@@ -53,7 +61,7 @@ def ask(address: str, order: bytes) -> int | None:
             if not is_own(server):
                 return None
             progress = [int(os.environ[CHANNEL])] if CHANNEL in os.environ else []
-            socket.send_fds(server, [b"."], [0, 1, 2, *progress])
+            socket.send_fds(server, [b"." + os.fsencode(tokenizer)], [0, 1, 2, *progress])
             if not server.recv(1):
                 return None
         except OSError:
@@ -62,15 +70,43 @@ def ask(address: str, order: bytes) -> int | None:
         return int(server.recv(8) or 1)
 
 
+def _ask_fork_server(order: bytes, owner: int, libraries: list[str], tokenizer: str) -> int | None:
+    address = _address(owner, libraries, bool(tokenizer))  # or every job's peak memory would count one
+    _ensure_server(address, "fork_server:serve_jobs", owner, libraries)
+    return ask(address, order, tokenizer)
+
+
+def _ask_worker(order: bytes, owner: int, cards: int) -> int | None:
+    """Hand the order to the first worker that has no job, among those for models on so many cards."""
+    with socket.socket(socket.AF_UNIX) as turn:
+        for number in range(_MOST_WORKERS):
+            address = _address(owner, cards, number)
+            try:
+                turn.bind(f"{address}-busy")  # which only one can do, until it ends
+            except OSError:
+                continue
+            for _ in range(2):  # the first may be about to end
+                _ensure_server(address, "worker:serve_in_turn", owner, number)
+                if (status := ask(address, order)) is not None:
+                    return status
+            break
+    return None
+
+
 def main() -> None:
     order = sys.stdin.buffer.read()
-    if warm := json.loads(order)["warm"]:
-        _ensure_server(address := _address(**warm), **warm)
-        if (status := ask(address, order)) is not None:
+    asked = json.loads(order)
+    if warm := asked["warm"]:
+        if worker := asked["worker"]:
+            status = _ask_worker(order, warm["owner"], worker["cards"])
+        else:
+            status = _ask_fork_server(order, **warm, tokenizer=asked["job"]["inputs"].get("tokenizer", ""))
+        if status is not None:
             sys.exit(status)
     from isogloss.engine.execution import runner
 
     runner.main(order)
+    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out
 
 
 if __name__ == "__main__":

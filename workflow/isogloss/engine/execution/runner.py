@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib import import_module
@@ -25,6 +26,7 @@ from isogloss.engine.execution.watch import changed, require_as_launched, watchi
 from isogloss.engine.locks import key_lock, work_lock
 from isogloss.errors import CAUSE_PREFIX, UserError, system_cause
 from isogloss.model.gpu_messages import is_out_of_memory, out_of_memory
+from isogloss.model.resident import Resident
 from isogloss.step import Step
 from isogloss.storage.weight_files import stated
 from isogloss.store import extracts, results, reuse, snapshots
@@ -44,15 +46,23 @@ def hasten_imports() -> None:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
-def call_step(work: Callable[[Step], None], step: Step) -> None:
-    """Run a step, and explain it if the GPU runs out of memory."""
+def call_step(work: Callable[[Step], None], step: Step, resident: Resident | None = None) -> None:
+    """Run a step, and explain it if the GPU runs out of memory.
+
+    If earlier jobs' models may be the cause, it frees them and runs the step again.
+    """
+    crowding = resident if resident else None
     try:
-        work(step)
+        return work(step)
     except Exception as error:
         if not is_out_of_memory(error):
             raise
         print(error, flush=True)  # the log keeps torch's figures
-        raise UserError(out_of_memory(step, error)) from None
+        if crowding is None:
+            raise UserError(out_of_memory(step, error)) from None
+    crowding.keep_only(())  # only here, where the error no longer refers to them
+    step.facts.clear()
+    return call_step(work, step)
 
 
 def require_model(job: Job) -> None:
@@ -67,19 +77,28 @@ def require_model(job: Job) -> None:
                 )
 
 
-def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream: list[Record]) -> Record:
+def _compute(
+    job: Job,
+    key: str,
+    order: dict[str, Any],
+    inputs: Record,
+    upstream: list[Record],
+    resident: Resident | None,
+) -> Record:
     """Run the job's step on draft outputs. Then move them into place, record them and store them."""
     require_model(job)
     drafts = {name: layout.partial(Path(path)) for name, path in job.outputs.items()}
     paths = {role: Path(path) for role, path in (job.files | job.inputs).items()}
     # A key does not see the order of a mapping, so neither may the step.
     step = Step(json.loads(canonical(job.settings)), paths, drafts, job.options, key)
+    if resident is not None:
+        step = replace(step, loaded=resident.model)
     try:
         with watching(job, order["recorded"]["code"], inputs, upstream):
             is_given_an_extract = any(map(extracts.is_extract, job.files.values()))
             work = partial(extracts.replay, job) if is_given_an_extract else import_module(job.code).run
             started, clock = datetime.now(UTC), time.monotonic()
-            call_step(work, step)
+            call_step(work, step, resident)
         record = with_checksum(
             {
                 "step": job.step,
@@ -113,7 +132,7 @@ def _compute(job: Job, key: str, order: dict[str, Any], inputs: Record, upstream
     return record
 
 
-def execute(order: dict[str, Any]) -> None:
+def execute(order: dict[str, Any], resident: Resident | None = None) -> None:
     """Restore the order's job if the store has its key, and otherwise compute it."""
     job = Job(**order["job"])
     if order["changed"]:
@@ -128,22 +147,23 @@ def execute(order: dict[str, Any]) -> None:
             record = restore(job, key, held)
             print(f"Restored from the store. It was computed at {held['started']}.")
         else:
-            record = _compute(job, key, order, inputs, upstream)
+            if resident is not None:  # the agenda takes a job with an empty log for one that is yet to begin
+                print(f"This job has the key {key}.", flush=True)
+            record = _compute(job, key, order, inputs, upstream, resident)
     snapshots.note(record, order["snapshot"])
 
 
-def main(written: bytes) -> None:
+def main(written: bytes, resident: Resident | None = None) -> None:
     hasten_imports()
     order = json.loads(written)
     log, has_benchmark = order["job"]["log"], order["job"]["benchmark"]
     is_measured = not has_benchmark and Path(log).is_relative_to(layout.LOGS)
     try:
         with work_lock(), benchmarked(log) if is_measured else nullcontext():
-            execute(order)
+            execute(order, resident)
     except UserError as error:
         sys.exit(f"{CAUSE_PREFIX}{error}")
     except OSError as error:
         if not (cause := system_cause(error)):
             raise
         sys.exit(f"{CAUSE_PREFIX}{cause}")
-    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out

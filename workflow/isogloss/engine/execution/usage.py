@@ -7,7 +7,7 @@ import resource
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -23,23 +23,29 @@ def peak_megabytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit >> 20
 
 
+def forget_peak_memory() -> None:
+    """Start the peak again from what the process holds now, where Linux allows that."""
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
 def benchmark_path(log: str) -> Path:
     return (layout.BENCHMARKS / Path(log).relative_to(layout.LOGS)).with_suffix(".tsv")
 
 
 @contextmanager
 def benchmarked(log: str) -> Iterator[None]:
-    clock, started = time.monotonic(), time.process_time()
+    clock, before = time.monotonic(), resource.getrusage(resource.RUSAGE_SELF)
     yield
     seconds, used = time.monotonic() - clock, resource.getrusage(resource.RUSAGE_SELF)
-    busy = used.ru_utime + used.ru_stime
+    busy = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
     measured = {
         "s": round(seconds, 2),
         "h:m:s": timedelta(seconds=int(seconds)),
         "max_rss": peak_megabytes(),
-        "io_in": round(used.ru_inblock / _BLOCKS_TO_A_MB, 2),
-        "io_out": round(used.ru_oublock / _BLOCKS_TO_A_MB, 2),
-        "mean_load": round(100 * (busy - started) / seconds, 2),
+        "io_in": round((used.ru_inblock - before.ru_inblock) / _BLOCKS_TO_A_MB, 2),
+        "io_out": round((used.ru_oublock - before.ru_oublock) / _BLOCKS_TO_A_MB, 2),
+        "mean_load": round(100 * busy / seconds, 2),
         "cpu_time": round(busy, 2),
     }
     with drafting(benchmark_path(log)) as draft:

@@ -129,11 +129,18 @@ class Rules:
         place = self._place(path)
         return place and self.job(place[0].rule.name, place[1])
 
-    def complete(self, declared: Any, due: Callable[[], Any], submission: Callable[[Job], str]) -> None:
+    def complete(
+        self,
+        declared: Any,
+        due: Callable[[], Any],
+        submission: Callable[[Job], str],
+        priority: Callable[[Job], float],
+    ) -> None:
         """Add to each rule what `use rule` cannot hand down from its template, unless the rule has it.
 
-        That is the input `due`, and a `step`, `code` and `log` that follow from the rule's name. A rule's own
-        `input` replaces its template's, and `localrule` is never inherited. `declared` is the name `rules`.
+        That is the input `due`, a `priority`, and a `step`, `code` and `log` that follow from the rule's
+        name. A rule's own `input` replaces its template's, and `localrule` is never inherited. `declared` is
+        the name `rules`.
         """
         in_use = set(self._workflow.rules)
         for name, proxy in declared._rules.items():
@@ -151,6 +158,8 @@ class Rules:
                 rule.set_input(due=due())
             if rule.output and rule.ruleinfo.group and not callable(rule.group):
                 rule.group = partial(self._group_of, rule.name, submission)
+            if rule.output and not rule.priority:
+                rule.priority = partial(self._priority_of, rule.name, priority)
             # A submission runs its members itself. Otherwise each would take an srun and a Snakemake.
             if SUBMIT_HOST in rule.resources or self._workflow.remote_exec:
                 self._workflow.localrules(rule.name)
@@ -160,6 +169,9 @@ class Rules:
         # As Snakemake notes for a group with wildcards, so that the profile's `group-components` applies.
         self._workflow.parent_groupids[group] = "submission"
         return group
+
+    def _priority_of(self, name: str, priority: Callable[[Job], float], wildcards: Any) -> float:
+        return priority(self.job(name, wildcards))
 
     def request(self, job: Job) -> tuple[int, int]:
         """Return the minutes and megabytes that the job asks for if it computes, after `--set-resources`."""

@@ -1,4 +1,4 @@
-"""Runs a model over a language's contexts, for their states at every layer and their base logits."""
+"""Runs a model over a language's contexts, for their states at every layer."""
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from isogloss.model.unembedding import read_unembedding
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.seeds import HELD_OUT
 from isogloss.step import Step
-from isogloss.storage.arrays import write_arrays
 from isogloss.storage.layers import write_layers
 from isogloss.storage.states import States
 
@@ -26,11 +25,8 @@ def run(step: Step) -> None:
     step.facts["logit_error"] = forward.verify_head(model, head, matrix, encoded[:2])
     states, layers = forward.states_by_layer(model, encoded, step.settings["layer_contexts"])
     step.facts["blocks"] = describe_blocks(model)
-    del model
 
     numbers = np.array([context.number for context in contexts])
     States(numbers, states.cpu().numpy(), head).write(step.outputs["states"])
     held_out = np.array([context.fold == HELD_OUT for context in contexts[: layers.shape[1]]])
     write_layers(step.outputs["layers"], layers.numpy(), held_out)
-    logits = forward.uncapped_logits(head, matrix, states[: step.settings["steered_contexts"]])
-    write_arrays(step.outputs["logits"], logits=logits.cpu().numpy())
