@@ -9,12 +9,13 @@ import torch
 from transformers import GenerationConfig
 
 from architecture_models import END, auto_class
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.checkpoint import local_files
 from isogloss.model.extraction import extract_unembedding
-from isogloss.model.generation import continue_prompts, log_likelihoods
+from isogloss.model.generation import continue_prompts
 from isogloss.model.hooks import pushed
 from isogloss.model.inspection import inspect_layers, inspect_vocabulary
+from isogloss.model.likelihood import log_likelihoods
 from isogloss.model.prompts import Prompt, Tokens
 from isogloss.model.sentences import mean_states
 from isogloss.model.unembedding import capped, uncapped_logits
@@ -63,7 +64,7 @@ class ArchitectureTrial:
         self._size = self._vocabulary.ids.size
         inspect_layers(checkpoint)
         self._matrix = extract_unembedding(self._folder, files)
-        self.model = forward.load_model(self._folder, "float32", torch.device("cpu"))
+        self.model = loading.fuse_attention(loading.load_model(self._folder, "float32", torch.device("cpu")))
 
     def states(self) -> None:
         head = forward.measure_head(self.model, self._contexts[0], self._size)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from isogloss.model import forward, placement
+from isogloss.model import loading, placement
 from isogloss.model.placement import spread
 
 
@@ -30,7 +30,7 @@ def on_both(model: Any, free_bytes: Mapping[int, int]) -> dict[str, Any]:
 @contextmanager
 def two_cards() -> Iterator[None]:
     """Inside the block, a model is spread over two cards, and loading it fails if it is not."""
-    load = forward.load_model
+    load = loading.load_model
 
     def load_on_both(*arguments: Any) -> Any:
         model = load(*arguments)
@@ -38,5 +38,5 @@ def two_cards() -> Iterator[None]:
             raise RuntimeError("The weights are all on one device, so this trial says nothing of two.")
         return model
 
-    with patch.object(placement, "spread", on_both), patch.object(forward, "load_model", load_on_both):
+    with patch.object(placement, "spread", on_both), patch.object(loading, "load_model", load_on_both):
         yield

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import cases
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.generation import continue_prompts
 from isogloss.model.prompts import Prompt
 from isogloss.model.tokenizer_loading import load_vocabulary
@@ -37,7 +37,10 @@ def their_extraction(trial: Trial, folder: Path) -> None:
 
 
 def our_extraction(trial: Trial, folder: Path) -> None:
-    model, vocabulary = forward.load_model(folder, "float32", DEVICE), load_vocabulary(folder)
+    model, vocabulary = (
+        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        load_vocabulary(folder),
+    )
     texts, means = [cases.contexts([code]) for code in ("fr", "en")], []
     with trial.timed("all"):
         for own in texts:
@@ -65,7 +68,10 @@ def their_generation(trial: Trial, folder: Path, vector: Any) -> None:
 
 
 def our_generation(trial: Trial, folder: Path, vector: Any) -> None:
-    model, vocabulary = forward.load_model(folder, "float32", DEVICE), load_vocabulary(folder)
+    model, vocabulary = (
+        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        load_vocabulary(folder),
+    )
     texts = cases.contexts(["en"])[:_PROMPTS]
     with trial.timed("all"):
         encoded = [tuple(vocabulary.encode(text)) for text in texts]

@@ -10,8 +10,9 @@ import cases
 from isogloss.geometry.directions import concept_direction, leave_one_out
 from isogloss.geometry.head import Head
 from isogloss.geometry.vertices import lda_vertex
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.architecture import model_class, read_config
+from isogloss.model.batches import length_batches, tokens_at_once
 from isogloss.model.checkpoint import local_files
 from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
@@ -48,7 +49,10 @@ def covariance(trial: Trial, unembedding: Path) -> None:
 
 
 def states(trial: Trial, folder: Path) -> None:
-    model, vocabulary = forward.load_model(folder, "float32", DEVICE), load_vocabulary(folder)
+    model, vocabulary = (
+        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        load_vocabulary(folder),
+    )
     matrix, texts = model.get_output_embeddings().weight, cases.contexts()
     with trial.timed("all"):
         encoded = [vocabulary.context_ids(text, forward.token_limit(model)) for text in texts]
@@ -57,9 +61,7 @@ def states(trial: Trial, folder: Path) -> None:
         logits = uncapped_logits(head, matrix, forward.states_by_layer(model, encoded, len(texts))[0])
     trial.answer["logits"] = logits[:, ::100].cpu().numpy()
     lengths = [len(ids) for ids, _ in encoded]
-    computed = sum(
-        len(batch) * lengths[batch[0]] for batch in forward.length_batches(lengths, forward.BATCH_TOKENS)
-    )
+    computed = sum(len(batch) * lengths[batch[0]] for batch in length_batches(lengths, tokens_at_once(model)))
     trial.facts["padding"] = 1 - sum(lengths) / computed
     trial.facts["operations"] = 2 * (
         sum(lengths) * model.base_model.num_parameters(exclude_embeddings=True) + len(texts) * matrix.numel()
@@ -107,7 +109,7 @@ def throughput(trial: Trial, folder: Path) -> None:
         for length in rng.integers(10, 41, 1000).tolist()
     ]
     with trial.timed("load"):
-        model = forward.load_model(folder, "bfloat16", DEVICE)
+        model = loading.fuse_attention(loading.load_model(folder, "bfloat16", DEVICE))
     forward.context_states(model, encoded[:8])
     with trial.timed("forward"):
         forward.states_by_layer(model, encoded, len(encoded))
@@ -116,10 +118,14 @@ def throughput(trial: Trial, folder: Path) -> None:
 
 def generation(trial: Trial, folder: Path) -> None:
     """One way of one contrast of paper.yaml: 11 settings on 64 prompts and 9 on 32, with 32 new tokens."""
-    from isogloss.model.generation import continue_prompts, log_likelihoods
+    from isogloss.model.generation import continue_prompts
+    from isogloss.model.likelihood import log_likelihoods
     from isogloss.model.prompts import Prompt
 
-    model, rng = forward.load_model(folder, "bfloat16", DEVICE), np.random.default_rng(0)
+    model, rng = (
+        loading.fuse_attention(loading.load_model(folder, "bfloat16", DEVICE)),
+        np.random.default_rng(0),
+    )
     size, width = model.get_output_embeddings().weight.shape
     prompts = [
         Prompt(tuple(rng.integers(1000, size=25).tolist()), 8, rng.normal(size=width)) for _ in range(992)

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM
 
 from isogloss.errors import UserError
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.extraction import extract_unembedding
 from isogloss.model.hub import locate
 from isogloss.model.inspection import inspect_vocabulary
@@ -48,7 +48,7 @@ def test_unembedding_and_states_give_the_logits_of_the_unmerged_adapter(bases, t
     assert (vocabulary.word_ids("король") == [400]) == ("grown" in kind)
     ids, position = context = vocabulary.context_ids(f"{SENTENCES[0]} король", 99)
     matrix = extract_unembedding(bases[tied], checkpoint.weights.files, tmp_path)
-    state = forward.context_states(forward.load_model(bases[tied], "float32", CPU, tmp_path), [context])[0]
+    state = forward.context_states(loading.load_model(bases[tied], "float32", CPU, tmp_path), [context])[0]
     expected = trained(torch.tensor([ids])).logits[0, position]
     torch.testing.assert_close(matrix @ state, expected, atol=1e-4, rtol=0)
 
@@ -105,5 +105,5 @@ def test_an_adapter_beside_full_weights_is_refused_but_its_config_alone_is_ignor
         locate(str(tmp_path), None, True)
     (tmp_path / "adapter_model.safetensors").unlink()
     context = inspect_vocabulary(locate(str(tmp_path), None, True)).context_ids(SENTENCES[0], 99)
-    ours, base = (forward.load_model(each, "float32", CPU) for each in (tmp_path, bases[True]))
+    ours, base = (loading.load_model(each, "float32", CPU) for each in (tmp_path, bases[True]))
     assert torch.equal(forward.context_states(ours, [context]), forward.context_states(base, [context]))

@@ -7,7 +7,8 @@ from safetensors.torch import load_file, save_file
 
 from isogloss.errors import UserError
 from isogloss.geometry.head import soft_cap
-from isogloss.model import forward
+from isogloss.model import forward, loading
+from isogloss.model.batches import length_batches
 from isogloss.model.checkpoint import local_files
 from isogloss.model.covariance import estimate_whitening, mean_and_covariance
 from isogloss.model.extraction import extract_unembedding
@@ -36,7 +37,7 @@ class Loaded:
         self.vocabulary = load_vocabulary(folder)
         self.size = self.vocabulary.ids.size
         self.matrix = extract_unembedding(folder, local_files(folder))
-        self.model = forward.load_model(folder, precision, device)
+        self.model = loading.fuse_attention(loading.load_model(folder, precision, device))
         texts = [" ".join(sentence.split()[: 1 + index]) for index, sentence in enumerate(SENTENCES[:12])]
         self.contexts = [self.vocabulary.context_ids(text, forward.token_limit(self.model)) for text in texts]
         self.head = forward.measure_head(self.model, self.contexts[0], self.size)
@@ -159,7 +160,7 @@ def test_another_matrix_does_not_pass_for_the_head(tmp_path):
 
 def test_batches_hold_every_context_once_with_little_padding():
     lengths = np.random.default_rng(0).integers(3, 80, 300).tolist()
-    batches = list(forward.length_batches(lengths, 512))
+    batches = list(length_batches(lengths, 512))
     assert sorted(index for batch in batches for index in batch) == list(range(300))
     computed = [len(batch) * max(lengths[index] for index in batch) for batch in batches]
     assert max(computed) <= 512
@@ -188,7 +189,7 @@ def test_an_untied_model_without_its_head_is_an_error_and_never_random(tmp_path)
     with pytest.raises(UserError, match=r"stores no lm_head\.weight"):
         extract_unembedding(tmp_path, local_files(tmp_path))
     with pytest.raises(UserError, match="would be random"):
-        forward.load_model(tmp_path, "float32", CPU)
+        loading.load_model(tmp_path, "float32", CPU)
 
 
 def test_pickled_and_damaged_weights_are_refused(tmp_path):

@@ -7,9 +7,10 @@ import transformers
 
 from isogloss.analyses.generation.pushes import Prompter, Setting
 from isogloss.errors import UserError
-from isogloss.model import forward, generation
-from isogloss.model.generation import continue_prompts, log_likelihoods
+from isogloss.model import forward, generation, loading
+from isogloss.model.generation import continue_prompts
 from isogloss.model.hooks import pushed
+from isogloss.model.likelihood import log_likelihoods
 from isogloss.model.prompts import Prompt
 from isogloss.model.tokenizer_loading import load_vocabulary
 from support.tiny import ARCHITECTURES, MASKED, SENTENCES, random_model, save_random_model
@@ -43,7 +44,7 @@ def test_a_batch_of_mixed_pushes_equals_greedy_decoding_one_by_one(tmp_path, mon
     save_random_model(tmp_path, kind, tied=False, padding=3)
     transformers.GenerationConfig(do_sample=True, repetition_penalty=5.0).save_pretrained(tmp_path)
     model, vocabulary = (
-        forward.load_model(tmp_path, "float32", torch.device("cpu")),
+        loading.load_model(tmp_path, "float32", torch.device("cpu")),
         load_vocabulary(tmp_path),
     )
     assert vocabulary.special_ids() == [0, 1, 2, 3, 4]

@@ -10,7 +10,7 @@ from accelerate.utils import check_device_map
 import gpu_check
 from gpu_inputs import RULES, SHAPES, SMALL
 from gpu_spread import on_both, two_cards
-from isogloss.model import forward
+from isogloss.model import loading
 from support.inprocess import jobs_of
 from support.studies import ROOT, execute
 from support.tiny import save_random_model
@@ -35,7 +35,7 @@ def test_without_a_gpu_it_fails(monkeypatch):
 
 
 def test_a_wrong_result_fails_its_own_rows_and_the_rest_go_on(monkeypatch, capsys):
-    load = forward.load_model
+    load = loading.load_model
 
     def load_wrongly(folder, precision, *rest):
         model = load(folder, precision, *rest)
@@ -43,7 +43,7 @@ def test_a_wrong_result_fails_its_own_rows_and_the_rest_go_on(monkeypatch, capsy
             model.model.layers[0].mlp.down_proj.weight.neg_()
         return model
 
-    monkeypatch.setattr(forward, "load_model", load_wrongly)
+    monkeypatch.setattr(loading, "load_model", load_wrongly)
     (check := gpu_check.Check("cpu")).against_cpu("m", SHAPES["Llama-3-8B"] | SMALL, exhaust=False)
     assert check.failures == [
         f"m {rule}, bfloat16" for rule in ("states", "generation", "english_states", "matches")
@@ -65,7 +65,7 @@ def test_a_model_that_is_cut_to_two_layers_has_one_on_each_card(shape):
 def test_a_trial_of_two_cards_fails_if_the_weights_are_on_one_device(tmp_path):
     folder = save_random_model(tmp_path / "model", "llama")
     with two_cards(), pytest.raises(RuntimeError, match="all on one device"):
-        forward.load_model(folder, "float32", torch.device("cpu"))
+        loading.load_model(folder, "float32", torch.device("cpu"))
 
 
 def test_it_covers_every_rule_that_asks_for_a_gpu(planted):

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, normalizers
 
 from isogloss.data.words import Word
 from isogloss.errors import UserError
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.architecture import empty_model
 from isogloss.model.checkpoint import local_files
 from isogloss.model.extraction import extract_unembedding
@@ -157,7 +157,7 @@ def test_mistral3_is_read_through_its_text_model(tmp_path):
     tower = TOWER | {"model_type": "pixtral", "head_dim": 8}
     save(tmp_path, "AutoModelForImageTextToText", "mistral3", text_config=text, vision_config=tower)
     contexts = [inspected(tmp_path).context_ids(text, 99) for text in SENTENCES[:2]]
-    model = forward.load_model(tmp_path, "float32", [CPU])
+    model = loading.load_model(tmp_path, "float32", [CPU])
     head, matrix = (
         forward.measure_head(model, contexts[0], 400),
         extract_unembedding(tmp_path, local_files(tmp_path)),
@@ -273,7 +273,7 @@ def test_headers_alone_show_a_quantiser(tmp_path, name, dtype, plain):
 
 
 def test_the_hooks_of_a_spread_model_change_no_state_push_or_text(original):
-    whole, hooked = (forward.load_model(original, "float32", CPU) for _ in range(2))
+    whole, hooked = (loading.load_model(original, "float32", CPU) for _ in range(2))
     parts = [
         "lm_head",
         *(f"model.{name}" for name in ("embed_tokens", "rotary_emb", "norm", "layers.0", "layers.1")),

@@ -12,10 +12,11 @@ from architecture_models import FAMILIES, save_tiny
 from architectures import MEASURED, REFUSED, UNBUILT, WRONG, try_architecture
 from isogloss.cli.export_vector import _block_labels
 from isogloss.errors import UserError
-from isogloss.model import forward, generation
+from isogloss.model import forward, generation, loading
 from isogloss.model.blocks import describe_blocks, recover_blocks
-from isogloss.model.generation import continue_prompts, log_likelihoods
+from isogloss.model.generation import continue_prompts
 from isogloss.model.hooks import pushed
+from isogloss.model.likelihood import log_likelihoods
 from isogloss.model.prompts import Prompt
 from support.tiny import ARCHITECTURES, MASKED, random_model, save_random_model
 
@@ -111,8 +112,8 @@ def skipping(tmp_path_factory):
 
 
 def test_a_model_that_skips_a_block_is_steered_as_one_without_it(skipping):
-    model = forward.load_model(skipping, "float32", CPU)
-    shorter = forward.load_model(skipping, "float32", CPU)
+    model = loading.load_model(skipping, "float32", CPU)
+    shorter = loading.load_model(skipping, "float32", CPU)
     del shorter.model.layers[1]
     shorter.model.cross_attention_layers = []
     push = 5 * np.random.default_rng(0).normal(size=64)
@@ -123,7 +124,7 @@ def test_a_model_that_skips_a_block_is_steered_as_one_without_it(skipping):
 
 
 def test_an_exported_vector_names_its_block_and_gguf_is_refused_where_it_would_miss(skipping):
-    blocks = describe_blocks(forward.load_model(skipping, "float32", CPU))
+    blocks = describe_blocks(loading.load_model(skipping, "float32", CPU))
     assert recover_blocks(skipping, "float32", 3) == blocks
     labels = _block_labels(blocks, 2, Path("fr.safetensors"))
     assert (labels["block"], labels["block_index"]) == ("model.layers.3", "3")
@@ -132,7 +133,7 @@ def test_an_exported_vector_names_its_block_and_gguf_is_refused_where_it_would_m
 
 
 def test_the_blocks_of_a_plain_model_are_recovered_without_its_weights(tmp_path):
-    blocks = describe_blocks(forward.load_model(save_random_model(tmp_path, "gpt2"), "float32", CPU))
+    blocks = describe_blocks(loading.load_model(save_random_model(tmp_path, "gpt2"), "float32", CPU))
     (tmp_path / "model.safetensors").unlink()
     assert recover_blocks(tmp_path, "float32", 2) == blocks
     assert _block_labels(blocks, 1, Path("fr.gguf"))["block"] == "transformer.h.1"

@@ -11,11 +11,13 @@ import pytest
 
 from isogloss import __version__, layout
 from isogloss.api import Results
+from isogloss.engine.cleaning import files_under
 from isogloss.engine.execution.runner import execute
 from isogloss.engine.launch import Launch
 from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.store import migrate, results
+from isogloss.store.hashes import sha256
 from isogloss.store.records import FORMAT_VERSION, read_record, write_record
 from isogloss.study.analysis_names import PAIRWISE
 from support.inprocess import jobs_of
@@ -204,3 +206,19 @@ def test_which_old_results_were_wrong(tmp_path, config, wrong):
     models = {"m": {"source": str(tmp_path), "commit": None, "files": {}}}
     records = ({"step": step, "models": models} for step in ("covariance", "states", "generation"))
     assert {record["step"] for record in records if migrate.was_misread(record)} == wrong
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_clean_frees_an_old_studys_base_logits_and_its_heavy_results_still_stand(version, tmp_path):
+    study = released_study(tmp_path, version)
+    logits = list(study.path.glob("results/cache/models/*/languages/*/logits.safetensors"))
+    hashes = {sha256(path) for path in logits}
+    assert hashes
+    study.isogloss("clean", "--yes")
+    assert hashes.isdisjoint(map(sha256, files_under(study.path / layout.RESULTS)))
+    states = {file["state"] for file in json.loads(study.isogloss("audit", "--json"))["files"]}
+    assert states.isdisjoint({"altered", "missing"})
+    assert steps(study.run("steering")).isdisjoint({"unembedding", "covariance", "states", "sweep"})
+    fewer = study.configure(steering=study.config.get("steering", {}) | {"contexts": 5}).run("steering")
+    assert steps(fewer) & {"states", "sweep"} == {"sweep"}
+    assert set(study.table("steering", "tiny").n_contexts) == {5}

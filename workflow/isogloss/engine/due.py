@@ -165,7 +165,7 @@ class DueJobs:
         return {model: place / len(models) for place, model in enumerate(models)}
 
     def priority(self, job: Job) -> float:
-        """Return a job's `priority:`, which has a local run finish with one model's weights before the next's.
+        """Return a job's `priority:`, so that a local run is done with one model before it loads the next.
 
         Jobs that load weights go first, and then the jobs that they wait for.
         """

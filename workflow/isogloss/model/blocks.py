@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from isogloss.model.architecture import empty_model
-from isogloss.model.forward import load_model
 from isogloss.model.hooks import block_names, layer_fault, module_lists
+from isogloss.model.loading import load_model
 
 
 def _declared_depth(model: Any) -> int | None:

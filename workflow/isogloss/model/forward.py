@@ -2,32 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.head import Head
-from isogloss.model.architecture import OFFLINE, model_class, position_count, read_config, require_runnable
-from isogloss.model.checkpoint import ADAPTER_CONFIG, local_files
-from isogloss.model.device import choose_devices
+from isogloss.model.architecture import position_count
+from isogloss.model.batches import by_length, right_padded, tokens_at_once
 from isogloss.model.hooks import block_names, layer_inputs, layer_states
-from isogloss.model.inspection import require_none_missing
-from isogloss.model.placement import device_map
 from isogloss.model.self_checks import agree, holds, once_per_model, probe_tokens, refusing
 from isogloss.model.unembedding import capped, uncapped_logits
-from isogloss.step import Step
-from isogloss.store.checkpoint import Checkpoint
 
 # A context's token ids, and the position at which the model is read.
 Encoded = tuple[list[int], int]
 
-BATCH_TOKENS = 1024
 _LONGEST_CONTEXT = 256
 _SATURATING = 1e9  # far beyond any soft cap
 
@@ -39,82 +29,10 @@ class Pass:
     layers: torch.Tensor  # (layers + 1, contexts, hidden width), float32, from the embedding up
 
 
-@contextmanager
-def _without_adapter(folder: Path) -> Iterator[Path]:
-    """Merging can leave an adapter's config behind, and transformers would look for its weights."""
-    if not (folder / ADAPTER_CONFIG).exists():
-        yield folder
-        return
-    with TemporaryDirectory() as view:
-        for name in set(local_files(folder)) - {ADAPTER_CONFIG}:
-            Path(view, name).symlink_to((folder / name).resolve())
-        yield Path(view)
-
-
-def load_model(
-    folder: Path, precision: str, devices: torch.device | Sequence[torch.device], adapter: Path | None = None
-) -> Any:
-    """Straight onto the devices, with the adapter merged in."""
-    config, dtype = read_config(folder), getattr(torch, precision)
-    require_runnable(folder, config)
-    with _without_adapter(folder) as files:
-        model, report = model_class(config).from_pretrained(
-            files,
-            dtype=dtype,
-            device_map=device_map(folder, dtype, [devices] if isinstance(devices, torch.device) else devices),
-            use_safetensors=True,
-            output_loading_info=True,
-            # Some fused attention kernels leave out the soft cap on attention logits, silently.
-            attn_implementation="eager",
-            **OFFLINE,
-        )
-    require_none_missing(folder, report["missing_keys"])
-    if adapter:
-        from isogloss.model.adapter import merge_adapter
-
-        model = merge_adapter(model, adapter)
-    model.config.get_text_config().use_cache = False
-    return model.eval().requires_grad_(False)
-
-
-def load_for_step(step: Step) -> Any:
-    """Return the step's `checkpoint` in its `precision`, on the devices that its options choose.
-
-    Later jobs may get the same object, so a step must leave it as it is.
-    """
-    checkpoint, devices = Checkpoint.read(step.inputs["checkpoint"]), choose_devices(step.options, step.facts)
-    precision = step.settings["precision"]
-    load = partial(load_model, checkpoint.weights.folder(), precision, devices, checkpoint.adapter)
-    return step.loaded(step, repr((checkpoint, precision, devices)), load)
-
-
 def token_limit(model: Any, longest: int = _LONGEST_CONTEXT) -> int:
     """RoBERTa-like models spend two of their positions on padding."""
     positions = position_count(model)
     return min(longest, positions - 2) if positions > 0 else longest
-
-
-def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
-    """Indices, longest first, in batches of at most `batch_tokens` with at most a tenth of it padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        if batch:
-            computed = lengths[batch[0]] * (len(batch) + 1)
-            if computed > batch_tokens or sum(lengths[i] for i in [*batch, index]) < 0.9 * computed:
-                yield batch
-                batch = []
-        batch.append(index)
-    if batch:
-        yield batch
-
-
-def right_padded(texts: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return a batch's token ids and attention mask, both (texts, longest)."""
-    longest = max(map(len, texts))
-    # Padding goes on the right, where it moves no position. It is masked, so any id will do.
-    ids = [[*text, *[text[-1]] * (longest - len(text))] for text in texts]
-    mask = [[int(place < len(text)) for place in range(longest)] for text in texts]
-    return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
 
 
 def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -> Pass:
@@ -144,10 +62,14 @@ def require_finite(*states: torch.Tensor) -> None:
         raise UserError("The model's states overflowed. Set the model's `precision` to float32.")
 
 
+def probe_contexts(model: Any) -> list[Encoded]:
+    return [(list(ids), len(ids) - 1) for ids in (probe_tokens(model, 12), probe_tokens(model, 6, 12))]
+
+
 @once_per_model
 def pads_safely(model: Any) -> bool:
     """The batch check of states: whether a text that is padded on the right has those that it has alone."""
-    long, short = ((list(ids), len(ids) - 1) for ids in (probe_tokens(model, 12), probe_tokens(model, 6, 12)))
+    long, short = probe_contexts(model)
     with refusing("forward", "reading the states of a short text"):
         alone = forward(model, [short], with_logits=False)
     require_finite(alone.states, alone.layers)
@@ -160,29 +82,20 @@ def pads_safely(model: Any) -> bool:
     return holds(compare, "a batch {}, so states are read one text at a time.")
 
 
-def _passes(model: Any, contexts: Sequence[Encoded], batch_tokens: int) -> Iterator[tuple[list[int], Pass]]:
-    """Each batch's indices and result. Batches shrink to fit a GPU."""
-    waiting = set(range(len(contexts)))
-    if len(contexts) > 1 and not pads_safely(model):
-        batch_tokens = 1
-    while waiting:
-        order = sorted(waiting)
-        for places in length_batches([len(contexts[index][0]) for index in order], batch_tokens):
-            batch = [order[place] for place in places]
-            try:
-                result = forward(model, [contexts[index] for index in batch], with_logits=False)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                batch_tokens = sum(len(contexts[index][0]) for index in batch) // 2
-                break
-            require_finite(result.states, result.layers)
-            waiting -= set(batch)
-            yield batch, result
+def _passes(model: Any, contexts: Sequence[Encoded], tokens: int | None) -> Iterator[tuple[list[int], Pass]]:
+    def run(batch: list[int]) -> Pass:
+        result = forward(model, [contexts[index] for index in batch], with_logits=False)
+        require_finite(result.states, result.layers)
+        return result
+
+    is_batched = len(contexts) > 1 and pads_safely(model)
+    return by_length(
+        [len(ids) for ids, _ in contexts], (tokens or tokens_at_once(model)) if is_batched else 1, run
+    )
 
 
 def states_by_layer(
-    model: Any, contexts: Sequence[Encoded], layered: int, batch_tokens: int = BATCH_TOKENS
+    model: Any, contexts: Sequence[Encoded], layered: int, batch_tokens: int | None = None
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """λ(x) (contexts, width), and the first `layered` at every layer (layers + 1, layered, width)."""
     states = torch.empty(len(contexts), model.get_output_embeddings().weight.shape[1], device=model.device)
@@ -196,7 +109,7 @@ def states_by_layer(
     return states, layers
 
 
-def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int = BATCH_TOKENS) -> torch.Tensor:
+def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int | None = None) -> torch.Tensor:
     """λ(x) for each context, in their order: (contexts, width), float32."""
     return states_by_layer(model, contexts, 0, batch_tokens)[0]
 

@@ -1,47 +1,27 @@
-"""Greedy continuations under pushes, and their likelihood under the unsteered model."""
+"""Continues prompts greedily, each under its own push."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from itertools import groupby, takewhile
-from typing import Any, TypeVar
+from itertools import takewhile
+from typing import Any
 
 import torch
 from transformers import GenerationConfig, LogitsProcessorList, StoppingCriteria, StoppingCriteriaList
 
 from isogloss.errors import UserError
 from isogloss.model.architecture import position_count
-from isogloss.model.forward import require_finite, right_padded
+from isogloss.model.batches import batch_factor, in_batches
+from isogloss.model.forward import require_finite
 from isogloss.model.hooks import pushed, require_pushable
-from isogloss.model.prefixes import cache_keyword, lend, read_prefix
+from isogloss.model.prefixes import SHORTEST_PREFIX, cache_keyword, common_start, lend, read_prefix
 from isogloss.model.prompts import Prompt, Tokens
 from isogloss.model.self_checks import agree, holds, once_per_model, probe_tokens, refusal, refusing
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_GENERATED_AT_ONCE = 64
-_SCORED_AT_ONCE = 16  # each has logits for all its new tokens
-_SHORTEST_PREFIX = 8  # that is worth reading once
+_GENERATED_AT_ONCE = 64  # on a CPU
 _FEWEST_SHARING = 8
 _STEPS_BETWEEN_ASKING = 8
 _CHECKED_STEPS = 2  # one reads the prompt, and one the cache
-
-
-def _in_batches(
-    items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], list[Result]]
-) -> list[Result]:
-    """Batches are of even size, and shrink to fit a GPU."""
-    results: list[Result] = []
-    while left := len(items) - len(results):
-        count = -(-left // -(-left // size))
-        try:
-            results += work(items[len(results) : len(results) + count])
-        except torch.OutOfMemoryError:
-            if count == 1:
-                raise
-            size = count // 2
-    return results
 
 
 class _LayerPushes:
@@ -78,19 +58,14 @@ def _push_on_prefix(prompt: Prompt) -> tuple[int, bytes, bool] | None:
     return prompt.layer, prompt.push.tobytes(), prompt.keeps_norm
 
 
-def _common_start(prompts: Iterable[Tokens]) -> list[int]:
-    columns = zip(*prompts, strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-
-
 def _is_worth_sharing(prompts: Sequence[Prompt]) -> bool:
-    start, distinct = _common_start(each.tokens[:-1] for each in prompts), set(map(_push_on_prefix, prompts))
-    return len(start) >= _SHORTEST_PREFIX and len(prompts) >= _FEWEST_SHARING * len(distinct)
+    start, distinct = common_start(each.tokens[:-1] for each in prompts), set(map(_push_on_prefix, prompts))
+    return len(start) >= SHORTEST_PREFIX and len(prompts) >= _FEWEST_SHARING * len(distinct)
 
 
 def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[Prompt]], Any] | None:
     """Gives a batch the cache of the tokens that all prompts start with, as a chat template makes them."""
-    start = _common_start(each.tokens[:-1] for each in prompts)
+    start = common_start(each.tokens[:-1] for each in prompts)
     distinct = {_push_on_prefix(each): each for each in prompts}
     try:
         with _pushing(model, [each if key else each._replace(push=None) for key, each in distinct.items()]):
@@ -247,7 +222,7 @@ def continue_prompts(
     new_tokens: int,
     size: int,
     special: Sequence[int] = (),
-    at_once: int = _GENERATED_AT_ONCE,
+    at_once: int | None = None,
     is_finished: Callable[[Tokens], bool] | None = None,
 ) -> list[Tokens]:
     """Each prompt's new tokens, up to the end of the text. `size` is that of the vocabulary.
@@ -260,6 +235,8 @@ def continue_prompts(
     named = getattr(model.config.get_text_config(), "eos_token_id", None)
     ends = sorted({*special, *torch.tensor([] if named is None else named).flatten().tolist()})
     require_pushable(model, (each.layer for each in prompts if each.push is not None))
+    longest = max(len(each.tokens) for each in prompts) + new_tokens
+    at_once = at_once or _GENERATED_AT_ONCE * batch_factor(model, _GENERATED_AT_ONCE * longest)
     at_once, is_shared = _checked_way(model, size, prompts, at_once)
     _decode_greedily(model, new_tokens, size, ends)
     cache_for = _shared_start(model, prompts) if is_shared else None
@@ -276,89 +253,6 @@ def continue_prompts(
         ]
 
     order = sorted(range(len(prompts)), key=lambda place: -len(prompts[place].tokens))
-    made = _in_batches([prompts[place] for place in order], at_once, generate)
+    made = in_batches([prompts[place] for place in order], at_once, generate)
     continued = dict(zip(order, made, strict=True))
     return [continued[place] for place in range(len(prompts))]
-
-
-def _predictions(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tokens]]) -> torch.Tensor:
-    """Return the new tokens' logits: (tokens, size). `prefix` caches their prompt, less its last token."""
-    known = len(batch[0][0]) - 1 if prefix else 0
-    ids, mask = right_padded([prompt + new[:-1] for prompt, new in batch], model.device)
-    stops, places = mask.sum(dim=1, keepdim=True), torch.arange(ids.shape[1]).to(ids)
-    counts = [len(new) for _, new in batch]
-    predicting = ((places < stops) & (places >= stops - ids.new_tensor(counts)[:, None]))[:, known:]
-    cached = {cache_keyword(model): lend(prefix, [0] * len(batch)), "use_cache": True} if prefix else {}
-    with model.get_output_embeddings().register_forward_pre_hook(
-        lambda _, states: states[0][predicting.to(states[0].device)][None]
-    ):
-        output = model(input_ids=ids[:, known:], attention_mask=mask, **cached)
-    logits: torch.Tensor = output.logits[0, :, :size].float()
-    return logits
-
-
-def _probe_texts(model: Any) -> list[tuple[Tokens, Tokens]]:
-    """Return two continuations of one prompt. The second is padded in a batch."""
-    return [(probe_tokens(model, 4), probe_tokens(model, *new)) for new in ((6, 4), (2, 10))]
-
-
-@once_per_model
-def _own_predictions(model: Any, size: int) -> torch.Tensor:
-    prompt, new = _probe_texts(model)[1]
-    ids = torch.tensor([prompt + new[:-1]], device=model.device)
-    with refusing("likelihood", "a pass over a short text"):
-        logits: torch.Tensor = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
-    require_finite(logits.amax(dim=-1))
-    return logits[0, -len(new) :, :size].float().cpu()
-
-
-@once_per_model
-def _scores_alike(model: Any, size: int, batched: bool, shared: bool) -> bool:
-    """The likelihood check: whether this way of scoring gives a text the logits that it has alone."""
-    own, texts = _own_predictions(model, size), _probe_texts(model)
-
-    def compare() -> bool:
-        prompt, prefix = texts[0][0], None
-        if shared and (begun := read_prefix(model, prompt[:1])):
-            prefix = read_prefix(model, prompt[:-1], begun=begun)
-        ours = _predictions(model, size, prefix, texts if batched else texts[1:])[-len(own) :].cpu()
-        possible = own.amin(dim=0) > torch.finfo(model.dtype).min  # some models rule tokens out
-        return agree(ours[:, possible], own[:, possible], model.dtype)
-
-    way = "a shared prompt" if shared else "a batch" if batched else "a single text"
-    return holds(compare, f"scoring {way} {{}}, so it is not done.")
-
-
-def _score(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tokens]]) -> list[float]:
-    """Return each continuation's mean log probability."""
-    logits, counts = _predictions(model, size, prefix, batch), [len(new) for _, new in batch]
-    wanted = torch.tensor([token for _, new in batch for token in new], device=logits.device)
-    losses = torch.nn.functional.cross_entropy(logits, wanted, reduction="none")
-    return [-float(each.mean()) for each in losses.split(counts)]
-
-
-def log_likelihoods(model: Any, texts: Sequence[tuple[Tokens, Tokens]], size: int) -> list[float | None]:
-    """For each (prompt, continuation), the continuation's mean log probability a token."""
-    scores: dict[tuple[Tokens, Tokens], float] = {}
-
-    def score(own: list[tuple[Tokens, Tokens]], prefix: Any, at_once: int = _SCORED_AT_ONCE) -> None:
-        own.sort(key=lambda text: -len(text[0] + text[1]))
-        found = _in_batches(own, at_once, partial(_score, model, size, prefix))
-        scores.update(zip(own, found, strict=True))
-
-    distinct = sorted({text for text in texts if text[1]})
-    groups = ((prompt, list(group)) for prompt, group in groupby(distinct, lambda text: text[0]))
-    sharing = [(prompt, own) for prompt, own in groups if len(own) > 1 and len(prompt) > _SHORTEST_PREFIX]
-    if sharing and _scores_alike(model, size, True, True):
-        start = _common_start(prompt[:-2] for prompt, _ in distinct)
-        begun = read_prefix(model, start) if len(start) >= _SHORTEST_PREFIX else None
-        for prompt, own in sharing:
-            if (prefix := read_prefix(model, prompt[:-1], begun=begun)) is None:
-                break
-            score(own, prefix)
-    if rest := [text for text in distinct if text not in scores]:
-        is_batched = len(rest) > 1 and _scores_alike(model, size, True, False)
-        if not (is_batched or _scores_alike(model, size, False, False)):
-            raise refusal("likelihood", "even one text at a time is not scored by the model's own logits")
-        score(rest, None, _SCORED_AT_ONCE if is_batched else 1)
-    return [scores.get(text) for text in texts]

@@ -10,10 +10,10 @@ from transformers import GenerationConfig
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.model.device import unlocked_devices
-from isogloss.model.forward import load_model
 from isogloss.model.gpu_messages import explaining_memory
 from isogloss.model.hooks import pushed
 from isogloss.model.hub import complete_files
+from isogloss.model.loading import load_model
 from isogloss.model.tokenizer_loading import load_tokenizer
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash

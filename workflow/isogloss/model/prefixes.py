@@ -1,12 +1,22 @@
 """Reads the tokens that many texts start with once, and lends their keys and values to each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from inspect import signature
+from itertools import takewhile
 from typing import Any, cast
 
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer
+
+from isogloss.model.prompts import Tokens
+
+SHORTEST_PREFIX = 8  # that is worth reading once
+
+
+def common_start(prompts: Iterable[Tokens]) -> list[int]:
+    columns = zip(*prompts, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def cache_keyword(model: Any) -> str:

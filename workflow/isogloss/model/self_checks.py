@@ -1,6 +1,7 @@
 """What the checks of a loaded model against itself share: their texts, their tolerance and their refusal.
 
-Each check stands beside the fast path that it guards, in `hooks`, `forward` and `generation`.
+Each check stands beside the fast path that it guards, in `hooks`, `loading`, `forward`, `generation` and
+`likelihood`.
 """
 
 import logging
@@ -73,9 +74,10 @@ def refusing(check: str, doing: str) -> Iterator[None]:
         raise refusal(check, f"{doing} ends in {type(error).__name__} ({cause})") from error
 
 
-def holds(comparison: Callable[[], bool], otherwise: str) -> bool:
+def holds(
+    comparison: Callable[[], bool], otherwise: str, cause: str = "gives other numbers than each text alone"
+) -> bool:
     """Return whether a fast path runs and agrees. If not, `otherwise` tells the log what is done instead."""
-    cause = "gives other numbers than each text alone"
     try:
         if comparison():
             return True

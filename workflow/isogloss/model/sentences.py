@@ -5,15 +5,14 @@ from typing import Any, NamedTuple
 
 import torch
 
+from isogloss.model.batches import by_length, right_padded, tokens_at_once
 from isogloss.model.forward import (
-    BATCH_TOKENS,
-    length_batches,
     pads_safely,
     require_finite,
-    right_padded,
     token_limit,
 )
 from isogloss.model.hooks import layer_inputs, layer_states
+from isogloss.model.self_checks import once_per_model, probe_tokens
 from isogloss.model.vocabulary import Vocabulary
 
 _LONGEST_PIECE = 1024  # tokens; attention takes memory by the square of it
@@ -65,36 +64,29 @@ def _pooled(model: Any, pieces: Sequence[_Piece]) -> torch.Tensor:
     return torch.stack([mean(each) for each in layer_states(output.hidden_states, entered)])
 
 
-def _batches(model: Any, pieces: list[_Piece], batch_tokens: int) -> Iterator[tuple[_Piece, torch.Tensor]]:
-    """Each piece with its (layers + 1, width). Batches shrink to fit a GPU."""
-    waiting = sorted(pieces, key=lambda each: -len(each.ids))
-    while waiting:
-        size = len(next(length_batches([len(each.ids) for each in waiting], batch_tokens)))
-        try:
-            pooled = _pooled(model, waiting[:size])
-        except torch.OutOfMemoryError:
-            if size == 1:
-                raise
-            batch_tokens = size * len(waiting[0].ids) // 2
-            continue
-        require_finite(pooled)
-        yield from zip(waiting[:size], pooled.unbind(1), strict=True)
-        waiting = waiting[size:]
+@once_per_model
+def _readable(model: Any) -> tuple[int, int]:
+    """Return how many layers' states can be read, and their width. Only a pass shows that."""
+    layers, _, width = _pooled(model, [_Piece(0, list(probe_tokens(model, 4)), [1.0] * 4)]).shape
+    return layers, width
 
 
 def mean_states(
-    model: Any, vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], batch_tokens: int = BATCH_TOKENS
+    model: Any, vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], batch_tokens: int | None = None
 ) -> torch.Tensor:
     """Of each sentence's own tokens, scaled to length 1: (layers + 1, sentences, width), float32.
 
     A sentence with no tokens has zeros. Those with the same tokens are read once, so that they tie exactly.
     """
     distinct = {ids: index for index, ids in enumerate(dict.fromkeys(map(tuple, sentences)))}
-    batch_tokens = batch_tokens if pads_safely(model) else 1
+    batch_tokens = (batch_tokens or tokens_at_once(model)) if pads_safely(model) else 1
     pieces = list(_pieces(vocabulary, list(distinct), room(model, vocabulary)))
-    # Only a pass shows how many layers can be read, and there may be no sentence with a token.
-    layers, _, width = _pooled(model, list(_pieces(vocabulary, [vocabulary.encode("a a")], 2))[:1]).shape
+    layers, width = _readable(model)
     means = torch.zeros(layers, len(distinct), width)
-    for piece, pooled in _batches(model, pieces, batch_tokens):
-        means[:, piece.sentence] += pooled
+    lengths = [len(each.ids) for each in pieces]
+    for batch, pooled in by_length(
+        lengths, batch_tokens, lambda own: _pooled(model, [pieces[n] for n in own])
+    ):
+        require_finite(pooled)
+        means.index_add_(1, torch.tensor([pieces[n].sentence for n in batch]), pooled)
     return means[:, [distinct[tuple(ids)] for ids in sentences]]

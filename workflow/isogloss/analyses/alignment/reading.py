@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from isogloss.model import forward, sentences
+from isogloss.model import loading, sentences
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
 from isogloss.storage.tables import read_table
@@ -25,7 +25,7 @@ def read_drawn(path: Path) -> dict[int, str]:
 
 
 def read_with_model(step: Step, texts: Iterable[str]) -> Reading:
-    model = forward.load_for_step(step)
+    model = loading.load_for_step(step)
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     ids = [vocabulary.encode(text) for text in texts]
     states = sentences.mean_states(model, vocabulary, ids).numpy()

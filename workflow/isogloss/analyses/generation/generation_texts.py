@@ -43,11 +43,11 @@ def _settings(asked: dict[str, Any], pushes: Pushes) -> list[Setting]:
 def _generate(step: Step) -> Iterator[Row]:
     # Imported here, so that a masked model does not wait for torch.
     with step.importing():
-        from isogloss.model import forward
+        from isogloss.model import forward, loading
         from isogloss.model.answers import Answerer, require_answers
-        from isogloss.model.generation import log_likelihoods
+        from isogloss.model.likelihood import log_likelihoods
 
-    model = forward.load_for_step(step)
+    model = loading.load_for_step(step)
     budget = json.loads(step.inputs["budget"].read_bytes())
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     # A larger budget takes nothing from the prompt unless the model has too few positions for both.

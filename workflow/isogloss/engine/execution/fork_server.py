@@ -5,6 +5,7 @@ itself, so nothing that one job does can reach the next.
 """
 
 import gc
+import os
 import socket
 import time
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 import numpy as np
 
 from isogloss.data.contexts import read_contexts
-from isogloss.model import forward
+from isogloss.model import forward, loading
 from isogloss.model.blocks import describe_blocks
 from isogloss.model.unembedding import read_unembedding
 from isogloss.model.vocabulary import Vocabulary
@@ -15,7 +15,7 @@ from isogloss.storage.states import States
 
 def run(step: Step) -> None:
     step.facts["self_checked"] = True  # see `was_misread` in store/migrate.py
-    model = forward.load_for_step(step)
+    model = loading.load_for_step(step)
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     contexts = read_contexts(step.inputs["contexts"])
     encoded = [vocabulary.context_ids(context.text, forward.token_limit(model)) for context in contexts]
