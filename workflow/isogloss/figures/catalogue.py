@@ -79,6 +79,10 @@ class Catalogue:
         return str(chief) if is_usual else f"family {families.index(name) + 1}"
 
     @cached_property
+    def _families(self) -> dict[str, str]:
+        return dict(self.languages.family.items())
+
+    @cached_property
     def family_colours(self) -> dict[str, str]:
         families = sorted(set(self.languages.family))
         return {name: self.colours.get(name) or family_colour(name) for name in families}
@@ -118,10 +122,9 @@ class Catalogue:
 
     def group(self, concept: str) -> str:
         """The family, for a contrast within one; else `across families` or `relations`."""
-        row = self.concepts.loc[concept]
-        if row.kind == "relation":
+        if self.concepts.at[concept, "kind"] == "relation":
             return "relations"
-        families = set(self.languages.family[[row.source, row.target]])
+        families = {self._families[self.concepts.at[concept, end]] for end in ("source", "target")}
         return str(families.pop()) if len(families) == 1 else ACROSS_LABEL
 
     def group_colours(self, concepts: list[str] | None = None) -> dict[str, str]:
@@ -134,11 +137,11 @@ class Catalogue:
         return self.group_colours([concept])[self.group(concept)]
 
     def _place_in_family(self, language: str) -> tuple[int, int]:
-        members = list(self.languages.index[self.languages.family == self.languages.family[language]])
+        members = [code for code, family in self._families.items() if family == self._families[language]]
         return members.index(language), len(members)
 
     def hue(self, language: str) -> str:
-        return self.family_colours[self.languages.family[language]]
+        return self.family_colours[self._families[language]]
 
     def shade(self, language: str) -> str:
         """The family's hue, from dark for its first language to light for its last."""

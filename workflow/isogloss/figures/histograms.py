@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.pinning import pin_ticks
 from isogloss.figures.ranges import Samples
 from isogloss.figures.style import grey_out, grid
 
@@ -28,9 +29,11 @@ def _two_histograms(axes: Axes, samples: Samples, note: str) -> None:
             "linewidth": 0 if solid else 0.9,
         }
         axes.fill_between(edges, 0, [*heights, heights[-1]], step="post", **look)
-    axes.set(yticks=[], ylabel="", ylim=(0, (1.3 + 0.35 * note.count("\n")) * axes.dataLim.ymax))
+    axes.set(yticks=[], ylim=(0, (1.3 + 0.35 * note.count("\n")) * axes.dataLim.ymax))
+    axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(4))
+    pin_ticks(axes.xaxis)
     axes.text(0.5, 1, note, transform=axes.transAxes, ha="center", va="top", size=6)
 
 

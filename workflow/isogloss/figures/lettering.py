@@ -96,12 +96,13 @@ def _code_points(word: str) -> str:
 
 def _rewrite(figure: Figure, rewritten: Callable[[str], str]) -> None:
     # A tick's text is set again at each drawing, from its axis.
-    for axis in figure.findobj(Axis):
+    artists = figure.findobj()
+    for axis in (each for each in artists if isinstance(each, Axis)):
         if isinstance(axis.get_major_formatter(), FixedFormatter | FuncFormatter):
             labels = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
             if (changed := list(map(rewritten, labels))) != labels:
                 axis.set_major_formatter(FixedFormatter(changed))
-    for text in figure.findobj(Text):
+    for text in (each for each in artists if isinstance(each, Text)):
         text.set_text(rewritten(text.get_text()))
         if (fonts := _fonts(text.get_text())) != [_chief_font()]:
             text.set_fontfamily(fonts)

@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
+from fontTools import subset
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from isogloss.figures.lettering import FONT, installed_font
 from isogloss.figures.page import PAGE_WIDTH as PAGE_WIDTH
 from isogloss.figures.page import WIDTH, is_narrow, width_for, wrap_labels
+from isogloss.figures.pinning import ignore_empty_labels, pin_layout
 
 INK = "#333333"
 GREY = "#b3b3b3"
@@ -23,6 +25,10 @@ CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8
 
 _DPI, _COLUMN_DPI = 200, 300
 _MOST_PIXELS = 6000
+
+# A PDF holds glyphs that are placed already, so its fonts need no tables for placing them. Cutting those down
+# takes a tenth of a figure's time, and matplotlib has no setting to leave them out.
+getattr(subset.Options, "_drop_tables_default", []).extend(["GSUB", "GPOS", "GDEF", "MATH", "kern"])
 
 
 def apply_style(width: float | None = None, font: str | None = None) -> None:
@@ -140,12 +146,14 @@ def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) ->
     """`paths` are by format. The same tables give the same bytes. Returns the size in inches."""
     dpi = min(_COLUMN_DPI if is_narrow() else _DPI, _MOST_PIXELS / max(figure.get_size_inches()))
     figure.set_dpi(max(dpi, _DPI / 2) if WIDTH.get() else dpi)  # text is not equally wide at every resolution
+    ignore_empty_labels(figure)
     if WIDTH.get():
         wrap_labels(figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)  # solved once; with any engine, even "none", each file is drawn twice
     box = figure.get_tightbbox()
+    pin_layout(figure)
     if (asked := WIDTH.get()) and box.width <= asked:  # exactly, so that nothing need be scaled to fit
         box = box.padded((asked - box.width) / 2, 0.03)
     else:

@@ -46,7 +46,7 @@ def add_key(
         return Line2D([], [], color=colour, marker=marker, ms=size, mew=0, lw=0, alpha=alpha)
 
     hue = catalogue.family_colours[family]
-    drawn = [code for code in catalogue.languages.index if code in set(points.language)]
+    drawn = catalogue.languages.index[catalogue.languages.index.isin(points.language.unique())]
     key: dict[str, Artist] = {
         catalogue.name(code): dot(catalogue.shade(code), catalogue.marker(code), 5) for code in drawn
     }

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
+from isogloss.figures.pinning import pin_ticks
 from isogloss.figures.ranges import has_too_many
 from isogloss.figures.style import GREY, PAGE_WIDTH, grey_out, grid, legend_above, new_figure
 
@@ -75,8 +76,9 @@ def _panels(catalogue: Catalogue, arrows: pd.DataFrame, counts: pd.Series) -> Fi
             )
             continue
         axes.set(xlim=(low - 0.05 * high, 1.05 * high), ylim=(-1.05 * reach, 1.25 * reach))
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-        axes.yaxis.set_major_locator(MaxNLocator(4))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4))
+            pin_ticks(axis)
         _arrows(axes, triples, catalogue.colour(contrast))
     return figure
 
