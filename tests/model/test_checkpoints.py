@@ -71,7 +71,7 @@ def test_states_stored_before_a_model_was_refused_are_not_current_but_its_geomet
     with chdir(scaled.path):
         jobs = Jobs.read(load_study())
         with pytest.raises(UserError, match="is quantised"):
-            review_model(jobs, "m")
+            review_model(jobs, Plan(jobs.maker), "m")
         states = jobs.maker(STATES)
         make(jobs, WHITENING, *states.inputs.values())
         Path(STATES).parent.mkdir(parents=True)
@@ -111,7 +111,7 @@ def test_an_adapter_on_the_hub_keeps_both_commits(here, monkeypatch):
         for name, value in (served | {"HF_HUB_CACHE": str(here / "hf")}).items():
             monkeypatch.setattr(constants, name, value)
         jobs = Jobs.read(load_study())
-        assert review_model(jobs, "m")[0].ids.size == 400
+        assert review_model(jobs, Plan(jobs.maker), "m")[0]().ids.size == 400
         assert not [path for _, path in hub.requests if path.endswith(".safetensors")]
 
         hub.commits[LATER] = save_random_model(here / "served/later", "gpt2")

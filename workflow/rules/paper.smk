@@ -1,5 +1,7 @@
 """Needs the headline numbers and the records. Makes the files that a paper includes."""
 
+from functools import cache
+
 from isogloss.analyses.registry import load_analysis
 from isogloss.bundle import PACKAGE
 from isogloss.study.sections import DEFAULT_ENCODER
@@ -10,7 +12,7 @@ PAPER_TABLES = {
     name: f"results/paper/tables/{name}.tex"
     for name in ("headlines", "languages", *(name for name in study.chosen_analyses if load_analysis(name).labels))
 }
-runs_models = lambda: keys.without_forward_pass(chosen("tables")) != chosen("tables")
+runs_models = cache(lambda: keys.without_forward_pass(chosen("tables")) != chosen("tables"))
 
 
 use rule local_template as paper_numbers with:

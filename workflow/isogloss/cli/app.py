@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its work when called, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -297,6 +298,9 @@ def export(
 
 
 def main() -> None:
+    gc.set_threshold(
+        200_000
+    )  # imports make many objects and no garbage, and hunting for it slows each command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # login nodes often have an ASCII locale
     arguments = sys.argv[1:]
@@ -307,3 +311,5 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except OSError as error:
         sys.exit(f"error: {system_cause(error) or error}")
+    finally:
+        gc.freeze()  # or the interpreter walks through them all on its way out

@@ -8,6 +8,7 @@ from isogloss.data.counts import TEXT
 from isogloss.data.selection import COGNATE, KEPT
 from isogloss.data.words import Word, homograph_share
 from isogloss.engine.dag import Jobs
+from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.names import counted
 from isogloss.review.data import review_data
@@ -93,11 +94,11 @@ def _show_texts(study: Study, model: str, counter: PairCounter) -> None:
     )
 
 
-def _check_model(jobs: Jobs, model: str, lists: WordLists) -> None:
-    study, (vocabulary, notes) = jobs.study, review_model(jobs, model)
+def _check_model(jobs: Jobs, plan: Plan, model: str, lists: WordLists) -> None:
+    study, (vocabulary, notes) = jobs.study, review_model(jobs, plan, model)
     for note in notes:
         warn(f"{model}: {note}")
-    counter = PairCounter(jobs, model, vocabulary, lists)
+    counter = PairCounter(jobs, plan, model, vocabulary, lists)
     if study.is_atlas:
         _show_texts(study, model, counter)
     elif mode := study.counted(model):
@@ -119,10 +120,11 @@ def check_study() -> None:
         raise UserError("This is an export, which lacks the files to check. Use `isogloss audit` on it.")
     show_findings(review_data(jobs, in_full=True))
     slurm_settings(jobs.study)  # refuses a faulty site file
-    lists, failed = read_word_lists(jobs), False
+    plan = Plan(jobs.maker)
+    lists, failed = read_word_lists(jobs, plan), False
     for model in jobs.study.models:
         try:
-            _check_model(jobs, model, lists)
+            _check_model(jobs, plan, model, lists)
         except UserError as error:
             errors.print(f"error: {model}: {error}")
             failed = True

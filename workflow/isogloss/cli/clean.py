@@ -12,6 +12,7 @@ from isogloss.engine.cleaning import Cleaning, bytes_in, files_under
 from isogloss.engine.dag import Jobs
 from isogloss.engine.hand_edits import edit_notices, find_edits, keep_edits
 from isogloss.engine.locks import study_lock
+from isogloss.engine.staleness import Plan
 from isogloss.names import counted
 from isogloss.store.migrate import migrate_store
 from isogloss.study.loading import load_study
@@ -44,7 +45,7 @@ def clean_study(dry_run: bool) -> None:
         # An edited intermediate of a language that has left the study would be freed.
         edits = {
             path: name
-            for path, name in find_edits(jobs.maker).items()
+            for path, name in find_edits(Plan(jobs.maker)).items()
             if path == name and not jobs.maker(str(path))
         }
         for notice in edit_notices(edits, is_planned=dry_run):

@@ -129,7 +129,7 @@ def run_study(request: Request) -> None:
     if is_showing:
         os.environ[TALKATIVE] = "1"
     # The config's `cuda` does not stop a study from being redrawn on a machine without a GPU.
-    heavy = [job for job in run.needed if job.gpu and (request.device == "cuda" or run.plan.computes(job))]
+    heavy = (job for job in run.needed if job.gpu and (request.device == "cuda" or run.plan.computes(job)))
     if not request.slurm and (fault := review_device(asked_device(run.jobs.study), heavy, request.conda)):
         warn(fault)
     try:

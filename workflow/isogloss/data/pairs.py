@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from isogloss.storage.tables import read_table, write_table
+from isogloss.storage.tables import read_cells, unescape, write_table
 
 
 class Pair(NamedTuple):
@@ -22,8 +22,7 @@ def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    def parse(row: dict[str, str]) -> Pair:
-        words, ids = (row["source_word"], row["target_word"]), (int(row["source_id"]), int(row["target_id"]))
-        return Pair(row["meaning"], row["fold"], *words, *ids, row["homograph"])
-
-    return [parse(row) for row in read_table(path)]
+    return [
+        Pair(unescape(meaning), fold, unescape(source), unescape(target), int(first), int(second), homograph)
+        for meaning, fold, source, target, first, second, homograph in read_cells(path)
+    ]

@@ -20,7 +20,7 @@ from isogloss.data.words import (
     by_meaning,
 )
 from isogloss.seeds import fold, stable_hash
-from isogloss.storage.tables import write_table
+from isogloss.storage.tables import read_cells, unescape, write_table
 
 KEPT = "kept"
 SAME_TOKEN = "same_token"
@@ -160,6 +160,11 @@ def select_pairs(
 def write_candidates(path: Path, candidates: Iterable[tuple[str, str, str, str]]) -> None:
     columns = "meaning", "source_word", "target_word", "outcome"
     write_table(path, columns, (dict(zip(columns, each, strict=True)) for each in candidates))
+
+
+def read_outcomes(path: Path) -> list[tuple[str, str]]:
+    """Return the meaning and outcome of each candidate that `write_candidates` wrote."""
+    return [(unescape(meaning), outcome) for meaning, _, _, outcome in read_cells(path)]
 
 
 def meanings_by_outcome(outcomes: Sequence[tuple[str, str]]) -> Counter[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from isogloss.concepts import ENGLISH, ends
-from isogloss.storage.tables import read_table, write_table
+from isogloss.storage.tables import read_cells, unescape, write_table
 
 NOT_SINGLE_TOKEN = "not_single_token"
 UNKNOWN_TOKEN = "unknown_token"
@@ -79,6 +79,6 @@ def write_words(path: Path, words: Iterable[Word]) -> None:
 
 def read_words(path: Path) -> list[Word]:
     return [
-        Word(row["meaning"], row["text"], int(row["place"]), row["homograph"], int(row["token"]), row["loss"])
-        for row in read_table(path)
+        Word(unescape(meaning), unescape(text), int(place), homograph, int(token), loss)
+        for meaning, text, place, homograph, token, loss in read_cells(path)
     ]

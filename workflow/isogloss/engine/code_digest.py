@@ -5,6 +5,7 @@ results are older than its code.
 """
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -17,6 +18,7 @@ from isogloss.store.hashes import bytes_hash
 # The digest of each step as the golden test last passed it. `make golden` writes it.
 CHECKED = PACKAGE / "engine" / "checked.json"
 
+_OUR_ROOT = PACKAGE.parent
 # A change to these alters no result.
 _PLUMBING = (
     *("isogloss.bundle", "isogloss.errors", "isogloss.layout", "isogloss.step", "isogloss.store"),
@@ -32,9 +34,15 @@ _DOCSTRING = re.compile(r'(\A\s*|(?<=:)\s*\n\s*)"""(?:(?!""").)*"""', re.S)
 _IMPORT = re.compile(r"^ *(?:import ([\w., ]+)|from ([\w.]+) import (\([^)]*|.*))", re.M)
 
 
+@cache
 def _file(module: str, root: Path) -> Path | None:
-    stem = root.joinpath(*module.split("."))
-    return next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
+    stem = os.path.join(root, *module.split("."))
+    return next((Path(path) for path in (f"{stem}/__init__.py", f"{stem}.py") if os.path.isfile(path)), None)
+
+
+@cache
+def _is_folder(module: str, root: Path) -> bool:
+    return os.path.isdir(os.path.join(root, *module.split(".")))
 
 
 @cache
@@ -54,8 +62,9 @@ def _imported(module: str, path: Path, root: Path) -> Iterator[str]:
     for whole, source, members in _IMPORT.findall(_code(path)):
         yield from (each.split()[0] for each in whole.split(",") if each.strip())
         source = resolve_name(source, package) if package else source
+        roots = [each for each in {root, _OUR_ROOT} if _is_folder(source, each)]
         for member in re.findall(r"\w+", re.sub(r"\bas \w+", "", members)):
-            is_module = any(_file(f"{source}.{member}", each) for each in {root, PACKAGE.parent})
+            is_module = any(_file(f"{source}.{member}", each) for each in roots)
             yield f"{source}.{member}" if is_module else source
     if module in (_REGISTRY, REPORT_STEP):
         for declaration in ANALYSES.glob("*/__init__.py"):
@@ -71,7 +80,7 @@ def _imports(module: str, path: Path, root: Path) -> frozenset[str]:
 @cache
 def _modules(step_module: str) -> dict[str, Path | None]:
     """Return all that the step imports. Only our modules, and a user's beside their step, have a file."""
-    top, root = step_module.partition(".")[0], PACKAGE.parent
+    top, root = step_module.partition(".")[0], _OUR_ROOT
     if top != "isogloss" and (spec := find_spec(top)):
         root = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
     found: dict[str, Path | None] = {}
@@ -80,7 +89,7 @@ def _modules(step_module: str) -> dict[str, Path | None]:
         name = waiting.pop()
         first = name.partition(".")[0]
         if first == "isogloss":
-            found[name] = _file(name, PACKAGE.parent) if name != first else None
+            found[name] = _file(name, _OUR_ROOT) if name != first else None
         else:
             is_users = top != "isogloss" and (first == top or (root / f"{first}.py").is_file())
             found[name] = _file(name, root) if is_users else None
@@ -96,7 +105,7 @@ def code_digest(step_module: str) -> str:
 
 def digest_now(step_module: str) -> str:
     """Return the digest of the files as they are now, and not as this process first read them."""
-    for remembered in (_code, _imports, _modules, code_digest):
+    for remembered in (_file, _is_folder, _code, _imports, _modules, code_digest):
         remembered.cache_clear()
     return code_digest(step_module)
 

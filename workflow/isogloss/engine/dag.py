@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from isogloss import bundle
+from isogloss.engine.late_imports import import_snakemake
 from isogloss.engine.snakefile import Opened
 from isogloss.store.job import Job
 from isogloss.study.config import Study
@@ -22,6 +23,7 @@ class Jobs:
 
     @classmethod
     def read(cls, study: Study) -> "Jobs":
+        import_snakemake()
         from isogloss.engine.internals.rules import Rules, load_workflow
 
         rules = Rules(load_workflow(bundle.SNAKEFILE, {"opened": Opened(study)}))

@@ -1,10 +1,13 @@
 """Keeps what a person wrote in the place of a result, before a run replaces or removes it."""
 
+import os
 import shutil
 from itertools import count
 from pathlib import Path
 
 from isogloss import layout
+from isogloss.engine.listing import files_under
+from isogloss.engine.staleness import Plan
 from isogloss.storage.drafts import drafting
 from isogloss.store import results
 from isogloss.store.hashes import LARGE_BYTES, content_hash
@@ -29,17 +32,27 @@ def _place_for(path: Path, name: Path) -> Path:
     return next(place for place in places if content_hash(place) in (None, content_hash(path)))
 
 
-def find_edits(maker: Maker) -> dict[Path, Path]:
+def _is_intact(plan: Plan, path: str) -> bool:
+    return bool((job := plan.maker(path)) and plan.placed(job))
+
+
+def find_edits(plan: Plan) -> dict[Path, Path]:
     """Return each file that is not as its job wrote it, with the path of the result that it stands for."""
+    found = (
+        (top, Path(path))
+        for top in (*layout.PUBLIC, layout.CACHE, layout.OUTDATED)
+        for path in files_under(top)
+        if not path.endswith(layout.RECORD_SUFFIX) and os.path.isfile(path)
+        if top != layout.CACHE or os.path.getsize(path) < LARGE_BYTES  # nobody types into an unembedding
+        if not _is_intact(plan, path)
+    )
     names = {
         path: layout.RESULTS / path.relative_to(layout.OUTDATED) if top == layout.OUTDATED else path
-        for top in (*layout.PUBLIC, layout.CACHE, layout.OUTDATED)
-        for path in sorted(top.rglob("[!.]*"))
-        if not path.name.endswith(layout.RECORD_SUFFIX) and path.is_file()
-        if top != layout.CACHE or path.stat().st_size < LARGE_BYTES  # nobody types into an unembedding
+        for top, path in found
     }
-    names |= {layout.REPORT: layout.REPORT} if layout.REPORT.is_file() else {}
-    return {path: name for path, name in names.items() if _is_edited(path, name, maker)}
+    if layout.REPORT.is_file() and not _is_intact(plan, str(layout.REPORT)):
+        names[layout.REPORT] = layout.REPORT
+    return {path: name for path, name in names.items() if _is_edited(path, name, plan.maker)}
 
 
 def edit_notices(edits: dict[Path, Path], is_planned: bool = False) -> list[str]:

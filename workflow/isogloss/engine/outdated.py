@@ -1,11 +1,13 @@
 """Moves tables and figures that no longer follow from the study aside, so that none passes for current."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from isogloss import layout
 from isogloss.engine.hand_edits import edit_notices, find_edits, keep_edits
+from isogloss.engine.listing import files_under
 from isogloss.engine.partial_report import still_stands
 from isogloss.engine.safekeeping import keep_in_store
 from isogloss.engine.staleness import Plan
@@ -24,12 +26,13 @@ _PARTS = {
 
 def recorded_under(*folders: Path) -> list[Path]:
     """Return the files in these folders that have a record. A user's other files there are left alone."""
-    records = (path for folder in folders for path in folder.rglob(f"[!.]*{layout.RECORD_SUFFIX}"))
-    return sorted(path.with_name(path.name.removesuffix(layout.RECORD_SUFFIX)) for path in records)
+    records = (path for path in files_under(*folders) if path.endswith(layout.RECORD_SUFFIX))
+    return sorted(Path(path.removesuffix(layout.RECORD_SUFFIX)) for path in records)
 
 
 def _is_current(plan: Plan, output: Path) -> bool:
-    record, maker = read_record(output), plan.maker(str(output))
+    maker = plan.maker(str(output))
+    record = maker and (plan.placed(maker) or read_record(output))
     if record is None or maker is None:
         return False
     return (
@@ -41,11 +44,11 @@ def _is_current(plan: Plan, output: Path) -> bool:
 
 def _without_record() -> list[Path]:
     """Return the results whose record was deleted. A file that no job wrote at its path is a person's."""
-    files = (path for top in layout.PUBLIC for path in sorted(top.rglob("[!.]*")) if path.is_file())
     hashes = {
-        path: str(content_hash(path))
-        for path in files
-        if not (path.name.endswith(layout.RECORD_SUFFIX) or layout.record(path).exists())
+        Path(path): str(content_hash(path))
+        for path in files_under(*layout.PUBLIC)
+        if not (path.endswith(layout.RECORD_SUFFIX) or os.path.exists(path + layout.RECORD_SUFFIX))
+        if os.path.isfile(path)
     }
     stored = {path: checksum for path, checksum in hashes.items() if results.holds(checksum)}
     records = list(results.every_record()) if stored else []
@@ -90,7 +93,7 @@ def outdated_notices(outdated: Iterable[Path], remade: Iterable[Job], is_planned
 
 def tidy(plan: Plan, remade: Iterable[Job] = ()) -> list[str]:
     """Keep people's edits, move what is outdated to results/outdated/, and return what to tell the user."""
-    edits = find_edits(plan.maker)
+    edits = find_edits(plan)
     notices = edit_notices(edits)
     keep_edits(edits)
     outdated = find_outdated(plan)
@@ -105,6 +108,7 @@ def tidy(plan: Plan, remade: Iterable[Job] = ()) -> list[str]:
 
 
 def remove_empty_folders(*tops: Path) -> None:
-    for folder in sorted((path for top in tops for path in top.rglob("*")), reverse=True):
-        if folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
+    for top in tops:
+        for folder, _, files in os.walk(top, topdown=False):
+            if folder != str(top) and not (files or os.listdir(folder)):
+                os.rmdir(folder)

@@ -99,7 +99,7 @@ class StudyRun:
         # The same jobs run wherever they run, and without groups Snakemake plans them much sooner.
         local = self.command(replace(self.request, slurm=False, conda=False))
         listed = ask_snakemake(self.jobs, local) if self.request.extra else None
-        edits = find_edits(self.jobs.maker)
+        edits = find_edits(self.plan)
         outdated = (path for path in find_outdated(self.plan) if path.exists() and path not in edits)
         notices = edit_notices(edits, is_planned=True)
         notices += outdated_notices(outdated, self._with_restorable(edits.values()), is_planned=True)
@@ -121,7 +121,7 @@ class StudyRun:
         for job in self.jobs.every:  # whatever the targets, for a study that has no store yet
             keep_in_store(self.plan, job)
             note_snapshot(self.plan, job, snapshot)
-        edits = find_edits(self.jobs.maker)
+        edits = find_edits(self.plan)
         wanted = self._with_restorable(name for path, name in edits.items() if path == name)
         self._tidy(wanted)
         if restored := bring_back(self.plan, wanted, snapshot):

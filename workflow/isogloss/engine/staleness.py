@@ -21,7 +21,7 @@ from isogloss.store.keys import canonical, model_contents
 from isogloss.store.lineage import fetched_models
 from isogloss.store.matrices import is_refuted, is_void
 from isogloss.store.migrate import in_todays_terms, is_checked, was_misread
-from isogloss.store.records import Record, read_record, recorded_hash
+from isogloss.store.records import Record, has_record, read_record, recorded_hash
 
 
 class Status(NamedTuple):
@@ -81,7 +81,7 @@ class Plan:
         record = read_record(paths[0]) if self.hash(paths[0]) else None
         if record is None or any(self.hash(path) != recorded_hash(record, path) for path in paths):
             return None
-        return record if all(self.hash(path) and read_record(path) == record for path in paths[1:]) else None
+        return record if all(self.hash(path) and has_record(path, record) for path in paths[1:]) else None
 
     def _expected(self, path: str) -> tuple[str, str] | None:
         """Return the hash that this input will have once it is current, and the hash that keys use for it."""

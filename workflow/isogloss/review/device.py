@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from isogloss.errors import UserError
 from isogloss.model.cards import require_cards, visible_gpus
@@ -15,21 +15,19 @@ def _why_no_cuda() -> str:
     return subprocess.run(words, capture_output=True, text=True, check=False).stdout.strip()
 
 
-def review_device(device: str, heavy: Sequence[Job], in_conda: bool) -> str | None:
+def review_device(device: str, heavy: Iterable[Job], in_conda: bool) -> str | None:
     """Refuse a run that lacks the GPUs it insists on. Return a warning if it will use the CPU in their place.
 
     `heavy` are the jobs that would use a GPU. In conda they have another torch, and check it themselves.
     """
-    if device == "cpu" or not heavy:
+    if device == "cpu" or not ((present := visible_gpus()) or device == "cuda") or not (heavy := list(heavy)):
         return None
-    if not (present := visible_gpus()):
-        if device == "cuda":
-            raise UserError(unusable_gpu(None))
-    elif not in_conda and (cause := _why_no_cuda()):
+    if not present:
+        raise UserError(unusable_gpu(None))
+    if not in_conda and (cause := _why_no_cuda()):
         if device == "cuda":
             raise UserError(unusable_gpu(cause))
         return f"{unusable_gpu(cause)} Small models go on, on the CPU."
-    else:
-        for job in (job for job in heavy if job.loads_weights):
-            require_cards(job.options["gpus"], present, job.options["model"])
+    for job in (job for job in heavy if job.loads_weights):
+        require_cards(job.options["gpus"], present, job.options["model"])
     return None

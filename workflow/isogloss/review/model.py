@@ -1,11 +1,12 @@
 """Inspects a model for `isogloss check`, before any job does. It downloads no weights."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from isogloss.engine.dag import Jobs
 from isogloss.engine.staleness import Plan
 from isogloss.model.checkpoint import QUANTISER_FILES
-from isogloss.model.hub import locate_model
 from isogloss.model.tensors import looks_plain, stored_tensors
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.store.checkpoint import Checkpoint
@@ -40,17 +41,21 @@ def _inspect(checkpoint: Checkpoint, is_suspect: bool) -> tuple[Vocabulary, list
     return load_vocabulary(folder, checkpoint.adapter, named=checkpoint.named_tokenizer), notes
 
 
-def review_model(jobs: Jobs, model: str) -> tuple[Vocabulary, list[str]]:
-    """Return the model's vocabulary and the warnings about it, or raise the reason to refuse it."""
+def review_model(jobs: Jobs, plan: Plan, model: str) -> tuple[Callable[[], Vocabulary], list[str]]:
+    """Return a function that gives the model's vocabulary, and the warnings about the model. Or raise the
+    reason to refuse it.
+    """
     exported = jobs.one("vocabulary", model=model)
     entry = jobs.study.models[model]
     folder, current = local_folder(entry), False
     # A folder's weights would have to be hashed to know that the export is current.
     if folder is None:
-        _, record, current = Plan(jobs.maker).status(exported)
+        _, record, current = plan.status(exported)
         if current and record and record.get("layers_sound"):
-            files = (Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary"))
-            return Vocabulary.read(*files), record["corrections"] + record["warnings"]
+            files = [Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")]
+            return cache(lambda: Vocabulary.read(*files)), record["corrections"] + record["warnings"]
+    from isogloss.model.hub import locate_model  # slow, and needless for a model that a run has inspected
+
     found = locate_model(jobs.one("fetch_model", model=model).settings, weights=False)
     vocabulary, notes = _inspect(found, is_suspect=current)  # a run found a fault in its layers
-    return vocabulary, [*notes, *vocabulary.corrections, *vocabulary.warnings]
+    return lambda: vocabulary, [*notes, *vocabulary.corrections, *vocabulary.warnings]

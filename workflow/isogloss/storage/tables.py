@@ -48,6 +48,12 @@ def read_columns(path: Path) -> list[str]:
         return next(csv.reader(file, delimiter="\t"))
 
 
+def read_cells(path: Path) -> list[list[str]]:
+    """The rows below the header, as they are written. It is several times as quick as `read_table`."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))[1:]
+
+
 def read_table(path: Path, **wanted: str) -> list[dict[str, str]]:
     """The rows, or those with the `wanted` cells."""
     with path.open(encoding="utf-8", newline="") as file:

@@ -23,13 +23,18 @@ def _sealed(body: bytes) -> bytes:
     return body + _CHECKSUM + bytes_hash(body).encode() + b'"\n}\n'
 
 
-def load_record(path: Path) -> Record | None:
-    """Return the record in this file, or None if the file is absent or was altered."""
+def _intact(path: Path | str) -> bytes | None:
     try:
-        content = path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            content = file.readall()
     except FileNotFoundError:
         return None
-    if content != _sealed(content.rpartition(_CHECKSUM)[0]):
+    return content if content == _sealed(content.rpartition(_CHECKSUM)[0]) else None
+
+
+def load_record(path: Path | str) -> Record | None:
+    """Return the record in this file, or None if the file is absent or was altered."""
+    if (content := _intact(path)) is None:
         return None
     record: Record = json.loads(content)
     if (version := record["format_version"]) > FORMAT_VERSION:
@@ -55,7 +60,13 @@ def save_record(path: Path, record: Record) -> None:
 
 def read_record(output: Path | str) -> Record | None:
     """Return the record that stands beside an output, if it is there and intact."""
-    return load_record(layout.record(Path(output)))
+    return load_record(f"{output}{layout.RECORD_SUFFIX}")
+
+
+def has_record(output: str, record: Record) -> bool:
+    """Return whether this very record stands beside an output, intact. Its checksum tells without parsing."""
+    content = _intact(output + layout.RECORD_SUFFIX) or b""
+    return content.rpartition(_CHECKSUM)[2].startswith(record["checksum"].encode())
 
 
 def write_record(output: Path | str, record: Record) -> None:

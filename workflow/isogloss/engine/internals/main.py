@@ -12,6 +12,7 @@ import threading
 import time
 
 from isogloss.engine.events import signal_tree
+from isogloss.engine.late_imports import import_snakemake
 from isogloss.engine.launch import FOR_CLUSTER
 
 
@@ -26,6 +27,7 @@ def main() -> bool:
     gc.set_threshold(200_000)  # importing Snakemake makes many objects and no garbage
     if FOR_CLUSTER in os.environ:
         threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    import_snakemake()
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
 

@@ -1,0 +1,42 @@
+"""Puts off importing libraries that Snakemake's plugins import as they load, but seldom use.
+
+The SLURM plugin imports pandas for a report that isogloss does not ask for, and Snakemake imports requests to
+open a local file. Together they take a fifth of a command that has nothing to do.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+
+class _Placeholder(ModuleType):
+    """Stands for a library, and imports it when one of its members is first used."""
+
+    def withdraw(self) -> None:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+
+    def __getattr__(self, name: str) -> Any:
+        self.withdraw()
+        return getattr(import_module(self.__name__), name)
+
+
+@contextmanager
+def imported_late(*libraries: str) -> Iterator[None]:
+    """Within this block, `import` of one of these libraries does nothing until the library is used."""
+    placeholders = {name: _Placeholder(name) for name in libraries if name not in sys.modules}
+    sys.modules.update(placeholders)
+    try:
+        yield
+    finally:
+        for placeholder in placeholders.values():
+            placeholder.withdraw()
+
+
+def import_snakemake() -> None:
+    with imported_late("pandas", "requests"):
+        import_module("snakemake.api")
+        import_module("smart_open")
