@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from isogloss.data.common_words import unshared_share
-from isogloss.data.distinct import is_distinct
+from isogloss.data.distinct import are_distinct
 from isogloss.data.sentence_tokens import SentenceTokens, equal_amounts, equalised
 from support.scripts import bundled_sentences
 
@@ -52,4 +52,4 @@ def test_samples_share_their_commonest_words_and_languages_do_not():
     ],
 )
 def test_a_word_of_another_language_of_the_study_is_not_distinct(word, language, others, expected):
-    assert is_distinct(word, language, [language, *others]) == expected
+    assert are_distinct({code: [] for code in others} | {language: [word]})[language] == [expected]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from isogloss.geometry.directions import cosine_matrix
 from isogloss.geometry.overlap import IndexedPairs, fold_sums, rotated_cosines, whitening_scales
+from isogloss.geometry.shuffled_folds import shuffled_fold_sums
 
 
 @given(st.integers(0, 1000))
@@ -17,6 +18,18 @@ def test_fold_sums_equal_a_loop_over_pairs(seed):
         difference = weights[draw, pairs.meanings[at]] * (rows[pairs.target[at]] - rows[pairs.source[at]])
         plain[draw, [True, pairs.training[at], pairs.unseen[at]]] += difference
     np.testing.assert_allclose(fold_sums(rows, [pairs], weights), plain, atol=1e-12)
+
+
+@given(st.integers(0, 1000))
+def test_shuffled_fold_sums_are_those_of_the_shuffled_rows(seed):
+    rng = np.random.default_rng(seed)
+    rows, orders = rng.normal(size=(20, 4)), [rng.permutation(20) for _ in range(3)]
+    concepts = [
+        IndexedPairs(*rng.integers(20, size=(2, len(folds))), np.arange(len(folds)), folds == 1, folds == 2)
+        for folds in (rng.integers(3, size=count) for count in (6, 1, 9))
+    ]
+    plain = [fold_sums(rows[order], concepts, np.ones((1, 9)))[0] for order in orders]
+    np.testing.assert_allclose(list(shuffled_fold_sums(rows, concepts, orders)), plain, atol=1e-12)
 
 
 def test_turning_the_directions_is_turning_the_metric():

@@ -4,19 +4,25 @@ A token is a language's own if no other lexicon has it, and so Portuguese may ow
 share many such words, which would bring them together whatever the model knows of families.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 
-from isogloss.data.frequency import frequency_list, zipf
+from isogloss.data.frequency import frequency_list, zipfs
 
 _MARGIN = 0.5
 _UNLISTED_ZIPF = 3.5  # in a language that wordfreq lacks, so that other languages' common words still go
 
 
-def is_distinct(word: str, language: str, languages: Iterable[str]) -> bool:
-    """Whether wordfreq has it more often in `language`, by 0.5 in Zipf, than in any other that has it."""
-    listed = frequency_list(language)
-    others = {frequency_list(code) for code in languages} - {listed}
-    elsewhere = max((zipf(word, other) for other in others if other), default=0)
-    return (
-        not elsewhere or round((zipf(word, listed) if listed else _UNLISTED_ZIPF) - elsewhere, 2) >= _MARGIN
-    )
+def are_distinct(words: Mapping[str, Sequence[str]]) -> dict[str, list[bool]]:
+    """For each language's words, whether wordfreq has the word more often in that language, by 0.5 in Zipf,
+    than in any of the other languages that has it.
+    """
+    every = list({word for own in words.values() for word in own})
+    lists = filter(None, set(map(frequency_list, words)))
+    values = {listed: dict(zip(every, zipfs(every, listed), strict=True)) for listed in lists}
+
+    def is_distinct(word: str, listed: str | None) -> bool:
+        elsewhere = max((each[word] for other, each in values.items() if other != listed), default=0)
+        own = values[listed][word] if listed else _UNLISTED_ZIPF
+        return not elsewhere or round(own - elsewhere, 2) >= _MARGIN
+
+    return {code: [is_distinct(word, frequency_list(code)) for word in own] for code, own in words.items()}

@@ -30,9 +30,19 @@ def has_full_list(listed: str) -> bool:
     return listed in wordfreq.available_languages("large") and listed not in ("zh", "ja")
 
 
+def _listed_among(words: set[str] | None, listed: str, size: str) -> dict[str, float]:
+    """The frequencies of these words, or of all. wordfreq lists words in bands, each a centibel rarer."""
+    found: dict[str, float] = {}
+    for place, band in enumerate(wordfreq.get_frequency_list(listed, size)):
+        found |= dict.fromkeys(
+            band if words is None else words.intersection(band), wordfreq.cB_to_freq(-place)
+        )
+    return found
+
+
 @cache
 def _frequencies(listed: str, size: str) -> dict[str, float]:
-    return wordfreq.get_frequency_dict(listed, size)
+    return _listed_among(None, listed, size)
 
 
 def _zipf(frequency: float | None) -> float:
@@ -42,6 +52,12 @@ def _zipf(frequency: float | None) -> float:
 def zipf(word: str, listed: str, size: str = "best") -> float:
     """The Zipf value of a whole word. A plain look-up needs no word segmenter for Chinese or Japanese."""
     return _zipf(_frequencies(listed, size).get(preprocess_text(word, Language.get(listed))))
+
+
+def zipfs(words: Sequence[str], listed: str) -> list[float]:
+    """The `zipf` of each word, without the time that it takes to index the language's whole list."""
+    folded = [preprocess_text(word, Language.get(listed)) for word in words]
+    return list(map(_zipf, map(_listed_among(set(folded), listed, "best").get, folded)))
 
 
 def common_zipfs(words: Sequence[str]) -> dict[str, list[float]]:

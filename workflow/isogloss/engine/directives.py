@@ -99,8 +99,8 @@ class Directives:
             print(notice, file=sys.stderr, flush=True)
 
     def finish(self, has_failed: bool) -> None:
-        """End a launch with a report of what is current, unless `isogloss run` will do that itself."""
-        self.tidy(remade=())
+        """End a launch by tidying and reporting what is current, unless `isogloss run` will do that itself."""
         if SAME_LAUNCH not in os.environ:
+            self.tidy(remade=())
             tried = self._due.asked if has_failed else ()
             report_what_is_current(Plan(self._rules.maker), self._due.launch, tried)

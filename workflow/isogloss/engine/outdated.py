@@ -32,7 +32,7 @@ def recorded_under(*folders: Path) -> list[Path]:
 
 def _is_current(plan: Plan, output: Path) -> bool:
     maker = plan.maker(str(output))
-    record = maker and (plan.placed(maker) or read_record(output))
+    record = (plan.placed(maker) or read_record(output)) if maker else None
     if record is None or maker is None:
         return False
     return (

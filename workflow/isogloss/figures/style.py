@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
-from fontTools import subset
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -25,10 +25,7 @@ CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8
 
 _DPI, _COLUMN_DPI = 200, 300
 _MOST_PIXELS = 6000
-
-# A PDF holds glyphs that are placed already, so its fonts need no tables for placing them. Cutting those down
-# takes a tenth of a figure's time, and matplotlib has no setting to leave them out.
-getattr(subset.Options, "_drop_tables_default", []).extend(["GSUB", "GPOS", "GDEF", "MATH", "kern"])
+_PLACING_TABLES = ("GSUB", "GPOS", "GDEF", "MATH", "kern")  # of a font
 
 
 def apply_style(width: float | None = None, font: str | None = None) -> None:
@@ -142,6 +139,17 @@ def legend_above(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
     add_legend(figure, entries, columns, loc="outside upper center")
 
 
+@cache
+def _embed_fonts_sooner() -> None:
+    """A PDF holds glyphs that are placed already, so its fonts need no tables for placing them.
+
+    Cutting those down to the glyphs in use is slow, and matplotlib has no setting to leave them out.
+    """
+    from fontTools.subset import Options
+
+    getattr(Options, "_drop_tables_default", []).extend(_PLACING_TABLES)
+
+
 def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) -> tuple[float, float]:
     """`paths` are by format. The same tables give the same bytes. Returns the size in inches."""
     dpi = min(_COLUMN_DPI if is_narrow() else _DPI, _MOST_PIXELS / max(figure.get_size_inches()))
@@ -163,6 +171,8 @@ def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) ->
         "png": {"Subject": subject},
         "svg": {"Description": subject, "Date": None},
     }
+    if "pdf" in paths:
+        _embed_fonts_sooner()
     for name, path in paths.items():
         figure.savefig(path, dpi=figure.dpi, bbox_inches=box, metadata={"Title": title} | metadata[name])
     return box.width, box.height

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from isogloss.storage.tables import unescape
+from isogloss.storage.tables import read_columns, unescape
 
 # Columns that hold words or the user's names, where `null`, `true` and `1984` are text.
 _TEXT = frozenset(
@@ -25,7 +25,13 @@ _TEXT = frozenset(
 
 
 def read_frame(path: Path) -> pd.DataFrame:
-    columns = list(pd.read_csv(path, sep="\t", nrows=0))
-    text = {column: unescape for column in columns if column in _TEXT}
+    columns = read_columns(path)
+    text = [column for column in columns if column in _TEXT]
     missing = {column: [""] for column in columns if column not in _TEXT}
-    return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=missing, converters=text)
+    frame = pd.read_csv(
+        path, sep="\t", keep_default_na=False, na_values=missing, dtype=dict.fromkeys(text, str)
+    )
+    for column in text:
+        if any(cell.startswith("'") for cell in frame[column].unique()):
+            frame[column] = frame[column].map(unescape)
+    return frame

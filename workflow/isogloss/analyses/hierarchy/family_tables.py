@@ -7,7 +7,7 @@ import numpy as np
 from isogloss.analyses.hierarchy.language_sets import LanguageSets, read_language_sets
 from isogloss.analyses.inference import cells
 from isogloss.concepts import OK, TOO_FEW_LANGUAGES
-from isogloss.data.distinct import is_distinct
+from isogloss.data.distinct import are_distinct
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.families import FamilyTest, crossfit_distances, family_test, language_means
 from isogloss.geometry.hierarchy import TokenSet
@@ -22,10 +22,7 @@ def _in_both_folds(sets: Mapping[str, TokenSet]) -> dict[str, TokenSet]:
 
 
 def _distinct(languages: LanguageSets) -> dict[str, TokenSet]:
-    kept = {
-        code: np.array([is_distinct(token.text, code, languages.own) for token in languages.own[code]])
-        for code in languages.sets
-    }
+    kept = are_distinct({code: [token.text for token in own] for code, own in languages.own.items()})
     return {
         code: TokenSet(s.tokens[kept[code]], s.held_out[kept[code]]) for code, s in languages.sets.items()
     }

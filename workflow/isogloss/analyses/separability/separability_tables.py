@@ -14,6 +14,7 @@ from isogloss.geometry.arrays import Floats, Ints, Mask
 from isogloss.geometry.directions import cosine_matrix
 from isogloss.geometry.overlap import fold_sums, overlap_matrices, rotated_cosines, whitening_scales
 from isogloss.geometry.resampling import bootstrap_weights, normal_interval, p_value
+from isogloss.geometry.shuffled_folds import shuffled_fold_sums
 from isogloss.geometry.significance import normal_p_value
 from isogloss.geometry.weighted_folds import WeightedFolds
 from isogloss.model.estimates import Estimate, read_estimates, read_weighting
@@ -41,6 +42,7 @@ class _Folds(NamedTuple):
     tokens: Ints
     units: int  # that the bootstrap weighs: meanings, or tokens
     sums: Callable[[Floats, Floats], Floats]  # as `fold_sums`, from the tokens' rows and (draws, units)
+    shuffled: Callable[[Floats, Iterable[Ints]], Iterable[Floats]]  # as `shuffled_fold_sums`
 
 
 def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
@@ -48,7 +50,12 @@ def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
     pairs = {name: read_pairs(step.inputs[f"pairs/{name}"]) for name in concepts}
     if not step.settings["words"]:
         indexed, tokens, meanings = index_pairs(list(pairs.values()))
-        return _Folds(tokens, meanings, lambda rows, weights: fold_sums(rows, indexed, weights))
+        return _Folds(
+            tokens,
+            meanings,
+            lambda rows, weights: fold_sums(rows, indexed, weights),
+            lambda rows, orders: shuffled_fold_sums(rows, indexed, orders),
+        )
     seed = step.settings["seed"]
     folds = WeightedFolds(
         [
@@ -60,12 +67,13 @@ def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
         folds.tokens,
         len(folds.tokens),
         lambda rows, weights: np.stack([folds.directions(rows, each) for each in weights]),
+        lambda rows, orders: (folds.directions(rows[order], np.ones(len(rows))) for order in orders),
     )
 
 
 def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, Draws]:
     """As observed, bootstrapped, and with the rows shuffled."""
-    tokens, units, sums_of = _folds(step, estimates)
+    tokens, units, sums_of, shuffled_sums = _folds(step, estimates)
     transform, count = read_array(step.inputs["whitening"], "transform"), step.settings["shuffles"]
     rng, evenly = generator(step.settings["seed"], "overlap"), np.ones((1, units))
     rows = read_rows(step.inputs["unembedding"], tokens)
@@ -83,7 +91,8 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
     ]
     ordinary = TokenIds.read(step.inputs["vocabulary"]).ordinary()
     rows = read_rows(step.inputs["unembedding"], np.sort(rng.choice(ordinary, len(tokens), replace=False)))
-    shuffled = [overlap_matrices(sums_of(rng.permutation(rows), evenly)[0], transform) for _ in range(count)]
+    orders = (rng.permutation(len(rows)) for _ in range(count))
+    shuffled = [overlap_matrices(sums, transform) for sums in shuffled_sums(rows, orders)]
     return observed, _stacked(resampled), _stacked(shuffled)
 
 
