@@ -99,7 +99,7 @@ class Directives:
             print(notice, file=sys.stderr, flush=True)
 
     def finish(self, has_failed: bool) -> None:
-        """End a launch by tidying and reporting what is current, unless `isogloss run` will do that itself."""
+        """End a launch by tidying and reporting what is current, unless `isogloss run` will do that."""
         if SAME_LAUNCH not in os.environ:
             self.tidy(remade=())
             tried = self._due.asked if has_failed else ()
