@@ -13,6 +13,15 @@ _UNICODE_SCRIPTS = {"Hans": ("Hani",), "Hant": ("Hani",), "Jpan": ("Hani", "Hira
 _FLORES = {"pbt_Arab": "ps", "mni_Beng": "mni-Beng"}
 
 
+def code_named(name: str) -> str | None:
+    """The code of the language with exactly this English name. Many have several, as Bangla and Bengali."""
+    from language_data import names
+
+    trie = names.load_trie(names.data_filename("trie/en/name_to_language.marisa"))
+    known = trie.get(names.normalize_name(name))
+    return langcodes.standardize_tag(known[0].decode(), macro=True) if known else None
+
+
 def standard_code(text: str) -> str:
     """The BCP 47 code for `ca`, `cat`, `CA`, `Catalan` or FLORES-200's `cat_Latn`."""
     text = text.strip()
@@ -30,6 +39,8 @@ def standard_code(text: str) -> str:
     if found is None or not any(
         text.casefold() == name.casefold() for name in (found.display_name(), found.autonym())
     ):
+        if (named := code_named(text)) and named != "und":
+            return named
         hint = f" Did you mean {found.display_name()} (`{found}`)?" if found else ""
         raise UserError(f"`{text}` names no language. Give a BCP 47 code, such as `ca` or `pt-BR`.{hint}")
     return str(found)
@@ -39,6 +50,11 @@ def standard_code(text: str) -> str:
 def english_name(code: str) -> str:
     name = langcodes.Language.get(code).display_name()
     return code if name.startswith("Unknown") else name
+
+
+def own_name(code: str) -> str:
+    """The first word of the language's name for itself where that is known, and otherwise its English one."""
+    return str(langcodes.Language.get(code).autonym()).partition(" ")[0]
 
 
 @cache

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from isogloss.analyses.analysis import Analysis
-from isogloss.analyses.measures import Label, Measure
+from isogloss.analyses.measures import OUT_OF, WHOLE, Label, Measure
 from isogloss.storage.tables import read_table
 from isogloss.study.analysis_names import ANALYSES
 
@@ -40,3 +40,20 @@ def measures_in(paths: Mapping[str, Path]) -> list[Measure]:
     """Return the headline numbers of all the analyses whose tables are among these, which are one model's."""
     tables = {name: read_table(path) for name, path in paths.items()}
     return [measure for name in ANALYSES for measure in load_analysis(name).headlines(tables)]
+
+
+def _cell(measure: Measure | None, label: Label) -> str:
+    if measure is None or measure.value is None:
+        return "not run" if measure is None else "-"
+    if label.form == OUT_OF:
+        return f"{measure.value:g} of {measure.n}"
+    return f"{measure.value:{'g' if label.form == WHOLE else '.3f'}}"
+
+
+def headline_rows(columns: Mapping[str, Mapping[str, Measure]]) -> list[list[str]]:
+    """Return the short table of headlines: each one's label, and its value in each model's measures."""
+    return [
+        [label.printed, *(_cell(measures.get(name), label) for measures in columns.values())]
+        for name, label in all_labels().items()
+        if label.printed and any(name in measures for measures in columns.values())
+    ]

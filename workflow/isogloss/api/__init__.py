@@ -1,5 +1,7 @@
 """The Python API, for notebooks and scripts. docs/api.md has examples."""
 
-from isogloss.api.results import Direction, Results
+from isogloss.api.directions import Direction
+from isogloss.api.measurement import Measurement, measure
+from isogloss.api.results import Results
 
-__all__ = ["Direction", "Results"]
+__all__ = ["Direction", "Measurement", "Results", "measure"]

@@ -2,12 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import chdir, contextmanager
-from dataclasses import dataclass
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, chdir
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,36 +13,31 @@ import pandas as pd
 from isogloss.analyses.generation.choosing import best_setting
 from isogloss.analyses.generation.continuations import BY_LAYER, FINAL, RESIDUAL
 from isogloss.analyses.generation.pushes import Setting
-from isogloss.audit.guard import vouch_for
-from isogloss.concepts import is_contrast
+from isogloss.analyses.measures import Measure
+from isogloss.analyses.registry import measures_in
+from isogloss.api.directions import Direction, oriented, read_direction, require_name, signed, steering
+from isogloss.api.display import Overview, some
+from isogloss.api.figures import draw, figure_jobs
+from isogloss.audit.guard import not_current, vouch_for
 from isogloss.data.files.text import clean
 from isogloss.engine.dag import Jobs
+from isogloss.engine.needs import asked_device
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
-from isogloss.geometry.whitening import Whitening
-from isogloss.model.estimates import read_estimate
 from isogloss.model.gpu_messages import explaining_memory
 from isogloss.model.vocabulary import Vocabulary
-from isogloss.storage.arrays import read_arrays
+from isogloss.storage.arrays import read_arrays, read_whitening
 from isogloss.storage.frames import read_frame
 from isogloss.storage.layers import read_layer_vectors
 from isogloss.storage.tables import read_table
 from isogloss.store.checkpoint import Checkpoint
+from isogloss.store.job import Job
 from isogloss.study.loading import load_settings
-from isogloss.study.size import needs_contrasts
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-@dataclass(frozen=True)
-class Direction:
-    """From all of a concept's pairs."""
-
-    unembedding: Floats  # γ̄, of causal norm 1: project states on it
-    push: Floats  # λ̄ = Σ⁻¹γ̄: add it to a state
-
-
-def _require_name(given: object, kind: str, example: str) -> None:
-    if not isinstance(given, str):
-        raise UserError(f"Give the {kind} by its name, {example}, and not as a {type(given).__name__}.")
+_MODELS_SHOWN = 6
 
 
 class Results:
@@ -54,8 +47,7 @@ class Results:
         if not isinstance(folder, str | os.PathLike):
             raise UserError(
                 f"Results takes the folder of a study, and not a {type(folder).__name__}. To measure a "
-                "model, save it with `save_pretrained`, name that folder in a study's config, and run the "
-                "study."
+                "loaded model, call `isogloss.api.measure(model, tokenizer, languages)`."
             )
         self.folder = Path(folder).expanduser().resolve()
         if not os.path.isdir(self.folder):
@@ -98,29 +90,20 @@ class Results:
             raise UserError(f"Give `model=` one of {', '.join(models)}.")
         return str(name)
 
-    def _signed(self, concept: str) -> tuple[str, int]:
-        """`fr_en` is `en_fr`, backwards."""
-        _require_name(concept, "concept", "such as en_de or male-female")
-        backwards = "_".join(reversed(concept.split("_")))
-        if not {concept, backwards} & set(self.concepts):
-            if not self.concepts:
-                raise UserError(needs_contrasts(self._study, concept))
-            is_left_out = is_contrast(concept) and len(set(concept.split("_")) & set(self.languages)) == 2
-            raise UserError(
-                f"The study has no concept {concept}. Give one such as {self.concepts[0]}: see `.concepts`."
-                + (" Or add it to `contrasts:`." if is_left_out else "")
-            )
-        return (concept, 1) if concept in self.concepts else (backwards, -1)
-
-    def table(self, name: str, model: str | None = None, variant: str | None = None) -> pd.DataFrame:
-        """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
-        _require_name(name, "table", "such as linearity")
-        if variant is not None and variant not in self._study.variants:
+    def _scope(self, variant: str | None) -> tuple[str, list[str]]:
+        """Return the folder and the models of the study, or of a variant."""
+        if variant is None:
+            return "results", self.models
+        if variant not in self._study.variants:
             raise UserError(
                 f"The study has no variant {variant}. It has: {', '.join(self._study.variants) or 'none'}."
             )
-        models = list(self._study.varied[variant].models) if variant else self.models
-        top = f"results/variants/{variant}" if variant else "results"
+        return f"results/variants/{variant}", list(self._study.varied[variant].models)
+
+    def table(self, name: str, model: str | None = None, variant: str | None = None) -> pd.DataFrame:
+        """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
+        require_name(name, "table", "such as linearity")
+        top, models = self._scope(variant)
         summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{models[0]}/")
         if name in summaries and (model is None or name not in own):
             return read_frame(self._checked(summaries[name]))
@@ -128,26 +111,54 @@ class Results:
             raise UserError(f"There is no table {name}. Give one of {', '.join(sorted(own | summaries))}.")
         return read_frame(self._checked(f"{top}/models/{self._model(model, models)}/tables/{name}.tsv"))
 
+    def _figures(self, top: str, model: str) -> tuple[dict[str, Job], dict[str, Job]]:
+        """Return the jobs of the summary's figures and of the model's, by name."""
+        every = self._jobs().every
+        return figure_jobs(every, f"{top}/summary"), figure_jobs(every, f"{top}/models/{model}/figures")
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the figures whose tables have been made."""
+        found = (
+            pair
+            for m in self.models[:_MODELS_SHOWN]
+            for own in self._figures("results", m)
+            for pair in own.items()
+        )
+        return sorted(
+            {name for name, job in found if all((self.folder / p).is_file() for p in job.inputs.values())}
+        )
+
+    def figure(self, name: str, model: str | None = None, variant: str | None = None) -> "Figure":
+        """Draw a model's figure, or one of those in `summary/`, from the tables, as a matplotlib object."""
+        require_name(name, "figure", "such as linearity")
+        top, models = self._scope(variant)
+        summaries, own = self._figures(top, models[0])
+        if name not in summaries | own:
+            raise UserError(f"There is no figure {name}. Give one of {', '.join(sorted(own | summaries))}.")
+        is_summary = name in summaries and (model is None or name not in own)
+        job = summaries[name] if is_summary else self._figures(top, self._model(model, models))[1][name]
+        return draw(job, {role: read_frame(self._checked(path)) for role, path in job.inputs.items()})
+
     def direction(self, concept: str, model: str | None = None) -> Direction:
         """Of a relation, or of a contrast in either order: `en_de` points from English to German."""
-        (name, sign), model = self._signed(concept), self._model(model)
-        estimate = read_estimate(self._file("direction", "direction", model=model, concept=name))
-        if estimate is None:
-            raise UserError(f"{name} has too few pairs in {model}. Add words, or lower `min_pairs`.")
-        whitening = Whitening(**read_arrays(self._file("covariance", "whitening", model=model)))
-        return Direction(sign * estimate.unembedding, sign * whitening.push(estimate.whitened))
+        (name, sign), model = signed(self._study, concept), self._model(model)
+        path = self._file("direction", "direction", model=model, concept=name)
+        found = read_direction(path, read_whitening(self._file("covariance", "whitening", model=model)))
+        return oriented(found, sign, name, model)
 
     def load(self, model: str | None = None) -> tuple[Any, Any]:
-        """The study's own transformers model, on a GPU if there is one, and its tokenizer."""
+        """The study's own transformers model, on a GPU unless `device` is `cpu`, and its tokenizer."""
         from isogloss.model.notebook import load_with_tokenizer
 
         model = self._model(model)
         checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
         entry = self._jobs().study.models[model]
+        gpus = 0 if asked_device(self._jobs().study) == "cpu" else entry.gpus
         # The study may have run again, on other weights, since they were loaded.
-        if self._loaded.get(model, (None,))[0] != (checkpoint, entry):
-            loaded = load_with_tokenizer(self.folder, checkpoint, entry.precision, entry.gpus)
-            self._loaded[model] = (checkpoint, entry), loaded
+        if self._loaded.get(model, (None,))[0] != (checkpoint, entry, gpus):
+            loaded = load_with_tokenizer(self.folder, checkpoint, entry.precision, gpus)
+            self._loaded[model] = (checkpoint, entry, gpus), loaded
         return tuple(self._loaded[model][1])
 
     def score(self, texts: str | Sequence[str], concept: str, model: str | None = None) -> Floats:
@@ -172,10 +183,10 @@ class Results:
 
     def layer_vectors(self, contrast: str, model: str | None = None) -> Floats:
         """(layers, width): for `en_fr`, the mean French state less the English one, entering each layer."""
-        _require_name(contrast, "contrast", "such as en_de")
+        require_name(contrast, "contrast", "such as en_de")
         codes, model = contrast.split("_"), self._model(model)
         if len(codes) != 2 or len(set(codes) & set(self.languages)) != 2:
-            self._signed(contrast)
+            signed(self._study, contrast)
             raise UserError(f"{contrast} is a relation, which has no means by layer. Leave out `layer`.")
         vectors = read_layer_vectors(
             *(self._file("states", "layers", model=model, language=c) for c in codes)
@@ -188,7 +199,7 @@ class Results:
 
     def best_setting(self, contrast: str, model: str | None = None, method: str = RESIDUAL) -> Setting:
         """Return the `layer` and `alpha` that did best on training prompts, as `isogloss steer` does."""
-        _require_name(contrast, "contrast", "such as en_de")
+        require_name(contrast, "contrast", "such as en_de")
         source, _, target = contrast.partition("_")
         if len({source, target} & set(self.languages)) != 2:
             raise UserError(f"Give a contrast of two of the study's languages: {', '.join(self.languages)}.")
@@ -208,38 +219,58 @@ class Results:
         difference: Floats = vectors[int(layer)]
         return difference
 
-    @contextmanager
     def steer(
         self,
         network: Any,
-        concept: str,
+        concept: Any,
         alpha: float = 1,
         layer: float | None = None,
         model: str | None = None,
-    ) -> Iterator[None]:
-        """Inside the block, the transformers model `network` is pushed along the concept.
+        *,
+        fine_tuned: bool = False,
+    ) -> AbstractContextManager[None]:
+        """Inside the block, the transformers model `network` is pushed along a concept, or any vector.
 
-        Without a `layer`, this is the paper's push on the last state. With one, it adds α times the
-        difference of the two languages' mean states there.
+        Without a `layer`, a concept gives the paper's push on the last state. With one, it adds α times the
+        difference of the two languages' mean states there. `network` must be the studied model or, with
+        `fine_tuned`, one that was trained from it.
         """
-        from isogloss.model.notebook import steered
 
-        if not hasattr(network, "get_output_embeddings"):
-            raise UserError(
-                "Give `steer` a transformers model, as `load` returns it, and not a "
-                f"{type(network).__name__}."
+        def look_up(at: int | None) -> tuple[Floats, Mapping[str, Any]]:
+            name = self._model(model)
+            push = (
+                self.direction(concept, name).push
+                if at is None
+                else self._difference_of_means(concept, name, at)
             )
-        if not (isinstance(alpha, Real) and np.isfinite(alpha) and isinstance(layer, Real | None)):
-            raise UserError("Give `alpha` as one number, and `layer` as one number or None.")
-        model = self._model(model)
-        layer = None if pd.isna(layer) else layer  # as the `generation` table has it
-        push = (
-            self.direction(concept, model).push
-            if layer is None
-            else self._difference_of_means(concept, model, layer)
-        )
-        sample = read_arrays(self._file("random_tokens", "random", model=model))
-        with steered(
-            network, None if layer is None else int(layer), alpha * push, sample["ids"], sample["raw"]
-        ):
-            yield
+            return push, read_arrays(self._file("random_tokens", "random", model=name))
+
+        return steering(network, concept, alpha, layer, fine_tuned, look_up)
+
+    def _current_measures(self, models: Sequence[str]) -> dict[str, dict[str, Measure]]:
+        """Return each model's headlines, from those of its tables that are current."""
+        jobs = self._jobs()
+        tables = {model: jobs.one("headline_table", model=model).inputs for model in models}
+        with chdir(self.folder):
+            lacking = set(not_current([Path(p) for own in tables.values() for p in own.values()], jobs))
+        current = {
+            model: {name: self.folder / path for name, path in own.items() if Path(path) not in lacking}
+            for model, own in tables.items()
+        }
+        return {model: {each.name: each for each in measures_in(own)} for model, own in current.items()}
+
+    def _repr_html_(self) -> str:
+        study = self._jobs().study
+        models = list(study.models)
+        measures = self._current_measures(models[:_MODELS_SHOWN])
+        notes = [f"Figures: {', '.join(figures)}."] if (figures := self.figures) else []
+        if lacking := [model for model, own in measures.items() if not own]:
+            notes.append(
+                f"The results of {some(lacking)} are absent or out of date. `isogloss run` makes them."
+            )
+        if others := models[_MODELS_SHOWN:]:
+            notes.append(f'`table("headlines")` also has {some(others)}.')
+        return Overview(f"The study in {self.folder}", study, measures, notes).html()
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.folder}: {some(self.models)} in {some(self.languages)}>"

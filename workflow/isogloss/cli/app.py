@@ -85,11 +85,27 @@ def _options(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     template: Annotated[Template, typer.Option("--from", help="The study to start from.")] = Template.default,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="A Hub id or a folder. May be repeated.")
+    ] = None,
+    languages: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="Codes or names, such as en,de,Swahili.")
+    ] = None,
+    tokenizer: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="In place of each --model's own.")
+    ] = None,
+    mirror: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Read public data from here.", exists=True, file_okay=False),
+    ] = None,
 ) -> None:
-    """Make a study: a folder with config/config.yaml."""
-    from isogloss.cli.init import init_study
+    """Make a study: a folder with config/config.yaml.
 
-    init_study(folder, template)
+    With --model or --languages, it chooses the data and `words` for them, and downloads no weights.
+    """
+    from isogloss.cli.init import Given, init_study
+
+    init_study(folder, template, Given(model or [], languages or [], tokenizer, mirror))
 
 
 @app.command()

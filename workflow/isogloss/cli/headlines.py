@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from isogloss import layout
-from isogloss.analyses.measures import OUT_OF, WHOLE, Label, Measure
-from isogloss.analyses.registry import all_labels, measures_in
+from isogloss.analyses.measures import Measure
+from isogloss.analyses.registry import headline_rows, measures_in
 from isogloss.cli.terminal import console, show_table, warn
 from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import summed_up
@@ -12,14 +12,6 @@ from isogloss.engine.staleness import Plan
 from isogloss.model.prompts import read_frame
 
 _MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # where the Hub cannot be reached
-
-
-def _cell(measure: Measure | None, label: Label) -> str:
-    if measure is None or measure.value is None:
-        return "not run" if measure is None else "-"
-    if label.form == OUT_OF:
-        return f"{measure.value:g} of {measure.n}"
-    return f"{measure.value:{'g' if label.form == WHOLE else '.3f'}}"
 
 
 def _current_measures(jobs: Jobs, plan: Plan, model: str) -> dict[str, Measure]:
@@ -45,12 +37,7 @@ def _taken_for_chat_models(jobs: Jobs, plan: Plan) -> list[str]:
 
 def show_headlines(jobs: Jobs, plan: Plan) -> None:
     columns = {model: found for model in jobs.study.models if (found := _current_measures(jobs, plan, model))}
-    rows = [
-        [label.printed, *(_cell(measures.get(name), label) for measures in columns.values())]
-        for name, label in all_labels().items()
-        if label.printed and any(name in measures for measures in columns.values())
-    ]
-    if rows:
+    if rows := headline_rows(columns):
         show_table(["", *columns], rows)
     makers = {path: jobs.maker(path) for path in jobs.targets["all"] if path != str(layout.REPORT)}
     if lacking := [path for path, job in makers.items() if job and not plan.status(job).current]:

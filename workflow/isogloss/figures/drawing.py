@@ -1,7 +1,8 @@
 """What every figure step does: read its tables, keep to what `figures:` shows, draw, and save."""
 
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -46,37 +47,46 @@ def _add_note(figure: Figure, note: str) -> None:
     figure.supxlabel(f"{before}\n{note}" if before else note, size=7)
 
 
-def figure_step(draw: Callable[..., Figure], whole: bool = False) -> Callable[[Step], None]:
+@dataclass(frozen=True)
+class FigureStep:
+    draw: Callable[..., Figure]
+    whole: bool
+
+    def figure(self, tables: Mapping[str, Any], settings: Mapping[str, Any]) -> tuple[Figure, list[str]]:
+        """Return the figure and any warnings about it. This sets matplotlib's style."""
+        look, note, arguments = settings.get("look") or {}, "", dict(tables)
+        if shown := look.get("models"):
+            hidden = {name for table in arguments.values() for name in table.get("model", ())} - {*shown}
+            arguments = {name: _without(table, _OF_MODELS, hidden) for name, table in arguments.items()}
+        arguments |= {name: value for name, value in settings.items() if name not in ("model", "look")}
+        if "languages" in arguments:
+            described = arguments.pop("languages"), arguments.pop("concepts", None)
+            arguments["catalogue"] = Catalogue.of(*described, look.get("colours"))
+            if "languages" in look and not self.whole:
+                note = _hide_languages(arguments, look["languages"])
+        apply_style(look.get("width"), look.get("font"))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # seaborn measures labels before the fonts are chosen
+            figure = self.draw(**arguments)
+        if note:
+            _add_note(figure, note)
+        drawn = arguments.get("catalogue")
+        return figure, letter(figure, *((drawn.own_names, drawn.in_english) if drawn else ([], str)))
+
+    def __call__(self, step: Step) -> None:
+        figure, said = self.figure({name: read_frame(p) for name, p in step.inputs.items()}, step.settings)
+        title = ", ".join(str(value) for name, value in step.settings.items() if name != "look")
+        # The key leads a copy of the figure back to its record.
+        size = save(figure, step.outputs, title, FIGURE_MARK + step.key)
+        if said := [*said, *misfits(*size)]:
+            step.facts["warnings"] = said
+            print(*said, sep="\n")
+
+
+def figure_step(draw: Callable[..., Figure], whole: bool = False) -> FigureStep:
     """`draw` takes the rule's tables and settings by name, with `languages` and `concepts` as a catalogue.
 
     The setting `model` only goes into the files' title, and `look` is the config's `figures`. A figure that
     is `whole` has every language, since leaving one out would change what it means.
     """
-
-    def run(step: Step) -> None:
-        settings = {name: value for name, value in step.settings.items() if name != "look"}
-        look, note = step.settings.get("look") or {}, ""
-        arguments: dict[str, Any] = {name: read_frame(path) for name, path in step.inputs.items()}
-        if shown := look.get("models"):
-            hidden = {name for table in arguments.values() for name in table.get("model", ())} - {*shown}
-            arguments = {name: _without(table, _OF_MODELS, hidden) for name, table in arguments.items()}
-        arguments |= {name: value for name, value in settings.items() if name != "model"}
-        if "languages" in arguments:
-            tables = arguments.pop("languages"), arguments.pop("concepts", None)
-            arguments["catalogue"] = Catalogue.of(*tables, look.get("colours"))
-            note = "" if whole or "languages" not in look else _hide_languages(arguments, look["languages"])
-        apply_style(look.get("width"), look.get("font"))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # seaborn measures labels before the fonts are chosen
-            figure = draw(**arguments)
-        if note:
-            _add_note(figure, note)
-        drawn = arguments.get("catalogue")
-        said = letter(figure, *((drawn.own_names, drawn.in_english) if drawn else ([], str)))
-        # The key leads a copy of the figure back to its record.
-        size = save(figure, step.outputs, ", ".join(map(str, settings.values())), FIGURE_MARK + step.key)
-        if said := [*said, *misfits(*size)]:
-            step.facts["warnings"] = said
-            print(*said, sep="\n")
-
-    return run
+    return FigureStep(draw, whole)

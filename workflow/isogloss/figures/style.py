@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ GREY = "#b3b3b3"
 PALE = "#eeeeee"
 CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8a8a", "lw": 0}
 
-_DPI, _COLUMN_DPI = 200, 300
+_SCREEN_DPI, _DPI, _COLUMN_DPI = 130, 200, 300
 _MOST_PIXELS = 6000
 _PLACING_TABLES = ("GSUB", "GPOS", "GDEF", "MATH", "kern")  # of a font
 
@@ -31,7 +32,7 @@ _PLACING_TABLES = ("GSUB", "GPOS", "GDEF", "MATH", "kern")  # of a font
 def apply_style(width: float | None = None, font: str | None = None) -> None:
     WIDTH.set(width)
     mpl.rcdefaults()  # a user's matplotlibrc is no part of a figure's provenance
-    sns.set_theme(context="paper", style="ticks")
+    sns.set_theme(context="paper", style="ticks", color_codes=False)  # which no `rc_context` could undo
     mpl.rcParams.update(
         {
             "font.family": [installed_font(font) if font else FONT],
@@ -62,9 +63,35 @@ def apply_style(width: float | None = None, font: str | None = None) -> None:
     )
 
 
+class StyledFigure(Figure):
+    """A figure that can be shown and saved in its own style, after matplotlib's has been put back."""
+
+    style: dict[Any, Any] | None = None
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with mpl.rc_context(self.style):
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows a figure by itself only once pyplot has drawn one."""
+        self.savefig(image := BytesIO(), format="png", dpi=_SCREEN_DPI)
+        return image.getvalue()
+
+
+def keep_style(figure: StyledFigure) -> Figure:
+    """Make today's style the figure's own, for handing it to a user."""
+    figure.style = {
+        name: mpl.rcParams[name] for name in mpl.rcParams if name not in ("backend", "interactive")
+    }
+    figure.style["savefig.bbox"] = "tight"
+    if WIDTH.get():
+        wrap_labels(figure)
+    return figure
+
+
 def new_figure(width: float, height: float, least: float = 0) -> Figure:
     """As wide as the study asks, if it asks, but never under `least` inches."""
-    figure = Figure((max(width_for(width), least), height), layout="constrained")
+    figure = StyledFigure((max(width_for(width), least), height), layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 

@@ -1,9 +1,12 @@
 """The torch side of the Python API."""
 
-from contextlib import AbstractContextManager, chdir
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import GenerationConfig
 
@@ -11,14 +14,16 @@ from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.model.device import unlocked_devices
 from isogloss.model.gpu_messages import explaining_memory
-from isogloss.model.hooks import pushed
+from isogloss.model.hooks import block_names, pushed, require_pushable
 from isogloss.model.hub import complete_files
+from isogloss.model.loaded import head_of
 from isogloss.model.loading import load_model
 from isogloss.model.tokenizer_loading import load_tokenizer
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 
 _ROUNDING = 0.01  # bfloat16 keeps eight bits
+_LEAST_KINSHIP = 0.5  # the cosine of two unembeddings, which is 0 for models that were trained apart
 
 
 def load_checked(study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1) -> Any:
@@ -52,14 +57,57 @@ def load_with_tokenizer(
     return model, load_tokenizer(study / checkpoint.weights.folder(), adapter, named)[0]
 
 
-def steered(
-    model: Any, layer: int | None, push: Floats, ids: Ints, rows: Floats
-) -> AbstractContextManager[None]:
-    """`rows` are those of the tokens `ids` in the study's model. A direction means nothing in another."""
-    head, expected = model.get_output_embeddings(), torch.from_numpy(rows)
-    fits = head is not None and head.weight.shape[1] == rows.shape[1] and len(head.weight) > ids.max()
-    if not (fits and (head.weight[ids].float().cpu() - expected).norm() <= _ROUNDING * expected.norm()):
+def require_same_space(model: Any, ids: Ints, rows: Floats, fine_tuned: bool) -> None:
+    """Refuse a model in which the study's directions mean nothing. `rows` are the study's, for `ids`."""
+    weight, expected = head_of(model).weight.detach(), torch.from_numpy(rows)
+    fits = weight.shape[1:] == expected.shape[1:] and len(weight) > ids.max() and not weight.is_meta
+    own = weight[ids].float().cpu() if fits else torch.zeros_like(expected)
+    if (own - expected).norm() <= _ROUNDING * expected.norm():
+        return
+    # The mean row is long, and alike in unrelated models.
+    centred = [(each - each.mean(dim=0)).flatten() for each in (own, expected)]
+    if not torch.cosine_similarity(centred[0], centred[1], dim=0) >= _LEAST_KINSHIP:
         raise UserError(
-            "This model's unembedding is not the study's. Give the model that was studied, with its head."
+            "This model's unembedding is not the study's, nor close to it as a fine-tune's is, so the "
+            "study's directions mean nothing in it. Give the model that was studied, or measure this one."
         )
-    return pushed(model, {layer: torch.from_numpy(push).float()})
+    if not fine_tuned:
+        raise UserError(
+            "This model's unembedding is not the study's. If it was fine-tuned from the studied model, pass "
+            "`fine_tuned=True` to steer it with that model's direction."
+        )
+
+
+def _width(model: Any, layer: int | None) -> int:
+    """Return the width of the states that are pushed, once the layer is known to be there."""
+    head = head_of(model)
+    if layer is None:
+        return int(head.weight.shape[1])
+    require_pushable(model, [layer])
+    if layer not in range(count := len(block_names(model))):
+        raise UserError(f"Give a layer from 0 to {count - 1}.")
+    return int(model.config.get_text_config().hidden_size)
+
+
+def _as_vector(given: Any, width: int) -> torch.Tensor:
+    try:
+        plain = given.detach().cpu() if isinstance(given, torch.Tensor) else np.array(given, np.float32)
+        vector = torch.as_tensor(plain, device="cpu").float().squeeze()
+    except (TypeError, ValueError):
+        raise UserError(
+            f"Give a concept by its name, such as en_de, or a vector, and not a {type(given).__name__}."
+        ) from None
+    if vector.shape != (width,):
+        raise UserError(f"Give one vector of {width} numbers. This has the shape {list(vector.shape)}.")
+    if not vector.isfinite().all():
+        raise UserError("The vector holds NaN or infinite values. Give a finite one.")
+    return vector
+
+
+@contextmanager
+def steered(model: Any, layer: int | None, vector: Any, alpha: float) -> Iterator[None]:
+    """Add α times the vector to the states after `layer` layers or, with None, to the last states."""
+    # Code that torch.compile has made already would pass over a new hook, and steer nothing.
+    uncompiled = torch.compiler.set_stance("force_eager") if "torch._dynamo" in sys.modules else nullcontext()
+    with uncompiled, pushed(model, {layer: float(alpha) * _as_vector(vector, _width(model, layer))}):
+        yield

@@ -66,7 +66,7 @@ def added_words(tokenizer: Tokenizer) -> dict[int, str]:
     }
 
 
-def require_agreement(vocabulary: Vocabulary, highest: int, rows: int, folder: Path) -> None:
+def require_agreement(vocabulary: Vocabulary, highest: int, rows: int, folder: Path | str) -> None:
     """`highest` is the last id that text can give. Markup beyond the matrix, as `[PAD]`, is harmless."""
     framing = [*vocabulary.tokenizer.encode("").ids, vocabulary.ids.mask or 0]
     if (needed := max(highest, *framing)) >= rows:
@@ -81,7 +81,7 @@ def require_agreement(vocabulary: Vocabulary, highest: int, rows: int, folder: P
         )
 
 
-def spare_rows(size: int, rows: int, text_config: Any, folder: Path) -> Iterator[str]:
+def spare_rows(size: int, rows: int, text_config: Any, folder: Path | str) -> Iterator[str]:
     """A warning where there are too many for padding, or a refusal where the config uses one of them."""
     if size >= (1 - _MOST_PADDING) * rows:
         return

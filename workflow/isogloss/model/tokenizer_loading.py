@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tokenizers import Tokenizer
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from isogloss.errors import UserError
@@ -23,7 +24,7 @@ from isogloss.model.vocabulary import Vocabulary
 _VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
 
 
-def _no_tokenizer(folder: Path) -> UserError:
+def _no_tokenizer(folder: Path | str) -> UserError:
     return UserError(
         f"{folder} has no tokenizer. A Trainer saves none in its checkpoints unless it is given one. Add "
         "`tokenizer:` to this model in the config, with the Hub id or folder of the one that it was "
@@ -85,15 +86,23 @@ def load_vocabulary(
     """`rows` are those of the model with its adapter, which may add some for its own tokenizer."""
     config, source = read_config(folder), _tokenizer_folder(folder, adapter, named)
     loaded, corrections = load_tokenizer(folder, adapter, named)
+    if not rows:
+        may_add_rows = adapter is not None and source != folder
+        own = max(loaded.backend_tokenizer.get_vocab().values()) + 1 if may_add_rows else 0
+        rows = max(config.get_text_config().vocab_size, own)
+    return measured_vocabulary(loaded, loaded.backend_tokenizer, config, rows, source, corrections)
+
+
+def measured_vocabulary(
+    loaded: Any, tokenizer: Tokenizer, config: Any, rows: int, source: Path | str, corrections: list[str]
+) -> Vocabulary:
+    """Find the ordinary tokens of transformers' tokenizer `loaded`. This changes `tokenizer`, its backend."""
     if is_masked(config) and loaded.mask_token_id is None:
         raise UserError(f"{source} holds a masked model whose tokenizer has no mask token. Add one to it.")
-    tokenizer = loaded.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True
     assigned = set(tokenizer.get_vocab(with_added_tokens=True).values())
-    may_add_rows = adapter is not None and source != folder
-    rows = rows or max(config.get_text_config().vocab_size, max(assigned) + 1 if may_add_rows else 0)
     size = min(max(assigned) + 1, rows)
     special = set(loaded.all_special_ids)
     if unknown := getattr(tokenizer.model, "unk_token", None):

@@ -24,26 +24,32 @@ def _is_plain_release(checkpoint: Checkpoint) -> bool:
     return is_release and looks_plain(stored_tensors(checkpoint.folder(), checkpoint.files))
 
 
-def _inspect(checkpoint: Checkpoint, is_suspect: bool) -> tuple[Vocabulary, list[str]]:
+def _inspect(checkpoint: Checkpoint, is_suspect: bool, to_run: bool) -> tuple[Vocabulary, list[str]]:
     if _has_weights(checkpoint) and (is_suspect or not _is_plain_release(checkpoint)):
         from isogloss.model.inspection import inspect_layers, inspect_vocabulary
 
         vocabulary = inspect_vocabulary(checkpoint)
-        inspect_layers(checkpoint)
+        if to_run:
+            inspect_layers(checkpoint)
         return vocabulary, []
     from isogloss.model.architecture import read_config, require_runnable
     from isogloss.model.tokenizer_loading import load_vocabulary
 
     folder = checkpoint.weights.folder()
-    require_runnable(folder, read_config(folder))
+    if to_run:
+        require_runnable(folder, read_config(folder))
     quantisers = sorted(QUANTISER_FILES & checkpoint.weights.files.keys())
     notes = [f"It has a {name}. If its weights are quantised, the run will refuse it." for name in quantisers]
     return load_vocabulary(folder, checkpoint.adapter, named=checkpoint.named_tokenizer), notes
 
 
-def review_model(jobs: Jobs, plan: Plan, model: str) -> tuple[Callable[[], Vocabulary], list[str]]:
+def review_model(
+    jobs: Jobs, plan: Plan, model: str, to_run: bool = True
+) -> tuple[Callable[[], Vocabulary], list[str]]:
     """Return a function that gives the model's vocabulary, and the warnings about the model. Or raise the
     reason to refuse it.
+
+    Without `to_run`, a fault that only a forward pass would meet is no reason.
     """
     exported = jobs.one("vocabulary", model=model)
     entry = jobs.study.models[model]
@@ -57,5 +63,6 @@ def review_model(jobs: Jobs, plan: Plan, model: str) -> tuple[Callable[[], Vocab
     from isogloss.model.hub import locate_model  # slow, and needless for a model that a run has inspected
 
     found = locate_model(jobs.one("fetch_model", model=model).settings, weights=False)
-    vocabulary, notes = _inspect(found, is_suspect=current)  # a run found a fault in its layers
+    # With a current export, we are here because a run found a fault in the model's layers.
+    vocabulary, notes = _inspect(found, is_suspect=current, to_run=to_run)
     return lambda: vocabulary, [*notes, *vocabulary.corrections, *vocabulary.warnings]

@@ -50,7 +50,7 @@ from isogloss.study.sections import (
 )
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
-_DEFAULT_PUSHES = ("en_es", "en_fr")
+DEFAULT_PUSHES = ("en_es", "en_fr")
 _MERGED = ("generation", "steering", "figures")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {
     "cognates",
@@ -324,7 +324,7 @@ class Study(ConfigSection):
     @cached_property
     def generated(self) -> dict[str, list[str]]:
         """The contrasts that text is generated for, each with the languages of its prompts."""
-        listed = _DEFAULT_PUSHES if self.generation.contrasts is None else self.generation.contrasts
+        listed = DEFAULT_PUSHES if self.generation.contrasts is None else self.generation.contrasts
         sources = {
             contrast: [
                 source

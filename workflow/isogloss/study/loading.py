@@ -149,3 +149,11 @@ def load_study(config: bytes | None = None) -> Study:
 def load_settings(config: bytes | None = None) -> Study:
     """For reading results, which needs none of the files that the config names."""
     return validate(read_document(config), with_files=False)
+
+
+def validate_typed(settings: Any, with_files: bool = True) -> Study:
+    """As `validate`, for settings that came as arguments, so that its faults name no file."""
+    try:
+        return validate(settings, with_files)
+    except UserError as error:
+        raise UserError(str(error).replace(f"{layout.CONFIG}: ", "")) from None

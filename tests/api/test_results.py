@@ -1,5 +1,7 @@
 import json
 import re
+from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import torch
 
 from isogloss.api import Results
 from isogloss.errors import UserError
+from isogloss.model import notebook
 from support.reference import Reference
 from support.studies import ROOT
 from support.tiny import random_model
@@ -67,10 +70,59 @@ def test_the_best_setting_is_the_tables_and_that_of_the_command(results, finishe
         results.best_setting("male-female")
 
 
-def test_another_model_is_not_steered(results):
-    other = random_model("llama", len(results.load()[1]), tied=False, hidden_size=64)
-    with pytest.raises(UserError, match="not the study's"), results.steer(other, "en_fr"):
+def test_any_vector_steers_as_a_direction_does_even_once_the_model_is_compiled(results):
+    model, ids = results.load()[0], torch.tensor([[7, 8, 9]])
+    compiled = torch.compile(model, backend="eager")
+    before = compiled(ids).logits
+    for layer, vector in ((None, results.direction("en_fr")), (1, results.layer_vectors("en_fr")[1])):
+        with results.steer(model, "en_fr", 2, layer):
+            expected = model(ids).logits
+        assert not torch.allclose(expected, before, atol=0.1)
+        doubled = torch.tensor(2 * getattr(vector, "push", vector), requires_grad=True)
+        for given, alpha in ((vector, 2), (doubled[None], 1), (doubled.tolist(), 1)):
+            with results.steer(compiled, given, alpha, layer):
+                torch.testing.assert_close(compiled(ids).logits, expected)
+
+
+def test_a_fine_tune_is_steered_only_when_asked_and_another_model_never(results):
+    base, ids = results.load()[0], torch.tensor([[7, 8, 9]])
+    tuned = deepcopy(base)
+    weight = tuned.lm_head.weight.data
+    weight += 0.1 * weight.std() * torch.randn(weight.shape, generator=torch.Generator().manual_seed(0))
+    with pytest.raises(UserError, match="fine_tuned=True"), results.steer(tuned, "en_fr"):
         pass
+    with results.steer(tuned, "en_fr", fine_tuned=True):
+        steered = tuned(ids).logits
+    expected = weight.double().numpy() @ results.direction("en_fr").push
+    np.testing.assert_allclose((steered - tuned(ids).logits)[0, -1], expected, atol=1e-3)
+    weight.copy_(weight.roll(1, dims=1))  # the same geometry, in a hidden space that was turned
+    for other in (tuned, random_model("llama", len(weight), tied=False, hidden_size=64)):
+        with pytest.raises(UserError, match="mean nothing"), results.steer(other, "en_fr", fine_tuned=True):
+            pass
+
+
+def test_a_study_on_the_cpu_loads_its_model_there(results, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        notebook, "unlocked_devices", lambda gpus: asked.append(gpus) or [torch.device("cpu")]
+    )
+    study = results._jobs().study
+    for device in ("auto", "cpu"):
+        changed = replace(results._jobs(), study=study.model_copy(update={"device": device}))
+        monkeypatch.setattr(results, "_jobs", lambda changed=changed: changed)
+        results._loaded.clear()
+        results.load()
+    assert asked == [1, 0]
+
+
+def test_a_study_shows_its_headlines_and_draws_its_figures(results):
+    page = results._repr_html_()
+    assert "3 of 3" in page
+    assert "&lt;script&gt;" in page
+    assert "$x$" not in page
+    assert {"comparison", "leakage", "separability/causal"} <= {*results.figures}
+    for name in ("comparison", "leakage"):
+        assert results.figure(name)._repr_png_().startswith(b"\x89PNG")
 
 
 def test_an_altered_table_is_refused_and_a_stale_one_comes_with_a_warning(finished, tmp_path):
@@ -86,8 +138,12 @@ def test_what_is_not_a_name_a_number_or_a_model_is_refused_with_the_remedy(resul
     network, vector = results.load()[0], np.ones(64)
     for call, said in (
         (lambda: Results(network), "folder of a study"),
-        (lambda: results.steer(network, vector).__enter__(), "by its name"),
-        (lambda: results.steer(network, vector, layer=1).__enter__(), "by its name"),
+        (lambda: results.steer(network, {"de": "en"}).__enter__(), "by its name"),
+        (lambda: results.steer(network, vector[1:]).__enter__(), "one vector of 64 numbers"),
+        (lambda: results.steer(network, vector * np.nan).__enter__(), "NaN"),
+        (lambda: results.steer(network, vector, layer=-1).__enter__(), "layer from 0 to 1"),
+        (lambda: results.steer(network, vector, layer=0.5).__enter__(), "whole number"),
+        (lambda: results.figure("linarity"), "Give one of"),
         (lambda: results.steer(vector, "de_en").__enter__(), "a transformers model"),
         (lambda: results.steer(network, "de_en", vector).__enter__(), "one number"),
         (lambda: results.table("linearity", network), "model="),
@@ -99,7 +155,7 @@ def test_what_is_not_a_name_a_number_or_a_model_is_refused_with_the_remedy(resul
 
 
 def test_the_documented_example_runs(finished, monkeypatch):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
+    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
     monkeypatch.chdir(finished.path)
     names = {}
     exec(example.replace("my-study", ".").replace("SmolLM2-135M-Instruct", "planted"), names)

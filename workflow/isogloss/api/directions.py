@@ -1,0 +1,88 @@
+"""A concept's direction, and steering with it or with any other vector."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isogloss.concepts import is_contrast
+from isogloss.errors import UserError
+from isogloss.geometry.arrays import Floats
+from isogloss.geometry.whitening import Whitening
+from isogloss.model.estimates import read_estimate
+from isogloss.study.config import Study
+from isogloss.study.size import needs_contrasts
+
+
+@dataclass(frozen=True)
+class Direction:
+    """From all of a concept's pairs."""
+
+    unembedding: Floats  # γ̄, of causal norm 1: project states on it
+    push: Floats  # λ̄ = Σ⁻¹γ̄: add it to a state
+
+
+def require_name(given: object, kind: str, example: str) -> None:
+    if not isinstance(given, str):
+        raise UserError(f"Give the {kind} by its name, {example}, and not as a {type(given).__name__}.")
+
+
+def signed(study: Study, concept: str) -> tuple[str, int]:
+    """Return the study's name for the concept, and -1 if it was given backwards, as `fr_en` for `en_fr`."""
+    require_name(concept, "concept", "such as en_de or male-female")
+    backwards = "_".join(reversed(concept.split("_")))
+    if not {concept, backwards} & set(study.concepts):
+        if not study.concepts:
+            raise UserError(needs_contrasts(study, concept))
+        is_left_out = is_contrast(concept) and len(set(concept.split("_")) & set(study.codes)) == 2
+        raise UserError(
+            f"The study has no concept {concept}. Give one such as {study.concepts[0]}: see `.concepts`."
+            + (" Or add it to `contrasts:`." if is_left_out else "")
+        )
+    return (concept, 1) if concept in study.concepts else (backwards, -1)
+
+
+def read_direction(path: Path, whitening: Whitening) -> Direction | None:
+    """Return the direction in a file of the step `direction`, or None if the concept has too few pairs."""
+    estimate = read_estimate(path)
+    return estimate and Direction(estimate.unembedding, whitening.push(estimate.whitened))
+
+
+def oriented(found: Direction | None, sign: int, concept: str, model: str) -> Direction:
+    if found is None:
+        raise UserError(f"{concept} has too few pairs in {model}. Add words, or lower `min_pairs`.")
+    return Direction(sign * found.unembedding, sign * found.push)
+
+
+def steering(
+    network: Any,
+    concept: Any,
+    alpha: float,
+    layer: float | None,
+    fine_tuned: bool,
+    look_up: Callable[[int | None], tuple[Floats, Mapping[str, Any]]],
+) -> AbstractContextManager[None]:
+    """Return the block in which `network` is steered with a concept's vector, or with the vector `concept`.
+
+    For a concept, `look_up(layer)` gives its vector, and a sample of the unembedding that it came from.
+    """
+    from isogloss.model.loaded import unwrapped
+    from isogloss.model.notebook import require_same_space, steered
+
+    network = unwrapped(network)
+    if not (isinstance(alpha, Real) and np.isfinite(alpha) and isinstance(layer, Real | None)):
+        raise UserError("Give `alpha` as one number, and `layer` as one number or None.")
+    layer = None if pd.isna(layer) else layer  # as the `generation` table has it
+    if layer is not None and not float(layer).is_integer():
+        raise UserError("Give `layer` as a whole number.")
+    whole = None if layer is None else int(layer)
+    vector = concept.push if isinstance(concept, Direction) else concept
+    if isinstance(concept, str):
+        vector, sample = look_up(whole)
+        require_same_space(network, sample["ids"], sample["raw"], fine_tuned)
+    return steered(network, whole, vector, alpha)

@@ -1,0 +1,201 @@
+"""Computes one model's tables in a temporary folder, for `isogloss.api.measure`.
+
+The rules say which steps run, and with what. They run in a process of their own, so that nothing changes in
+the caller's: neither its working folder, nor its threads, nor its random state. Nothing is recorded or
+stored, so no job needs Snakemake to start it.
+"""
+
+import gc
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from graphlib import TopologicalSorter
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from isogloss import layout
+from isogloss.engine.caches import use_caches
+from isogloss.engine.dag import Jobs
+from isogloss.engine.execution.runner import call_step, hasten_imports
+from isogloss.errors import UserError, system_cause
+from isogloss.model.vocabulary import read_tokenizer
+from isogloss.step import Step
+from isogloss.store.job import Job, closure
+from isogloss.store.keys import canonical
+from isogloss.study.config import Study
+
+GIVEN = ("unembedding", "tokenizer", "vocabulary")  # the outputs that the caller writes, in place of jobs
+_SETTINGS, _OUTCOME, _LOG = "settings.json", "outcome.json", "log"
+_MOST_WORKERS = 4  # further cores become their threads, which a wide model's matrices have more use for
+
+
+class Outcome(NamedTuple):
+    done: list[Job]
+    figures: list[Job]  # which were not drawn
+    warnings: list[str]
+
+
+@cache
+def _downloads() -> TemporaryDirectory[str]:
+    """Public data is kept until this process ends, so that a training loop downloads it once."""
+    return TemporaryDirectory(prefix="isogloss-data-")
+
+
+class Scratch:
+    """Write the files `given`, and then call `compute`. Meanwhile the other process reads the rules."""
+
+    def __init__(self, folder: Path, process: "subprocess.Popen[bytes]") -> None:
+        self.folder, self._process = folder, process
+        self.given = {name: folder / name for name in GIVEN}
+
+    def compute(self) -> Outcome:
+        self._process.communicate(b"written\n")
+        if not (self.folder / _OUTCOME).is_file():
+            log = (self.folder / _LOG).read_text(errors="replace")[-4000:]
+            raise RuntimeError(f"The measurement ended with the status {self._process.returncode}:\n{log}")
+        told = json.loads((self.folder / _OUTCOME).read_bytes())
+        if isinstance(told, str):
+            raise UserError(told)
+        done, figures, warnings = told
+        return Outcome([Job(**each) for each in done], [Job(**each) for each in figures], warnings)
+
+
+@contextmanager
+def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
+    """Start on a study of one model. Its folder and its processes are gone after the block."""
+    workers = min(cores, _MOST_WORKERS)
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), cores // workers)
+    environment = os.environ | {name: str(count) for name, count in threads.items()}
+    environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(each) for each in sys.path if each)
+    environment["TOKENIZERS_PARALLELISM"] = "false"
+    with TemporaryDirectory(prefix="isogloss-") as name, Path(name, _LOG).open("wb") as log:
+        folder = Path(name).absolute()
+        (folder / _SETTINGS).write_text(study.model_dump_json(exclude_unset=True), encoding="utf-8")
+        (folder / layout.DOWNLOADS).parent.mkdir(parents=True)
+        os.makedirs(_downloads().name, exist_ok=True)  # a cluster may have swept it away during a long run
+        (folder / layout.DOWNLOADS).symlink_to(os.path.abspath(_downloads().name))
+        command = [sys.executable, "-P", "-m", __name__, str(folder), str(workers)]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, start_new_session=True
+        ) as process:
+            try:
+                yield Scratch(folder, process)
+            finally:
+                if process.returncode != 0:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _anchored(job: Job) -> Job:
+    """Return the job with the user's own paths made absolute, since it runs in another folder."""
+    files = {role: os.path.abspath(path) for role, path in job.files.items()}
+    mirror = {"mirror": os.path.abspath(path)} if (path := job.options.get("mirror")) else {}
+    return replace(job, files=files, options=job.options | mirror)
+
+
+def _run(job: Job) -> list[str]:
+    """Run the job's step, and return its warnings."""
+    outputs = {name: Path(path) for name, path in job.outputs.items()}
+    for path in outputs.values():
+        path.parent.mkdir(parents=True, exist_ok=True)
+    inputs = {role: Path(path) for role, path in (job.files | job.inputs).items()}
+    step = Step(json.loads(canonical(job.settings)), inputs, outputs, job.options)
+    call_step(import_module(job.code).run, step)
+    return list(step.facts.get("warnings", ()))
+
+
+def _run_all(jobs: list[Job], workers: int, meanwhile: Callable[[], object] = lambda: None) -> list[str]:
+    """Run each job once those before it have run, and return the warnings."""
+    makers = {path: job for job in jobs for path in job.outputs.values()}
+    order = TopologicalSorter({job: [makers[p] for p in job.inputs.values() if p in makers] for job in jobs})
+    order.prepare()
+    running: dict[Future[list[str]], Job] = {}
+    warnings: list[str] = []
+    gc.freeze()
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        while order.is_active():
+            heavy_first = sorted(order.get_ready(), key=lambda job: not job.gpu)
+            running |= {pool.submit(_run, job): job for job in heavy_first}
+            meanwhile()
+            for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                if finished.exception():
+                    pool.shutdown(wait=False, cancel_futures=True)
+                warnings += finished.result()
+                order.done(running.pop(finished))
+    return warnings
+
+
+def _choose(jobs: Jobs, given: Mapping[str, str]) -> tuple[list[Job], list[Job]]:
+    """Return the jobs that make the study's tables and directions from the given files, and its figures."""
+
+    def maker(path: str) -> Job | None:
+        return None if path in given.values() else jobs.maker(path)
+
+    for analysis in jobs.study.chosen_analyses:
+        if any(job.loads_weights for job in closure(maker, jobs.targets[analysis])):
+            raise UserError(
+                f"The analysis `{analysis}` runs the model, and `measure` reads only its unembedding. "
+                "Leave it out, or run a study."
+            )
+    figures = list(dict.fromkeys(filter(None, map(maker, jobs.targets["figures"]))))
+    wanted = [*jobs.targets["tables"], *(path for job in figures for path in job.inputs.values())]
+    wanted += [job.first_output for step in ("direction", "random_tokens") for job in jobs.of(step)]
+    return [_anchored(job) for job in closure(maker, wanted)], figures
+
+
+def _compute(folder: Path, workers: int) -> list[Any]:
+    jobs = Jobs.read(Study.model_validate_json((folder / _SETTINGS).read_bytes()))
+    made = jobs.one("unembedding").outputs | jobs.one("vocabulary").outputs
+    chosen, figures = _choose(jobs, given := {name: made[name] for name in GIVEN})
+    os.chdir(folder)
+    use_caches()
+    if not sys.stdin.readline():
+        sys.exit("The caller has ended.")
+    for name, path in given.items():
+        os.renames(name, path)
+    later: list[Job] = []
+    for job in chosen:
+        if given["tokenizer"] in job.inputs.values() or any(
+            jobs.maker(p) in later for p in job.inputs.values()
+        ):
+            later.append(job)
+
+    @cache
+    def prepare() -> None:
+        """The workers of the later jobs are forked from this process, and inherit all this."""
+        for job in later:
+            import_module(job.code)
+        read_tokenizer(Path(given["tokenizer"]))
+
+    warnings = _run_all([job for job in chosen if job not in later], workers, prepare)
+    warnings = sorted({*warnings, *_run_all(later, workers)})
+    return [list(map(vars, chosen)), list(map(vars, figures)), warnings]
+
+
+def main(folder: Path, workers: int) -> None:
+    hasten_imports()
+    told: str | list[Any]
+    try:
+        told = _compute(folder, workers)
+    except UserError as error:
+        told = str(error)
+    except OSError as error:
+        if not system_cause(error):
+            raise
+        told = f"{error}. `measure` works in {folder.parent}. Set TMPDIR to a folder that has room."
+    (folder / _OUTCOME).write_text(json.dumps(told), encoding="utf-8")
+    os._exit(0)  # without walking through all of torch's objects
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))
