@@ -46,16 +46,18 @@ def _on_trial(folder: Path) -> Iterator[None]:
 def _choose_words(study: Study) -> "Choice":
     # These import the Hub's client, which reads the environment that `prepare_caches` sets.
     from isogloss.engine.dag import Jobs
+    from isogloss.engine.staleness import Plan
     from isogloss.review.model import review_model
     from isogloss.review.words import choose_words
 
     jobs, vocabularies = Jobs.read(study), {}
     for model in study.models:
         try:
-            vocabularies[model], notes = review_model(jobs, model, to_run=False)
+            read_vocabulary, notes = review_model(jobs, Plan(jobs.maker), model, to_run=False)
         except UserError as error:
             said = str(error).replace("Add `tokenizer:` to this model in the config,", "Add --tokenizer,")
             raise UserError(f"{model}: {said}") from None
+        vocabularies[model] = read_vocabulary()
         for note in notes:
             warn(f"{model}: {note}")
     return choose_words(jobs, vocabularies)

@@ -163,12 +163,11 @@ def _compute(folder: Path, workers: int) -> list[Any]:
         sys.exit("The caller has ended.")
     for name, path in given.items():
         os.renames(name, path)
-    later: list[Job] = []
+    later, tokenised = list[Job](), {given["tokenizer"]}
     for job in chosen:
-        if given["tokenizer"] in job.inputs.values() or any(
-            jobs.maker(p) in later for p in job.inputs.values()
-        ):
+        if tokenised.intersection(job.inputs.values()):
             later.append(job)
+            tokenised.update(job.outputs.values())
 
     @cache
     def prepare() -> None:

@@ -41,10 +41,8 @@ def _read_lexicons(jobs: Jobs) -> tuple[WordLists, UserError | None]:
     return lists, None
 
 
-def _known_share(vocabulary: Vocabulary, code: str, lists: WordLists) -> float:
-    """Judged on the lexicon or, for a language that has none here, on its name for itself."""
-    words = [word.text for word in lists.lexicons[code].words] if code in lists.lexicons else []
-    tried = words[:: 1 + len(words) // _WORDS_TRIED] or [own_name(code)]
+def _known_share(vocabulary: Vocabulary, words: list[str]) -> float:
+    tried = words[:: 1 + len(words) // _WORDS_TRIED]
     reserved = set(vocabulary.ids.reserved)
     unknown = sum(not ids or not reserved.isdisjoint(ids) for ids in map(vocabulary.word_ids, tried))
     return 1 - unknown / len(tried)
@@ -54,8 +52,15 @@ def _spelt_contrasts(
     jobs: Jobs, vocabularies: Mapping[str, Vocabulary], lists: WordLists, warnings: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield each model with the contrasts whose languages its tokenizer can spell."""
+    studied = (code for code in jobs.study.codes if code in lists.lexicons)
+    words = {code: [word.text for word in lists.lexicons[code].words] for code in studied}
     for model, vocabulary in vocabularies.items():
-        known = {code: _known_share(vocabulary, code, lists) for code in jobs.study.codes}
+        known = {code: _known_share(vocabulary, own) for code, own in words.items() if own}
+        warnings += [  # of a language that has no lexicon here, only its name is at hand
+            f"The tokenizer of {model} cannot spell {own_name(code)}, and may lack {english_name(code)}."
+            for code in jobs.study.codes
+            if code not in known and not _known_share(vocabulary, [own_name(code)])
+        ]
         warnings += [
             f"The tokenizer of {model} can spell only {share:.0%} of the words of {english_name(code)}."
             for code, share in known.items()
