@@ -46,15 +46,16 @@ for variant, varied in study.varied.items():
 
 
 questions = ANALYSES if study.contrasts else BY_LANGUAGE
-last = [] if opened.variant else ["report", "paper"]
-for name in ("common", "templates", "checkpoint", "fetch", "model", *questions, "summary", "targets", *last):
+whole = ["summary", *["series"] * bool(study.series)]
+last = [] if opened.variant else ["report", *["paper"] * bool(study.models)]
+for name in ("common", "templates", "checkpoint", "fetch", "model", *questions, *whole, "targets", *last):
 
     include: f"workflow/rules/{name}.smk"
 
 
 keys.complete(rules)
 if not (opened.variant or invocation.is_users_workflow):
-    check_analyses(rules, (*questions, "summary"), CATALOGUE)
+    check_analyses(rules, (*questions, *whole) if study.models else ["series"], CATALOGUE)
 
 
 onstart:

@@ -15,6 +15,7 @@ from isogloss.study.sections import (
     Model,
     Questions,
     Relation,
+    Series,
     Similarity,
     Slurm,
     Steering,
@@ -140,6 +141,7 @@ def test_the_reference_is_that_of_the_code():
     for section in (
         Study,
         Model,
+        Series,
         Language,
         Relation,
         Similarity,

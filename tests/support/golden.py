@@ -27,6 +27,7 @@ from isogloss.store.keys import canonical
 from support.inprocess import run_recorded
 from support.studies import ROOT, released_study
 from support.tiny import CHAT_TEMPLATE, save_as_encoder
+from support.training import save_checkpoint, trained_on
 
 GOLDEN = ROOT / "tests/fixtures/golden.json"
 _TOLERANCE = 2e-5
@@ -102,7 +103,9 @@ def golden_study(folder):
         "encoder": "encoder",
         "variations": ["answer", "norm", "prompt"],
     }
+    save_checkpoint(study.path / "run", 10, study.path / "tiny", trained_on("de", study.path / "tiny", 8))
     return study.configure(
+        series={"tuned": {"source": "run", "base": "tiny"}},
         generation=generation,
         languages=languages,
         mirror="mirror",

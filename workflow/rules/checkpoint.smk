@@ -1,14 +1,17 @@
 """Needs the config and the network. Pins and inspects each model, and exports its tokenizer, on the submit host."""
 
+from isogloss.study.series import SavedCheckpoint
+
 
 use rule fetch_template as fetch_model with:
     """A model's small files and headers, and the hashes of all its files, at a commit that the study keeps."""
     output: **of_model("checkpoint")
     params:
         version=1,
-        source=lambda w: str(local_folder(study.models[w.model]) or study.models[w.model].source),
-        revision=lambda w: study.models[w.model].revision,
-        local=lambda w: local_folder(study.models[w.model]) is not None,
+        source=lambda w: str(local_folder(study.all_models[w.model]) or study.all_models[w.model].source),
+        revision=lambda w: study.all_models[w.model].revision,
+        local=lambda w: local_folder(study.all_models[w.model]) is not None,
+        deletable=lambda w: isinstance(study.all_models[w.model], SavedCheckpoint) or None,
         tokenizer=lambda w: model_sources.named_tokenizer(study, w.model),
         files=lambda w: model_sources.model_files(study, w.model),
 

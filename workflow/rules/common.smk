@@ -114,14 +114,20 @@ def chosen(kind):
     return gathered(rules, study.chosen_analyses, kind)
 
 
+def of_series(kind):
+    """The `tables`, `figures` or `checkpoints` of the study's series, if it has any."""
+    return gathered(rules, ["series"] if study.series else [], kind)
+
+
 def summary_figure(name):
     return [f"results/summary/{name}.{suffix}" for suffix in study.figures.suffixes]
 
 
 def own_figures():
     """The study's figures, without those of its variants."""
-    compared = [] if study.is_atlas else summary_figure("comparison")
-    return chosen("figures") + compared + (summary_figure("robustness") if study.variants else [])
+    compared = summary_figure("comparison") if study.models and not study.is_atlas else []
+    compared += summary_figure("robustness") if study.variants else []
+    return chosen("figures") + compared + of_series("figures")
 
 
 # The inputs and settings of a step that needs every language's own tokens, under each choice of `words`.

@@ -15,7 +15,7 @@ use rule local_torch_template as chat_template with:
     output: chat="results/cache/models/{model}/generation/chat.json"
     params:
         version=2,
-        chat=lambda w: study.models[w.model].chat,
+        chat=lambda w: study.all_models[w.model].chat,
         files=lambda w: model_sources.template_files(study, w.model),
 
 
@@ -92,7 +92,7 @@ use rule forward_template as generation_texts with:
         sources=lambda w: study.generated.get(w.contrast, []),
         names=lambda w: {code: english_name(code) for code in ends(w.contrast)},
         new_tokens=study.generation.new_tokens,
-        reasoning_tokens=lambda w: study.models[w.model].reasoning_tokens,
+        reasoning_tokens=lambda w: study.all_models[w.model].reasoning_tokens,
         final_alphas=sorted(set(map(float, study.generation.final_alphas))),
         residual_alphas=sorted(set(map(float, study.generation.residual_alphas))),
         depths=sorted(set(map(float, study.generation.depths))),

@@ -33,6 +33,7 @@ use rule local_figure_template as report with:
             if Path(path).parts[3] == "models"
         },
         **{f"summary/{name}": f"results/summary/{name}.tsv" for name in ("agreement", "differences", "headlines", "robustness")},
+        **{f"summary/{Path(path).stem}": path for path in of_series("tables")},
         **{suffix: [path for path in own_figures() if path.endswith(f".{suffix}")] for suffix in study.figures.suffixes},
         lexicon=data_files(DESCRIBED, "lexicon.tsv"),
         contexts=data_files(DESCRIBED, "contexts.tsv"),
@@ -45,7 +46,8 @@ use rule local_figure_template as report with:
         colours=study.figures.colours or None,
         models=sorted(study.models),
         sources=lambda _: {name: description.hub_source(model) for name, model in study.models.items()},
-        analyses=study.chosen_analyses,
+        analyses=study.chosen_analyses if study.models else [],
+        series=sorted(study.series) or None,
         described_variants=description.described_variants(study),
         unfinished={},
-        files={f"part/{name}": path for name, path in page_files([*study.analyses, "summary"]).items()},
+        files={f"part/{name}": path for name, path in page_files([*study.analyses, *whole]).items()},

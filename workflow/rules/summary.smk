@@ -4,7 +4,14 @@ from isogloss.analyses.registry import load_analysis
 from isogloss.report.contents import tables_read
 from isogloss.study.origins import ROLES
 
-HEADLINE_TABLES = [table for name in study.chosen_analyses for table in tables_read(load_analysis(name).measures)]
+behind_headlines = lambda names: [table for name in names for table in tables_read(load_analysis(name).measures)]
+HEADLINE_TABLES = behind_headlines(study.chosen_analyses)
+
+
+def if_headlined(table):
+    """An input that a series' step has only if the series asks for the table's analysis."""
+    is_read = lambda w: table in behind_headlines(study.analyses_of(w.model))
+    return lambda w: f"results/models/{w.model}/tables/{table}.tsv" if is_read(w) else []
 
 
 use rule cpu_template as catalogue_tables with:
@@ -24,7 +31,7 @@ use rule cpu_template as catalogue_tables with:
 
 use rule cpu_template as headline_table with:
     """One model's headline numbers."""
-    input: **table_files(*HEADLINE_TABLES)
+    input: **{table: if_headlined(table) for table in HEADLINE_TABLES}
     output: **table_files("headlines")
     params: version=6
 

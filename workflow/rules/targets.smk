@@ -20,6 +20,7 @@ rule fetch:
             if not entry.is_bundled
         ],
         chosen("downloads"),
+        of_series("checkpoints"),
         of_variants(rules, study, "fetch"),
         keys.refetches(lambda: [*rules.tables.input, *rules.figures.input]),
 
@@ -35,6 +36,7 @@ rule geometry:
     input:
         lambda _: keys.without_forward_pass(
             CATALOGUE + gathered(rules, GEOMETRIC, "tables") + gathered(rules, GEOMETRIC, "figures")
+            + of_series("tables") + of_series("figures")
         ),
 
 
@@ -43,6 +45,7 @@ rule tables:
     input:
         CATALOGUE,
         chosen("tables"),
+        of_series("tables"),
         model_tables(study, "headlines"),
         expand("results/summary/{name}.tsv", name=["headlines", "agreement", "differences"]),
         [] if study.is_atlas else "results/summary/references.tsv",

@@ -40,7 +40,7 @@ use rule step_template as gpu_template with:
 use rule gpu_template as forward_template with:
     """Heavy work that loads the model's weights."""
     params:
-        precision=lambda w: study.models[w.model].precision,
+        precision=lambda w: study.all_models[w.model].precision,
     group: needs.group("states", apart="passes")
 
 

@@ -54,7 +54,7 @@ class Results:
             raise UserError(f"There is no folder {self.folder}. Give a study.")
         with chdir(self.folder):
             self._study = load_settings()
-        self.models, self.languages = list(self._study.models), self._study.codes
+            self.models, self.languages = list(self._study.all_models), self._study.codes
         self.concepts = self._study.concepts
         self._loaded: dict[str, Any] = {}
         self._read: Jobs | None = None
@@ -62,7 +62,8 @@ class Results:
     def _jobs(self) -> Jobs:
         """As the config now has them. Reading the rules takes a second or two."""
         with chdir(self.folder):
-            if self._read is None or self._read.study != load_settings():
+            now = load_settings()
+            if self._read is None or self._read.study != now or self._read.study.steps != now.steps:
                 self._read = Jobs.read_apart()
         return self._read
 
@@ -83,7 +84,7 @@ class Results:
         return {Path(path).stem: path for path in paths if path.startswith(folder) and path.endswith(".tsv")}
 
     def _model(self, name: str | None, among: Sequence[str] = ()) -> str:
-        models = among or self.models
+        models = among or (self.models if name else list(self._study.models) or self.models)
         if name is None and len(models) == 1:
             return models[0]
         if not isinstance(name, str) or name not in models:
@@ -153,7 +154,7 @@ class Results:
 
         model = self._model(model)
         checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
-        entry = self._jobs().study.models[model]
+        entry = self._jobs().study.all_models[model]
         gpus = 0 if asked_device(self._jobs().study) == "cpu" else entry.gpus
         # The study may have run again, on other weights, since they were loaded.
         if self._loaded.get(model, (None,))[0] != (checkpoint, entry, gpus):
@@ -176,7 +177,7 @@ class Results:
             *(self._file("vocabulary", name, model=model) for name in ("tokenizer", "vocabulary"))
         )
         encoded = [vocabulary.context_ids(text, forward.token_limit(network)) for text in cleaned]
-        entry = self._jobs().study.models[model]
+        entry = self._jobs().study.all_models[model]
         with explaining_memory(entry.precision, entry.gpus):
             states = forward.context_states(network, encoded)
         return np.asarray(states.cpu().numpy() @ direction.unembedding)

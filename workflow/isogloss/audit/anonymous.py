@@ -140,9 +140,10 @@ class AnonymousStudy:
     def _model(self, name: str, model: Record) -> Checkpoint:
         def moved(prefix: str, part: Checkpoint) -> Checkpoint:
             fallback = f"models/{slug(name)}" + (f"-{prefix.removesuffix('/')}" if prefix else "")
-            return (
-                part if part.commit else replace(part, source=self.folders.get(Path(part.source), fallback))
-            )
+            path = Path(part.source)
+            if path.parent in self.folders and path.name.startswith("checkpoint-"):  # a step of a series
+                fallback = f"{self.folders[path.parent]}/{path.name}"
+            return part if part.commit else replace(part, source=self.folders.get(path, fallback))
 
         return Checkpoint.of(model).with_parts(moved)
 

@@ -24,6 +24,7 @@ from isogloss.engine.revision import revision
 from isogloss.errors import UserError
 from isogloss.storage.weight_files import stated
 from isogloss.store import results
+from isogloss.store.deleted import last_hash
 from isogloss.store.hashes import content_hash, sha256
 
 EXPORT_FORMAT_VERSION = 2
@@ -108,6 +109,8 @@ def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File], 
             file.mark(ALTERED, f"its SHA-256 starts {found[file.path][:12]}, not {str(file.sha256)[:12]}")
         elif (said := stated(file.path)) and said.sha256 == file.sha256:
             file.mark(UNCHECKED, "only what was read of it was downloaded, and the Hub stated this hash")
+        elif last_hash(file.path) == file.sha256:
+            file.mark(UNCHECKED, "its checkpoint has been deleted since it was measured")
         elif file.kind != BUNDLED and is_outside(file.path):
             file.mark(UNCHECKED, "it lies outside the study, and is not on this machine")
         else:

@@ -18,6 +18,7 @@ from isogloss.errors import UserError
 from isogloss.storage.tables import read_table
 from isogloss.store import results, snapshots
 from isogloss.store.checkpoint import Checkpoint
+from isogloss.store.deleted import checkpoint_of
 from isogloss.store.hashes import content_hash, sha256
 from isogloss.store.lineage import WIKIPEDIA_STEPS, fetched_models
 from isogloss.store.pins import ANY_REVISION, commit_file, named_sources
@@ -28,6 +29,7 @@ from isogloss.study.loading import load_settings, read_document, yaml
 from isogloss.study.model_sources import local_base
 from isogloss.study.origins import local_folder, model_folders, own_files, user_path
 from isogloss.study.renaming import renamed
+from isogloss.study.series import HELD_STEPS, holding
 
 IDENTICAL, CLOSE, REDRAWN, DIFFERENT = "identical", "within_tolerance", "redrawn", "different"
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
@@ -79,7 +81,8 @@ def _named_models(study: Study) -> list[str]:
     encoder = study.generation.encoder
     folders = [encoder.source] if encoder and local_folder(encoder) else []
     named = (each for model in study.models.values() for each in (model, model.tokenizer) if each)
-    return [*(each.source for each in named), *folders]
+    of_series = (each for series in study.series.values() for each in (series, series.base, series.tokenizer))
+    return [*(each.source for each in (*named, *filter(None, of_series))), *folders]
 
 
 def _named_parts(records: Iterable[Record]) -> list[Record]:
@@ -95,6 +98,8 @@ def _model_sources(study: Study, files: list[File]) -> dict[str, str]:
         Path(model["source"]): model["source"] if model["commit"] else _local_model(model)
         for model in _named_parts(fetched)
     }
+    used |= {user_path(series.source): series.source for series in study.series.values()}
+    used |= {user_path(each.base.source): each.base.source for each in study.series.values() if each.base}
     named = (source for each in (study, *study.varied.values()) for source in _named_models(each))
     return {source: used.get(user_path(source), "not/needed") for source in named}
 
@@ -125,7 +130,7 @@ def _named_paths(study: Study) -> Iterator[str | None]:
     for each in (study, *study.varied.values()):
         yield each.mirror
         yield from _named_models(each)
-        yield from map(str, filter(None, map(local_base, each.models.values())))
+        yield from map(str, filter(None, map(local_base, each.all_models.values())))
 
 
 def _pin_commits(record: Record, twin: Path) -> None:
@@ -248,6 +253,12 @@ def compare(roots: list[File], twin: Path) -> list[Reproduction]:
     ]
 
 
+def _steps_behind(files: list[File]) -> str:
+    """Keep the twin to the checkpoints behind these files, however far training has gone since."""
+    read = (checkpoint_of(file.maker.record) for file in files if file.maker)
+    return holding(filter(None, read))
+
+
 def reproduce(found: Audit, whole: bool, tell: Callable[[str], None]) -> list[Reproduction]:
     """Compute the audited results again and compare them. `whole` is true for the audit of a whole study."""
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
@@ -263,6 +274,9 @@ def reproduce(found: Audit, whole: bool, tell: Callable[[str], None]) -> list[Re
             tell(f"Computing it again in {scratch}, with {settings}")
             names = (root.name for root in own)
             words = [sys.executable, "-P", "-m", "isogloss", "run", "-d", str(twin), *names]
-            subprocess.run(words, stdout=sys.stderr, check=False)  # what failed shows as not made again
+            held = os.environ | {HELD_STEPS: _steps_behind(behind(own))}
+            subprocess.run(
+                words, stdout=sys.stderr, env=held, check=False
+            )  # what failed shows as not made again
             comparisons += compare(own, twin)
     return comparisons

@@ -18,6 +18,7 @@ from isogloss.store.extracts import is_extract
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
 from isogloss.study.origins import own_files
+from isogloss.study.series import is_deleted, step_name
 from isogloss.study.site import slurm_settings
 
 _LOSSES = {
@@ -98,6 +99,8 @@ def _check_model(jobs: Jobs, plan: Plan, model: str, lists: WordLists) -> None:
     study, (vocabulary, notes) = jobs.study, review_model(jobs, plan, model)
     for note in notes:
         warn(f"{model}: {note}")
+    if not (model in study.models or jobs.of("direction", model=model)):
+        return
     counter = PairCounter(jobs, plan, model, vocabulary, lists)
     if study.is_atlas:
         _show_texts(study, model, counter)
@@ -122,7 +125,11 @@ def check_study() -> None:
     slurm_settings(jobs.study)  # refuses a faulty site file
     plan = Plan(jobs.maker)
     lists, failed = read_word_lists(jobs, plan), False
-    for model in jobs.study.models:
+    latest = []  # a series' last step stands for the others
+    for name, steps in jobs.study.steps.items():
+        console.print(f"{name} has the steps {', '.join(map(str, steps.models))}.")
+        latest += [step_name(name, step) for step, each in steps.models.items() if not is_deleted(each)][-1:]
+    for model in (*jobs.study.models, *latest):
         try:
             _check_model(jobs, plan, model, lists)
         except UserError as error:

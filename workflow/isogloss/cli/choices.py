@@ -5,6 +5,7 @@ import math
 from isogloss.errors import UserError
 from isogloss.languages import english_name, standard_code
 from isogloss.study.config import Study
+from isogloss.study.series_review import require_model
 
 
 def _code(study: Study, typed: str) -> str:
@@ -24,8 +25,8 @@ def chosen_push(
     source, target = (_code(study, each) for each in typed)
     if source == target:
         raise UserError("Give two different languages.")
-    if model and model not in study.models:
-        raise UserError(f"The study has no model {model}. Give one of {', '.join(study.models)}.")
+    if model:
+        require_model(study, model)
     if alpha is not None and not 0 <= alpha < math.inf:
         raise UserError("Give an α of 0 or more. To push the other way, swap the languages.")
     return source, target

@@ -48,7 +48,7 @@ def _blocks(chosen: ChosenPush, checkpoint: Checkpoint) -> dict[str, Any]:
         )
     from isogloss.model.blocks import recover_blocks
 
-    means, precision = read_training_means(file), chosen.jobs.study.models[chosen.model].precision
+    means, precision = read_training_means(file), chosen.jobs.study.all_models[chosen.model].precision
     assert means is not None  # the vector was taken from them
     return recover_blocks(checkpoint.weights.folder(), precision, len(means) - 1)
 

@@ -71,7 +71,7 @@ def _answers(chosen: ChosenPush, texts: list[str], new_tokens: int) -> list[dict
 
     disable_progress_bar()
     study, files = chosen.jobs.study, chosen.files
-    entry, checkpoint = study.models[chosen.model], Checkpoint.read(files["checkpoint"])
+    entry, checkpoint = study.all_models[chosen.model], Checkpoint.read(files["checkpoint"])
     model = load_checked(
         Path.cwd(), checkpoint, entry.precision, 0 if asked_device(study) == "cpu" else entry.gpus
     )

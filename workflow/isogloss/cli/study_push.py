@@ -58,6 +58,8 @@ def _bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
 
 def _causal_model(jobs: Jobs, named: str | None) -> str:
     models = [named] if named else list(jobs.study.models)
+    if not models:
+        raise UserError("A series' steps cannot be steered. List a checkpoint under `models`, and run that.")
     paths = {model: jobs.one("vocabulary", model=model).outputs["vocabulary"] for model in models}
     _bring_up_to_date(jobs, paths.values())
     causal = [model for model, path in paths.items() if TokenIds.read(Path(path)).mask is None]

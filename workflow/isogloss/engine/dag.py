@@ -9,6 +9,7 @@ from functools import cached_property
 from isogloss import bundle
 from isogloss.engine.late_imports import import_snakemake
 from isogloss.engine.snakefile import Opened
+from isogloss.errors import UserError
 from isogloss.store.job import Job
 from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
@@ -37,6 +38,7 @@ class Jobs:
         """
         study = load_settings()
         every, targets = json.loads(subprocess.check_output([sys.executable, "-P", "-m", __name__]))
+        _ = study.steps  # found now, while the working folder is the study
         return cls(study, [Job(**each) for each in every], targets)
 
     @cached_property
@@ -56,7 +58,13 @@ class Jobs:
         return [job for job in own if wildcards.items() <= job.wildcards.items()]
 
     def one(self, step: str, **wildcards: str) -> Job:
-        (job,) = self.of(step, **wildcards)
+        found = self.of(step, **wildcards)
+        if not found and (model := wildcards.get("model")) in self.study.step_models:
+            raise UserError(
+                f"{model} is a step of a series, and has only the tables of that series' `analyses`. "
+                "For anything else, list its checkpoint under `models` too, by another name."
+            )
+        (job,) = found
         return job
 
 

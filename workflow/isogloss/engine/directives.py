@@ -13,6 +13,7 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, local
 
+from isogloss import layout
 from isogloss.bundle import ENVS
 from isogloss.engine.conda import prepare_conda
 from isogloss.engine.due import due_jobs_of
@@ -25,7 +26,9 @@ from isogloss.engine.partial_report import report_what_is_current
 from isogloss.engine.snakefile import Opened
 from isogloss.engine.staleness import Plan
 from isogloss.store.job import Job, avoiding
+from isogloss.store.records import read_record
 from isogloss.study.origins import reused_studies
+from isogloss.study.series import is_deleted
 from isogloss.study.wildcards import wildcard_values
 
 
@@ -38,6 +41,8 @@ class Directives:
         self._scope = Scope(
             opened.variant, opened.study.seed, reused_studies(opened.study), wildcard_values(opened.study)
         )
+        self._deleted = {name for name, model in opened.study.step_models.items() if is_deleted(model)}
+        self._plan_at_start = Plan(self._rules.maker)
         self.RUN = shell_command(invocation.in_conda)
         self.needs = Needs(
             opened.study, opened.variant, invocation.on_cluster, self._due.needs_gpu, invocation.is_submitted
@@ -92,6 +97,32 @@ class Directives:
     def without_forward_pass(self, paths: Iterable[str]) -> list[str]:
         """Return those of the files that can be made without loading any model's weights."""
         return avoiding(self._rules.maker, list(map(str, paths)), lambda job: job.loads_weights)
+
+    def of_steps(self, paths: list[str]) -> Callable[[Any], list[str]]:
+        """Return the function for an input that lists these files of series' steps, as far as they exist.
+
+        Of a deleted checkpoint, what is in place or in the store stays. What must read it again is left out.
+        """
+        obtainable = cache(lambda: self._obtainable(paths))
+
+        def listed(_wildcards: Any) -> list[str]:
+            return obtainable()
+
+        vars(listed).update(of_steps=paths)
+        return listed
+
+    def _obtainable(self, paths: list[str]) -> list[str]:
+        def is_lost(job: Job | None) -> bool:
+            return job is not None and job.wildcards.get("model") in self._deleted
+
+        def is_impossible(job: Job) -> bool:
+            return is_lost(job) and job.reads_model and self._plan_at_start.computes(job)
+
+        if not self._deleted:
+            return paths
+        if layout.EXPORT_NOTE.exists():  # it lacks the intermediates, but has the records of those it used
+            return [path for path in paths if read_record(path) or not is_lost(self._rules.maker(path))]
+        return avoiding(self._rules.maker, paths, is_impossible)
 
     def tidy(self, remade: Iterable[Job] | None = None) -> None:
         """Move results that are out of date aside, and say so. `remade` are by default the launch's jobs."""

@@ -86,7 +86,7 @@ class Needs:
         """
         if not self._on_cluster or self._is_submitted:
             return None
-        if apart and self.site.use_gpus and any(model.gpus > 1 for model in self._study.models.values()):
+        if apart and self.site.use_gpus and any(model.gpus > 1 for model in self._study.all_models.values()):
             # A group has one `gres`, and a variant may have other `gpus` than its study.
             kind = f"{apart}-{slug(self._variant)}" if self._variant and self.site.gres else apart
         return f"{kind}-{{model}}"
@@ -143,7 +143,7 @@ class Needs:
         """Return the `resources:` of a heavy job. On a cluster, one that only restores gets no GPU."""
 
         def cards(wildcards: Any) -> int:
-            return self._study.models[wildcards.model].gpus if estimate in LOADING_WEIGHTS else 1
+            return self._study.all_models[wildcards.model].gpus if estimate in LOADING_WEIGHTS else 1
 
         if not self._on_cluster:
             return self._size(estimate) | {"gpu": 0 if self._device == "cpu" else cards}
@@ -164,6 +164,6 @@ class Needs:
             "on_cluster": self._on_cluster,
             "given_gpu": self._on_cluster and self.site.use_gpus,
             "model": wildcards.model,
-            "gpus": self._study.models[wildcards.model].gpus,
+            "gpus": self._study.all_models[wildcards.model].gpus,
             "checkpoint": self._checkpoint(wildcards.model),  # whose record has the model's size
         }

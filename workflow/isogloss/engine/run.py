@@ -40,8 +40,9 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import bytes_hash
 from isogloss.store.job import Job, closure
 from isogloss.store.migrate import migrate_store
-from isogloss.study.loading import load_study, read_config
+from isogloss.study.loading import load_settings, load_study, read_config
 from isogloss.study.origins import own_files
+from isogloss.study.series import HELD_STEPS, SavedCheckpoint, holding, is_deleted, trainer_folder
 from isogloss.study.site import share_site_file
 from isogloss.study.size import refuse_too_many
 
@@ -71,7 +72,12 @@ class StudyRun:
 
     def _read_study(self) -> None:
         self._config = read_config()
-        self.jobs = Jobs.read(load_study(self._config))
+        self.jobs = Jobs.read(study := load_study(self._config))
+        if study.series:
+            saved = (
+                Path(each.source) for each in study.step_models.values() if isinstance(each, SavedCheckpoint)
+            )
+            os.environ[HELD_STEPS] = holding(saved, filter(None, map(trainer_folder, study.series.values())))
         self.plan = Plan(self.jobs.maker)
         self._paths = wanted_files(self.jobs, self.plan, self.request.targets, self._model)
         self.needed = closure(self.jobs.maker, self._paths)
@@ -84,6 +90,17 @@ class StudyRun:
         self.plan = Plan(self.jobs.maker)
         self.status.total, self.status.config = len(self.needed), bytes_hash(self._config)
         self.status.done = len(self.needed) - len(self.unfinished())
+
+    def _follow_deletions(self) -> bool:
+        """Read the study again if a Trainer has deleted checkpoints. Return whether that changes the jobs."""
+        then = self.jobs.study.step_models
+        now = load_settings(self._config).step_models if then else then
+        if now.keys() == then.keys() and not any(map(is_deleted, now.values())):
+            return False
+        before = {job.first_output for job in self.needed}
+        self._read_study()
+        self._look_again()
+        return before != {job.first_output for job in self.needed}
 
     def unfinished(self) -> list[Job]:
         return [job for job in self.needed if not self.plan.status(job).current]
@@ -176,7 +193,7 @@ class StudyRun:
 
     def _check_site(self) -> None:
         studies = (self.jobs.study, *self.jobs.study.varied.values())
-        cards = {model.gpus for each in studies for model in each.models.values()}
+        cards = {model.gpus for each in studies for model in each.all_models.values()}
         check_site(site_of(self.jobs.study), {0, 1, *cards})
 
     def _launch_until_done(self) -> int:
@@ -188,7 +205,7 @@ class StudyRun:
         while True:
             left, self.status.failed = len(self.unfinished()), []
             status, progress = self._launch(request)
-            if progress.model_unseen and self._copy_models():
+            if self._follow_deletions() or (progress.model_unseen and self._copy_models()):
                 continue
             if not (kinds := {str(each.setback) for each in progress.setbacks}):
                 return status

@@ -74,7 +74,8 @@ def of_variants(rules: Any, study: Study, target: str) -> list[str]:
 
 def constraints(study: Study) -> dict[str, str]:
     """Return wildcard constraints that match only the study's own names."""
-    return {name: "|".join(map(re.escape, each)) or "(?!)" for name, each in wildcard_values(study).items()}
+    values = wildcard_values(study) | {"model": sorted(study.all_models)}
+    return {name: "|".join(map(re.escape, each)) or "(?!)" for name, each in values.items()}
 
 
 def model_tables(study: Study, *names: str) -> list[str]:

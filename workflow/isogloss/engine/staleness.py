@@ -15,6 +15,7 @@ from isogloss.engine import downloads
 from isogloss.engine.code_digest import code_digest, is_checked_today
 from isogloss.store import reuse
 from isogloss.store.checkpoint import Checkpoint
+from isogloss.store.deleted import last_hash
 from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job, Maker, closure
 from isogloss.store.keys import canonical, model_contents
@@ -93,7 +94,7 @@ class Plan:
         return checksum, model_contents(record) if name == "checkpoint" else checksum
 
     def _status(self, job: Job) -> Status:
-        hashes = {role: self.hash(path) for role, path in job.files.items()}
+        hashes = {role: self.hash(path) or last_hash(path) for role, path in job.files.items()}
         expected: dict[str, str | None] = {}
         for role, path in job.inputs.items():
             expected[role], hashes[role] = self._expected(path) or (None, None)

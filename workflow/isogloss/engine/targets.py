@@ -7,8 +7,9 @@ from isogloss import layout
 from isogloss.engine.dag import Jobs
 from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
-from isogloss.store.job import avoiding
+from isogloss.store.job import avoiding, closure
 from isogloss.study.analysis_names import PAIRWISE
+from isogloss.study.series_review import require_model
 from isogloss.study.size import needs_contrasts
 
 
@@ -42,8 +43,11 @@ def wanted_files(jobs: Jobs, plan: Plan, targets: list[str], model: str | None) 
     paths = list(dict.fromkeys(path for target in targets for path in _files_of(jobs, plan, target)))
     if model is None:
         return paths
-    if model not in jobs.study.models:
-        raise UserError(f"The study has no model {model}. Give one of {', '.join(jobs.study.models)}.")
+    require_model(jobs.study, model)
+    if model in jobs.study.step_models:  # a target lists only what sums up all the steps
+        paths = [
+            job.first_output for job in closure(jobs.maker, paths) if job.wildcards.get("model") == model
+        ]
     if own := avoiding(jobs.maker, paths, lambda job: job.wildcards.get("model", model) != model):
         return own
     raise UserError(f"{', '.join(targets)} needs another model than {model}. Leave out --model.")

@@ -1,6 +1,6 @@
 """Writes the whole study on one page, from its analyses' sections, tables and figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +56,28 @@ def _model(step: Step, name: str, role: str = "table") -> _Model:
         step.settings["unfinished"].get(name, {}),
         record and next(iter(record["models"].values())),
     )
+
+
+def _series_tables(step: Step, summaries: Mapping[str, Any], name: str) -> dict[str, Any]:
+    tables = {stem: table[table.series == name] for stem, table in summaries.items() if "series" in table}
+    if (languages := summaries.get("series_languages")) is not None:
+        tables[CATALOGUE] = Catalogue.of(languages, None, step.settings["colours"]).for_a_page()
+    return tables
+
+
+def _training(step: Step, summaries: Mapping[str, Any], section: Section) -> Iterator[dict[str, Any]]:
+    """Yield what the page says of each series. A series has one entry, however many steps it has."""
+    unanswered = _FAILED if "cause" in step.settings["unfinished"].get("", {}) else _NOT_RUN
+    for name in step.settings["series"]:
+        tables = _series_tables(step, summaries, name)
+        yield {
+            "name": name,
+            "steps": list(tables["series_steps"].step) if "series_steps" in tables else [],
+            "answers": {
+                text: call_with(tables, each) or unanswered for text, each in section.questions.items()
+            },
+            "warnings": list(call_with(tables, section.warnings) or ()),
+        }
 
 
 def _answers(models: Iterable[_Model], sections: Sequence[Section]) -> Answers:
@@ -137,8 +159,13 @@ def _for_scripts(step: Step, model: _Model, sections: Sequence[Section]) -> dict
     }
 
 
-def write_page(step: Step, given: Sequence[Chapter], labels: Mapping[str, str]) -> None:
-    """Write the report. The last chapter is the summary, and `labels` name the headline numbers."""
+def write_page(
+    step: Step, given: Sequence[Chapter], labels: Mapping[str, str], training: Chapter | None = None
+) -> None:
+    """Write the report. The last chapter is the summary, and `labels` name the headline numbers.
+
+    `training` is the chapter on the study's series, if it has any.
+    """
     files, records = step.each("part"), _records(step, "png")
     models = [_model(step, name) for name in step.settings["models"]]
     chapters = [_chapter(chapter, records, files) for chapter in given]
@@ -165,6 +192,8 @@ def write_page(step: Step, given: Sequence[Chapter], labels: Mapping[str, str]) 
             for section in sections
             for question in section.questions
         },
+        training=training and _chapter(training, records, files),
+        series=list(_training(step, summaries, training.section)) if training else [],
         variants=variants,
         others_unfinished=step.settings["unfinished"].get("", {}),
         differences=None if differences is None or differences.empty else shown_differences(differences),
@@ -173,7 +202,7 @@ def write_page(step: Step, given: Sequence[Chapter], labels: Mapping[str, str]) 
             [each for section in sections for each in call_with(model.tables, section.warnings) or ()]
             for model in models
         ],
-        data=[_for_scripts(step, model, sections) for model in models],
+        data=[_for_scripts(step, model, sections) for model in models or [_model(step, "all steps")]],
         sources={name: source for record in records for name, source in record["sources"].items()},
         record_suffix=layout.RECORD_SUFFIX,
     )

@@ -42,7 +42,7 @@ function searchable(controls, key, head, rows) {
 async function tables(controls) {
   const { model } = controls, names = Object.keys(model.tables);
   if (!names.length) return [element("p", "This model has no tables.")];
-  const name = controls.choose("table", "Table", names.map((each) => [each, each]), names.find((each) => each === "summary/headlines"));
+  const name = controls.choose("table", "Table", names.map((each) => [each, each]), ["summary/drift", "summary/headlines"].find((each) => names.includes(each)));
   if (!model.tables[name].packed) return [tooLarge(model, name)];
   const rows = await rowsOf(model, name), save = Object.assign(element("button", "Save it as a file"), { type: "button" });
   save.onclick = async () => {

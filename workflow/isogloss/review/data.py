@@ -16,6 +16,7 @@ from isogloss.store.keys import canonical
 from isogloss.store.reuse import reuse_fault
 from isogloss.study.origin_review import origin_warnings
 from isogloss.study.origins import origin, reused_studies, used_roles
+from isogloss.study.series_review import series_warnings
 
 # The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
 if TYPE_CHECKING:
@@ -148,6 +149,7 @@ def review_data(jobs: Jobs, in_full: bool = False) -> Findings:
             found.warnings.append(
                 f"`reuse` names {other}, {fault} What came from it is kept, and what is lacking is computed."
             )
+    found.warnings += series_warnings(jobs.study)
     for each in (jobs, *map(jobs.within, jobs.study.varied)):
         _review_study(each, found)
     return found

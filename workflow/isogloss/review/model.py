@@ -52,7 +52,7 @@ def review_model(
     Without `to_run`, a fault that only a forward pass would meet is no reason.
     """
     exported = jobs.one("vocabulary", model=model)
-    entry = jobs.study.models[model]
+    entry = jobs.study.all_models[model]
     folder, current = local_folder(entry), False
     # A folder's weights would have to be hashed to know that the export is current.
     if folder is None:

@@ -8,7 +8,18 @@ from isogloss.storage.tables import read_columns, unescape
 
 # Columns that hold words or the user's names, where `null`, `true` and `1984` are text.
 _TEXT = frozenset(
-    {"model", "language", "name", "family", "concept", "concept_a", "concept_b", "contrast", "relation"}
+    {
+        "model",
+        "series",
+        "language",
+        "name",
+        "family",
+        "concept",
+        "concept_a",
+        "concept_b",
+        "contrast",
+        "relation",
+    }
     | {"source", "target", "label", "group", "meaning", "word", "source_word", "target_word"}
     | {"off_target_word", "token", "text", "view", "x_axis", "y_axis", "z_axis"}
     | {"reference", "language_a", "language_b", "model_a", "model_b", "clade", "prompt", "identified"}

@@ -47,6 +47,11 @@ class Job:
         return "precision" in self.settings  # which every rule from `forward_template` has
 
     @property
+    def reads_model(self) -> bool:
+        """Whether it needs a model's own files to compute, be that only for their unembedding."""
+        return not {"checkpoint", "unembedding"}.isdisjoint([*self.inputs, *self.outputs])
+
+    @property
     def needed(self) -> list[str]:
         """The files that other jobs must have made before this one can run."""
         return [*self.inputs.values(), *self.after]

@@ -7,6 +7,7 @@ from typing import Any
 
 from isogloss import bundle, layout
 from isogloss.errors import UserError
+from isogloss.store.deleted import last_hash
 from isogloss.store.hashes import bytes_hash, content_hash
 from isogloss.store.job import Job
 from isogloss.store.keys import canonical, model_contents
@@ -60,7 +61,7 @@ def _own_sources(
 
 
 def _describe_file(path: Path) -> dict[str, Any]:
-    checksum = content_hash(path)
+    checksum = content_hash(path) or last_hash(path)
     if checksum is None:
         raise UserError(f"{path} is gone. Put it back, and run the study again.")
     if name := bundle.name_of(path):

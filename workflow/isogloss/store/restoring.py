@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from isogloss.store.deleted import note_checkpoint
 from isogloss.store.job import Job
 from isogloss.store.lineage import describe_inputs, lineage
 from isogloss.store.migrate import is_checked
@@ -35,4 +36,5 @@ def restore(job: Job, key: str, record: Record) -> Record:
         remember(record := with_checksum(record))
     for path in job.outputs.values():
         write_record(path, record)
+    note_checkpoint(record)
     return record

@@ -14,6 +14,7 @@ from isogloss import layout
 from isogloss.storage.drafts import drafting
 from isogloss.storage.stand_ins import StandIn
 from isogloss.store.checkpoint import Checkpoint
+from isogloss.store.deleted import note_checkpoint
 from isogloss.store.hashes import LARGE_BYTES, bytes_hash, content_hash
 from isogloss.store.lineage import fetched_models
 from isogloss.store.pins import remember_folders
@@ -147,4 +148,5 @@ def keep(key: str, record: Record) -> None:
 def enter(key: str, record: Record) -> None:
     """Store a record under its key. The store must have its files."""
     remember(record)
+    note_checkpoint(record)
     write_hash(_KEYS / key, record["checksum"])  # last, so that a killed job leaves no entry

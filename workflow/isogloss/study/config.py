@@ -44,13 +44,16 @@ from isogloss.study.sections import (
     Language,
     Model,
     Relation,
+    Series,
     Similarity,
     Slurm,
     Steering,
 )
+from isogloss.study.series import Steps, find_steps, step_name
 
 _PAPER_PROBES = ("de_es", "de_fr", "en_fr", "es_fr")
 DEFAULT_PUSHES = ("en_es", "en_fr")
+_OF_EACH_STEP = ("linearity", "atlas")  # by default, the first of these that the study has
 _MERGED = ("generation", "steering", "figures")  # a variant changes these key by key
 _CHANGING_DIRECTIONS = {
     "cognates",
@@ -68,7 +71,10 @@ class Study(ConfigSection):
     model_config = ConfigDict(serialize_by_alias=True)
 
     models: dict[Annotated[str, AfterValidator(model_name)], Annotated[Model, short_for("source")]] = Field(
-        min_length=1, description="A name for each model, and where it is."
+        {}, description="A name for each model, and where it is. A study needs these, or a `series`."
+    )
+    series: dict[Annotated[str, AfterValidator(model_name)], Annotated[Series, short_for("source")]] = Field(
+        {}, description="A name for each [training run](series.md), and where its checkpoints are."
     )
     languages: Annotated[
         dict[Annotated[str, AfterValidator(language_code)], Annotated[Language, short_for("family")]],
@@ -157,6 +163,7 @@ class Study(ConfigSection):
             ("families", [slug(family) for family in families]),
             ("relations", [_file_name(relation) for relation in self.relations]),
             ("models", list(self.models)),
+            ("series", list(self.series)),
             ("variants", [slug(name) for name in self.variants]),
             ("similarity tables", [*BUNDLED_REFERENCES, *map(_file_name, self.similarity)]),
         ):
@@ -176,6 +183,27 @@ class Study(ConfigSection):
                 raise ValueError(
                     f"the bundled relation {relation.file} cannot be renamed. Remove its `name`."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _has_something_to_measure(self) -> Self:
+        if not (self.models or self.series):
+            raise ValueError("`models` is missing or empty. Add a model, or a training run under `series`.")
+        if self.variants and not self.models:
+            raise ValueError(
+                "`variants` apply to `models`, and not to a series. Add a model, or remove them."
+            )
+        for name, series in self.series.items():
+            if absent := set(series.analyses or ()) - set(self.analyses):
+                raise ValueError(
+                    f"the series {name} asks for `{min(absent)}`, which the study's `analyses` lack. "
+                    "Add it there."
+                )
+            for model in self.models:
+                if re.fullmatch(rf"{re.escape(name)}-\d+", model, re.IGNORECASE):
+                    raise ValueError(
+                        f"the model {model} is named like a step of the series {name}. Rename it."
+                    )
         return self
 
     @model_validator(mode="after")
@@ -235,7 +263,7 @@ class Study(ConfigSection):
 
     def settings_of(self, variant: str) -> dict[str, Any]:
         """The study's settings, with the variant's changes."""
-        settings, changes = self.model_dump(exclude={"variants"}), self.variants[variant]
+        settings, changes = self.model_dump(exclude={"variants", "series"}), self.variants[variant]
         settings["slurm"] = self.slurm.model_dump(exclude_unset=True)  # the site file gives the rest
         # Generation pushes along directions, so it alone would load the weights again when they change.
         if changes.keys() & _CHANGING_DIRECTIONS and not changes.keys() & _LOADING_WEIGHTS:
@@ -261,6 +289,37 @@ class Study(ConfigSection):
     def varied(self) -> dict[str, "Study"]:
         """Each variant, as a study of its own."""
         return {name: Study.model_validate(self.settings_of(name)) for name in sorted(self.variants)}
+
+    @cached_property
+    def steps(self) -> dict[str, Steps]:
+        """Each series' steps, as the working folder had them when this was first asked."""
+        return {name: find_steps(self.series[name]) for name in sorted(self.series)}
+
+    @cached_property
+    def step_models(self) -> dict[str, Model]:
+        """The steps as models. They get their series' tables, but no figures and no place in comparisons."""
+        return {
+            step_name(name, step): model
+            for name, steps in self.steps.items()
+            for step, model in steps.models.items()
+        }
+
+    @cached_property
+    def all_models(self) -> dict[str, Model]:
+        return self.models | self.step_models
+
+    def is_passing(self, model: str) -> bool:
+        """Whether the model is a series' step other than its base, so that its download need not be kept."""
+        series, _, step = model.rpartition("-")
+        return model in self.step_models and not (step == "0" and self.series[series].base)
+
+    def analyses_of(self, model: str) -> list[str]:
+        """The analyses behind a model's headline numbers."""
+        if model in self.models:
+            return self.chosen_analyses
+        asked = self.series[model.rpartition("-")[0]].analyses
+        usual = [name for name in _OF_EACH_STEP if name in self.analyses][:1]
+        return usual if asked is None else [name for name in ANALYSES if name in asked]
 
     @cached_property
     def chosen_analyses(self) -> list[str]:
@@ -340,7 +399,7 @@ class Study(ConfigSection):
         return sorted({code for contrast in self.generated for code in ends(contrast)})
 
     def words_of(self, model: str) -> Words:
-        return self.models[model].words or self.words
+        return self.all_models[model].words or self.words
 
     def counted(self, model: str, concept: str | None = None) -> Words | None:
         """`pieces` or `text` as a setting of a step, where None is `single`. A relation is always that."""
@@ -358,12 +417,13 @@ class Study(ConfigSection):
 
     @property
     def _counts_text(self) -> bool:
-        return any(self.words_of(model) == "text" for model in self.models)
+        of_models = [model.words or self.words for model in self.models.values()]
+        return "text" in of_models + [self.words] * len(self.series)
 
     @property
     def text_codes(self) -> list[str]:
         """The languages whose running text is counted."""
-        return self.codes if self._counts_text or "atlas" in self.analyses else []
+        return self.codes if self._counts_text or self.series or "atlas" in self.analyses else []
 
     @property
     def needs_lexicons(self) -> bool:

@@ -65,7 +65,7 @@ def workload(study: Study, model: str | None, size: Mapping[str, int], on_gpu: b
     new_tokens = asked.new_tokens * (1 if is_latin else _TOKEN_COST_OF_OTHER_SCRIPTS)
     return Workload(
         **size,
-        bytes_per_parameter=4 if model and study.models[model].precision == "float32" else 2,
+        bytes_per_parameter=4 if model and study.all_models[model].precision == "float32" else 2,
         languages=len(study.languages),
         contexts=study.contexts_per_language,
         steered=min(study.contexts_per_language, study.steering.contexts),

@@ -88,6 +88,23 @@ def model_name(name: str) -> str:
     return name
 
 
+def revisions_by_step(value: Any) -> Any:
+    """A listed revision's step is the number after `step` in its name, or else its only number."""
+    if value in ([], {}):
+        raise ValueError("list at least one, as in `[step0, step512]`.")
+    if not isinstance(listed := one_for_a_list(value), list):
+        return value
+    found: dict[int, str] = {}
+    remedy = "Give each revision under its step, as in `{0: step0, 5000: main}`."
+    for revision in (str(each).strip() for each in listed):
+        numbers = re.findall(r"(?i)step[-_]?(\d+)", revision) or re.findall(r"\d+", revision)
+        if len(numbers) != 1:
+            raise ValueError(f"the name `{revision}` does not say which step it is. {remedy}")
+        if found.setdefault(int(numbers[0]), revision) != revision:
+            raise ValueError(f"`{found[int(numbers[0])]}` and `{revision}` are the same step. {remedy}")
+    return found
+
+
 def variant_name(name: str) -> str:
     if name.casefold() == MAIN:
         raise ValueError(f"`{MAIN}` stands for the study itself. Give the variant another name.")
@@ -97,7 +114,7 @@ def variant_name(name: str) -> str:
 def variant_changes(settings: dict[str, Any]) -> dict[str, Any]:
     if not settings:
         raise ValueError("give a setting to change, as in `{seed: 1}`.")
-    if fixed := {"variants", "slurm", "device", "job_limit", "reuse"} & settings.keys():
+    if fixed := {"variants", "slurm", "device", "job_limit", "reuse", "series"} & settings.keys():
         raise ValueError(f"a variant cannot change `{min(fixed)}`. Remove it here.")
     return settings
 

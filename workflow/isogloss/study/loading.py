@@ -19,6 +19,7 @@ from isogloss.study.size import estimated_jobs, refuse_too_many
 
 Location = Sequence[str | int]
 _INNER_SECTIONS = {name: name.capitalize() for name in ("columns", "questions", "encoder", "tokenizer")}
+_INNER_SECTIONS["base"] = "Base"
 _INNER_SECTIONS["encoding"] = "Encodings"
 
 
@@ -78,7 +79,8 @@ def _section_at(location: Location) -> str:
     within = [part for part in location[:-1] if isinstance(part, str)][-1]
     if len(location) > (2 if location[0] == "generation" else 3) and within in _INNER_SECTIONS:
         return _INNER_SECTIONS[within]
-    return "Figures" if location[0] == "figures" else str(location[0]).removesuffix("s").capitalize()
+    top = str(location[0])
+    return (top if top in ("figures", "series") else top.removesuffix("s")).capitalize()
 
 
 def _explain(fault: Any, within: Location) -> str:

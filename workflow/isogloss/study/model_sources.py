@@ -20,10 +20,13 @@ from isogloss.store.checkpoint import BASE, TOKENIZER
 from isogloss.study.config import Study
 from isogloss.study.origins import local_folder
 from isogloss.study.sections import Model
+from isogloss.study.series import SavedCheckpoint
 
 
 def local_base(model: Model) -> Path | None:
     """The folder of an adapter's base, where both are folders."""
+    if isinstance(model, SavedCheckpoint):
+        return model.base
     folder = local_folder(model)
     with suppress(UserError, OSError):
         if folder and is_adapter(local_files(folder)) and (base := named_base(folder)).is_local:
@@ -39,7 +42,7 @@ def _folders(model: Model) -> dict[str, Path | None]:
 
 def named_tokenizer(study: Study, model: str) -> dict[str, Any] | None:
     """Return the setting `tokenizer` of `fetch_model`. None, which is no part of a key, if none is named."""
-    if not (named := study.models[model].tokenizer):
+    if not (named := study.all_models[model].tokenizer):
         return None
     folder = local_folder(named)
     return {"source": str(folder or named.source), "revision": named.revision, "local": folder is not None}
@@ -47,22 +50,26 @@ def named_tokenizer(study: Study, model: str) -> dict[str, Any] | None:
 
 def model_files(study: Study, model: str) -> dict[str, Path]:
     """Of those of a model's parts that are folders. A part on the Hub is known by its commit."""
-    folders = _folders(study.models[model])
+    entry = study.all_models[model]
+
+    def names(role: str, folder: Path) -> list[str]:
+        if role == TOKENIZER:
+            return tokenizer_files(str(folder), names_in(folder))
+        return entry.files if isinstance(entry, SavedCheckpoint) and not role else local_files(folder)
+
     try:
         return {
             role + name: folder / name
-            for role, folder in folders.items()
+            for role, folder in _folders(entry).items()
             if folder
-            for name in (
-                tokenizer_files(str(folder), names_in(folder)) if role == TOKENIZER else local_files(folder)
-            )
+            for name in names(role, folder)
         }
     except (UserError, OSError):  # the job fails with this message, and the other models go on
         return {}
 
 
 def template_files(study: Study, model: str) -> dict[str, Path]:
-    folders = _folders(study.models[model])
+    folders = _folders(study.all_models[model])
     names = (TEMPLATE_FILE, GENERATION_CONFIG, *PROCESSOR_FILES)
     paths = {role + name: folder / name for role, folder in folders.items() if folder for name in names}
     return {role: path for role, path in paths.items() if os.path.isfile(path)}

@@ -28,7 +28,8 @@ from isogloss.study.origins import (
     used_roles,
     user_path,
 )
-from isogloss.study.sections import Encoder, Model, Tokenizer
+from isogloss.study.sections import Base, Encoder, Model, Tokenizer
+from isogloss.study.series_review import series_faults
 
 SOURCE_NAMES = {BUNDLED: "the bundled data", WIKTIONARY: "Wiktionary", NTREX: "NTREX", WIKIPEDIA: "Wikipedia"}
 
@@ -98,11 +99,15 @@ def origin_warnings(study: Study) -> list[str]:
 
 def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """What the config names but is not there, each with its place in the config."""
-    models: dict[tuple[str, ...], Model | Encoder | Tokenizer] = {}
+    models: dict[tuple[str, ...], Model | Encoder | Tokenizer | Base] = {}
     for name, entry in study.models.items():
         models["models", name] = entry
         if entry.tokenizer:
             models["models", name, "tokenizer"] = entry.tokenizer
+    yield from series_faults(study)
+    for name, series in study.series.items():
+        parts = {"base": series.base, "tokenizer": series.tokenizer}
+        models |= {("series", name, role): part for role, part in parts.items() if part}
     if study.generation.encoder:
         models["generation", "encoder"] = study.generation.encoder
     for place, model in models.items():

@@ -19,7 +19,8 @@ from isogloss.data.public.sources import (
 )
 from isogloss.store.pins import is_lost_folder
 from isogloss.study.config import Study
-from isogloss.study.sections import Encoder, Model, Tokenizer
+from isogloss.study.sections import Base, Encoder, Model, Tokenizer
+from isogloss.study.series import SavedCheckpoint
 
 Role = Literal["lexicon", "contexts"]
 ROLES: tuple[Role, ...] = ("lexicon", "contexts")
@@ -42,8 +43,10 @@ def reused_studies(study: Study) -> list[str]:
     return [str(user_path(text)) for text in study.reuse]
 
 
-def local_folder(model: Model | Encoder | Tokenizer) -> Path | None:
+def local_folder(model: Model | Encoder | Tokenizer | Base) -> Path | None:
     folder = user_path(model.source)
+    if isinstance(model, SavedCheckpoint):  # which stays a folder when the Trainer has deleted it
+        return folder
     return folder if os.path.isdir(folder) else None  # also where it is in a home that others may not enter
 
 
@@ -92,7 +95,7 @@ def used_roles(study: Study) -> tuple[Role, ...]:
     return ("contexts",) if study.is_atlas else ROLES
 
 
-def is_folder(model: Model | Encoder | Tokenizer) -> bool:
+def is_folder(model: Model | Encoder | Tokenizer | Base) -> bool:
     """Whether its source is a folder, be that at hand or not."""
     return bool(local_folder(model)) or is_lost_folder(model.source, model.revision)
 
@@ -105,6 +108,12 @@ def model_folders(study: Study) -> dict[str, str]:
         for name, model in (*each.models.items(), ("encoder", each.generation.encoder), *tokenizers):
             if model and is_folder(model):
                 found.setdefault(model.source, name)
+    for name, series in study.series.items():
+        if not series.revisions:
+            found.setdefault(series.source, name)
+        for role, part in (("base", series.base), ("tokenizer", series.tokenizer)):
+            if part and is_folder(part):
+                found.setdefault(part.source, f"{name}-{role}")
     return found
 
 

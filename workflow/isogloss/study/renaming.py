@@ -6,7 +6,7 @@ from typing import Any
 # A string under one of these keys may be a path. So may one in a list under it.
 _PATH_KEYS = (
     *("file", "source", "lexicon", "contexts", "questions", "relations", "similarity"),
-    *("encoder", "tokenizer"),
+    *("encoder", "tokenizer", "base"),
 )
 _NO_PATHS = ("columns", "encoding", "figures")  # although they have such keys, or `models`
 
@@ -27,7 +27,7 @@ def renamed(settings: Any, names: Mapping[str, str]) -> Any:
         return {
             key: each
             if key in _NO_PATHS
-            else walk(each, key in (*_PATH_KEYS, "models"), key in ("models", "variants"))
+            else walk(each, key in (*_PATH_KEYS, "models", "series"), key in ("models", "series", "variants"))
             for key, each in value.items()
         }
 

@@ -16,6 +16,7 @@ from isogloss.study.fields import (
     Strength,
     TwoColumns,
     Words,
+    analysis_name,
     colour,
     columns_by_role,
     inches,
@@ -23,6 +24,7 @@ from isogloss.study.fields import (
     megabytes,
     minutes,
     one_for_a_list,
+    revisions_by_step,
     sbatch_options,
     short_for,
 )
@@ -80,6 +82,36 @@ class Model(ConfigSection):
     reasoning_tokens: Count | None = Field(
         None, ge=1, le=32_768, description="The most that it may write before an answer; by default 1024."
     )
+
+
+class Base(ConfigSection):
+    source: str = Field(description="A Hub id or a folder.")
+    revision: str | None = Field(None, description="A branch, tag or commit on the Hub.")
+
+
+class Series(ConfigSection):
+    source: str = Field(description="A Trainer's folder of `checkpoint-N`, or with `revisions` a Hub id.")
+    revisions: Annotated[dict[Count, str] | None, BeforeValidator(revisions_by_step)] = Field(
+        None, description="A list such as `[step0, step512]`, or each under its step: `{512: v1}`."
+    )
+    base: Annotated[Base | None, short_for("source")] = Field(
+        None, description="The model that training began from, which is step 0."
+    )
+    tokenizer: Annotated[Tokenizer | None, short_for("source")] = Field(
+        None, description="For every step. By default a checkpoint that has none takes the base's."
+    )
+    analyses: Annotated[
+        list[Annotated[str, AfterValidator(analysis_name)]] | None, BeforeValidator(one_for_a_list)
+    ] = Field(None, description="Those of the study's whose tables each step gets, besides its drift.")
+    skip: list[Count] = Field([], description="Steps to leave out.")
+    precision: Literal["float32", "bfloat16", "float16"] = Field("float32", description="As for a model.")
+    gpus: Count = Field(1, ge=1, le=64, description="As for a model.")
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if self.base and 0 in (self.revisions or ()):
+            raise ValueError("the `base` is step 0, and so is one of the `revisions`. Remove one of them.")
+        return self
 
 
 class Encodings(ConfigSection):

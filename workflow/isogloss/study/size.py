@@ -5,18 +5,21 @@ from isogloss.errors import UserError
 from isogloss.study.config import Study
 
 _TABLES_AND_FIGURES = 4  # of one analysis and model, roughly
+_OF_A_STEP = 5  # a series' jobs from a checkpoint to its whitening
 
 
-def _jobs_of_a_model(study: Study) -> int:
-    languages, chosen = len(study.codes), set(study.analyses)
+def _jobs_of_a_model(study: Study, analyses: list[str]) -> int:
+    languages, chosen = len(study.codes), set(analyses)
     count = _TABLES_AND_FIGURES * len(chosen) + languages * (
         2 * ("atlas" in chosen) + ("alignment" in chosen)
     )
+    if not chosen:
+        return 0
     if study.is_atlas:
         return count + len(study.concepts)
     paired, relations = len(study.paired_codes), len(study.named_relations)
     count += 2 * languages + paired + len(study.concepts) * (2 if chosen & {"steering", "leakage"} else 1)
-    count += len(study.contrasts) if any(map(study.counted, study.models)) else 0
+    count += len(study.contrasts) if any(map(study.counted, study.all_models)) else 0
     count += (len(study.contrasts) + paired) * relations if "relations" in chosen else 0
     count += 2 * len(study.families) if "hierarchy" in chosen else 0
     return count + (3 * len(study.generated) if "generation" in chosen else 0)
@@ -24,8 +27,13 @@ def _jobs_of_a_model(study: Study) -> int:
 
 def estimated_jobs(study: Study) -> int:
     """For the target `all`, with the variants."""
-    return sum(
-        len(each.codes) * (1 if each.is_atlas else 2) + len(each.models) * _jobs_of_a_model(each)
+    of_steps = sum(
+        _OF_A_STEP + len(study.codes) + _jobs_of_a_model(study, study.analyses_of(step))
+        for step in study.step_models
+    )
+    return of_steps + sum(
+        len(each.codes) * (1 if each.is_atlas else 2)
+        + len(each.models) * _jobs_of_a_model(each, each.analyses)
         for each in (study, *study.varied.values())
     )
 
@@ -43,7 +51,8 @@ def refuse_too_many(study: Study, jobs: int) -> None:
             f"{', and each variant has its own jobs' if study.variants else ''}. In {layout.CONFIG}, either\n"
             f"  keep to some pairs of languages: {_example(study)}, or a list of them;\n"
             "  keep to fewer analyses: `analyses: [atlas]` has no job for a pair;\n"
-            "  or raise `job_limit`."
+            + "  give a series `analyses: []`, which measures its drift alone;\n" * bool(study.series)
+            + "  or raise `job_limit`."
         )
 
 

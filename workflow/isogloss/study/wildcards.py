@@ -20,9 +20,10 @@ def steered_languages(study: Study) -> list[str]:
 
 
 def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
-    """The values that each wildcard of the rules may take."""
+    """The values that each wildcard of the rules may take, besides the series' steps."""
     return {
         "model": sorted(study.models),
+        "series": sorted(study.series),
         "language": needed_languages(study),
         "relation": list(study.named_relations),
         "contrast": study.contrasts,

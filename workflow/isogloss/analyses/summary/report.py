@@ -4,12 +4,22 @@ from pathlib import Path
 
 from isogloss.analyses.registry import all_labels, load_analysis
 from isogloss.report.page import Chapter, write_page
+from isogloss.report.sections import Section
 from isogloss.step import Step
 
 
 def run(step: Step) -> None:
     lacking = [Path(path) for each in step.settings["unfinished"].values() for path in each["lacking"]]
-    tables = {path.stem for path in (*step.each("table").values(), *lacking)}
-    analyses = map(load_analysis, (*step.settings["analyses"], "summary"))
-    chapters = [Chapter(each.name, each.figures, each.load_section(tables)) for each in analyses]
-    write_page(step, chapters, {name: label.text for name, label in all_labels().items()})
+    tables = {path.stem for path in (*step.each("table").values(), *step.each("summary").values(), *lacking)}
+
+    def chapter(name: str) -> Chapter:
+        analysis = load_analysis(name)
+        section = analysis.load_section(tables) if step.settings["models"] or name == "series" else Section()
+        return Chapter(name, analysis.figures, section)
+
+    write_page(
+        step,
+        [chapter(name) for name in (*step.settings["analyses"], "summary")],
+        {name: label.text for name, label in all_labels().items()},
+        chapter("series") if step.settings.get("series") else None,
+    )

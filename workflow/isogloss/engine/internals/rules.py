@@ -18,7 +18,7 @@ from snakemake.settings import types
 
 from isogloss import bundle, layout
 from isogloss.engine.needs import SUBMIT_HOST
-from isogloss.store.job import Job
+from isogloss.store.job import Job, closure
 
 DUE, JOB = "due", "job"
 _SHARED_STEPS = ("data/steps", "model/steps", "analyses/summary", "paper")
@@ -31,7 +31,7 @@ class Scope(NamedTuple):
     variant: str | None
     seed: int
     reuse: list[str]
-    values: Mapping[str, Sequence[str]]  # that each wildcard may take
+    values: Mapping[str, Sequence[str]]  # that each wildcard takes, but for the series' steps
 
 
 class _Wildcards(dict[str, str]):
@@ -195,7 +195,14 @@ class Rules:
         return self._jobs[label]
 
     def every_job(self) -> Iterator[Job]:
+        """Yield the jobs in the order of their rules. A series' step has only those that some rule reads."""
+        sought: dict[str, list[Job]] = {}
+        inputs = (each for rule in self._rules.values() for each in rule.inputs.values())
+        for job in closure(self.maker, (path for each in inputs for path in getattr(each, "of_steps", ()))):
+            if "model" in job.wildcards:
+                sought.setdefault(job.rule, []).append(job)
         for name, rule in self._rules.items():
+            yield from sought.get(name, ())
             for chosen in product(*(rule.due.scope.values[each] for each in rule.wildcards)):
                 yield self.job(name, dict(zip(rule.wildcards, chosen, strict=True)))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from isogloss.model.checkpoint import CONFIG, weight_files
 from isogloss.model.hub import describe_weights, known_hash, locate_model
 from isogloss.model.tensors import measure_size, stored_tensors
+from isogloss.model.trainer_state import logged_losses
 from isogloss.step import Step
 from isogloss.storage.weight_files import stated
 from isogloss.store.checkpoint import Checkpoint
@@ -21,6 +22,8 @@ def run(step: Step) -> None:
     describe_weights(found)
     step.facts["verified"] = found.verification()
     (checkpoint := found.with_parts(_hashed)).write(step.outputs["checkpoint"])
+    if step.settings.get("deletable"):
+        step.facts["last_loss"] = logged_losses(checkpoint.folder())[-1:]
     weights = checkpoint.weights
     sizes = (said.size if (said := stated(path)) else path.stat().st_size for path in weights.paths())
     stored = stored_tensors(weights.folder(), weights.files)
