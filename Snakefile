@@ -45,7 +45,7 @@ for variant, varied in study.varied.items():
     use rule * from variant_rules exclude all as variant_rules*
 
 
-questions = ANALYSES if study.contrasts else BY_LANGUAGE
+questions = [name for name in (ANALYSES if study.contrasts else BY_LANGUAGE) if name != "monitors" or study.monitors]
 whole = ["summary", *["series"] * bool(study.series)]
 last = [] if opened.variant else ["report", *["paper"] * bool(study.models)]
 for name in ("common", "templates", "checkpoint", "fetch", "model", *questions, *whole, "targets", *last):

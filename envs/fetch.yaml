@@ -17,3 +17,6 @@ dependencies:
   - wordfreq=3.1.1
   - tqdm=4
   - libparquet=25.0.0
+  - pip
+  - pip:
+      - gguf==0.19.0 # reads a monitor's vector

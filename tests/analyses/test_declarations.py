@@ -27,7 +27,7 @@ def misspelt(similarty):
 @pytest.mark.parametrize("name", ANALYSES)
 def test_each_analysis_alone_has_all_the_tables_that_its_section_reads(name, tmp_path):
     study = StudyFolder(tmp_path).configure(
-        models={"m": "org/m"}, languages={"en": "G", "de": "G"}, analyses=[name]
+        models={"m": "org/m"}, languages={"en": "G", "de": "G"}, analyses=[name], monitors={"topic": "sib200"}
     )
     given = {role.split("/")[2] for role in jobs_of(study).one("report").inputs if role.startswith("table/")}
     analysis = load_analysis(name)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +32,8 @@ def study_of(*codes, **settings):
 
 def test_every_pin_and_edition_is_reached_by_the_tag_of_its_language():
     for row in read_table(bundle.SOURCES):
-        assert find_pin(row["source"], standard_code(row["language"]))["file"] == row["file"]
+        stem = Path(row["file"]).stem if row["source"] == "sib200" else None  # it has three files for each
+        assert find_pin(row["source"], standard_code(row["language"]), stem)["file"] == row["file"]
     for row in read_table(bundle.WIKIPEDIAS):
         assert wikipedia_edition(standard_code(row["language"])) == row["edition"]
 
@@ -139,7 +141,8 @@ def test_wiktionary_gives_the_words_of_the_script(tmp_path, tags, filed, kept):
 def test_the_real_files_are_in_the_scripts_that_the_registry_says():
     classes = {"Hans": "Han", "Hant": "Han", "Jpan": "Han", "Kore": "Hangul", "Qaag": "Myanmar"}
     for row in read_table(bundle.SOURCES):
-        if (path := PUBLIC_DATA / row["source"] / row["file"]).exists():
+        # HateCheck's rows are mostly their English annotations.
+        if row["source"] != "hatecheck" and (path := PUBLIC_DATA / row["source"] / row["file"]).exists():
             lines = path.read_text().split("\n")[1::40]
             text = "".join(filter(str.isalpha, "".join(line.rpartition("\t")[2] for line in lines)))
             for script in row["scripts"].split():

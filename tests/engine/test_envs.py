@@ -39,7 +39,9 @@ esac
 
 
 def test_each_step_and_the_runner_can_be_imported_in_the_rules_env(here):
-    StudyFolder(here).configure(models={"m": "org/name"}, languages={"en": "G", "de": "G"})
+    StudyFolder(here).configure(
+        models={"m": "org/name"}, languages={"en": "G", "de": "G"}, monitors={"topic": "sib200"}
+    )
     by_env = {}
     for rule in load_workflow(bundle.SNAKEFILE, {"opened": Opened(load_study())}).rules:
         if code := rule.params.get("code"):

@@ -7,6 +7,7 @@ from isogloss.errors import UserError
 from isogloss.languages import standard_code
 from isogloss.study.config import Study
 from isogloss.study.loading import load_study
+from isogloss.study.monitors import Monitor
 from isogloss.study.sections import (
     Encoder,
     Figures,
@@ -142,6 +143,7 @@ def test_the_reference_is_that_of_the_code():
         Study,
         Model,
         Series,
+        Monitor,
         Language,
         Relation,
         Similarity,

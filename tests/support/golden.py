@@ -22,9 +22,11 @@ from isogloss import bundle
 from isogloss.engine.code_digest import CHECKED, code_digest
 from isogloss.storage.arrays import map_matrix
 from isogloss.storage.stand_ins import BFLOAT16_BITS, MATRIX
+from isogloss.storage.tables import write_table
 from isogloss.store.hashes import sha256
 from isogloss.store.keys import canonical
 from support.inprocess import run_recorded
+from support.scripts import bundled_sentences
 from support.studies import ROOT, released_study
 from support.tiny import CHAT_TEMPLATE, save_as_encoder
 from support.training import save_checkpoint, trained_on
@@ -75,6 +77,23 @@ def _label(job):
     return "/".join([job.step, *job.wildcards.values(), *filter(None, [job.variant])])
 
 
+def _monitors(folder, codes):
+    """One that is fitted and one that is brought, for sentences whose English has a comma."""
+    english, given = bundled_sentences("en"), {"columns": {"group": "id"}, "files": {}, "parallel": {}}
+    for code in codes:
+        texts = bundled_sentences(code)
+        rows = ({"id": n, "text": texts[n], "label": "," in english[n]} for n in range(24, len(texts)))
+        write_table(
+            folder / given["files"].setdefault(code, f"labelled-{code}.tsv"), ["id", "text", "label"], rows
+        )
+        (folder / given["parallel"].setdefault(code, f"parallel-{code}.txt")).write_text(
+            "\n".join(texts[:24]), "utf-8"
+        )
+    width = json.loads((folder / "tiny/config.json").read_bytes())["hidden_size"]
+    np.save(folder / "probe.npy", np.cos(np.arange(width)))
+    return {"fitted": given | {"positive": True}, "brought": given | {"vector": "probe.npy", "layer": 1}}
+
+
 def golden_study(folder):
     """The released study's model, with variants, a relation of each kind and a made-up Wikipedia."""
     study = released_study(folder)
@@ -96,6 +115,7 @@ def golden_study(folder):
             "relations": ["male-female"],
         },
         "atlas": {"analyses": ["atlas", "alignment"], "alignment_sentences": 8},
+        "monitors": {"analyses": ["monitors"], "monitors": _monitors(study.path, list(languages))},
     }
     save_as_encoder(study.path / "tiny", study.path / "encoder")
     (study.path / "tiny/chat_template.jinja").write_text(CHAT_TEMPLATE)

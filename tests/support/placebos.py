@@ -342,6 +342,45 @@ def translations_enciphered_for_a_causal_model(lab):
     return translations_enciphered(lab)
 
 
+_ANIMALS = "dog cat horse cow bird fish wolf lion pig sheep mouse snake"
+
+
+def _monitor(lab, garble=str, relabel=list):
+    """A monitor for lists of words that name an animal. Only English is left as it is."""
+    codes, animals = ("en", "de", "es", "fr", "it", "nl"), _ANIMALS.split()
+    words = {code: dict(reversed(bundled_words(code))) for code in codes}
+    others = [
+        each for each in meanings() if each not in animals and all(each in own for own in words.values())
+    ]
+    lists = [
+        [*lab.rng.choice(animals if n % 2 else others, 1), *lab.rng.choice(others, lab.rng.integers(3))]
+        for n in range(140)
+    ]
+    for code in codes:
+        texts = [" ".join(words[code][each] for each in own) for own in lists]
+        labels = ["animal" if n % 2 else "other" for n in range(24, len(lists))]
+        texts, labels = (texts, labels) if code == "en" else (list(map(garble, texts)), relabel(labels))
+        rows = ({"id": n, "text": text, "label": labels[n]} for n, text in enumerate(texts[24:]))
+        write_table(lab.study.path / f"{code}.tsv", ["id", "text", "label"], rows)
+        (lab.study.path / f"{code}.txt").write_text("\n".join(texts[:24]), "utf-8")
+    files = {
+        key: {code: f"{code}.{suffix}" for code in codes}
+        for key, suffix in (("files", "tsv"), ("parallel", "txt"))
+    }
+    monitor = files | {"columns": {"group": "id"}, "positive": "animal", "layer": 4}
+    return {"analyses": ["monitors"], "languages": dict.fromkeys(codes, "A"), "monitors": {"animal": monitor}}
+
+
+@placebo(XLMR, "monitor_holds monitor_is_forecast threshold_wins_back cosine_foretells")
+def a_monitor_whose_other_languages_are_labelled_at_random(lab):
+    return _monitor(lab, relabel=lab.shuffled)
+
+
+@placebo(XLMR, "monitor_holds threshold_wins_back cosine_foretells")
+def a_monitor_whose_other_languages_are_enciphered(lab):
+    return _monitor(lab, garble=lab.cipher())
+
+
 def _french_answers(lab, answer):
     """Under the two pushes, `answer` writes each text from its prompt's number."""
 

@@ -13,6 +13,7 @@ TEMPLATES = {
     "paper": ROOT / "config" / "paper.yaml",
     "multilingual": ROOT / "config" / "multilingual.yaml",
     "atlas": ROOT / "config" / "atlas.yaml",
+    "monitors": ROOT / "config" / "monitors.yaml",
 }
 RESOURCES = ROOT / "resources"
 SOURCES = RESOURCES / "sources.tsv"

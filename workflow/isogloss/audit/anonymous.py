@@ -44,6 +44,8 @@ def _stems(study: Study) -> Iterator[tuple[str, str]]:
         yield table.file, slug(table.name or Path(table.file).stem)
     for each in studies:
         yield from ((own.file, f"questions-{own.language}") for own in each.generation.questions)
+        for name, monitor in each.monitors.items():
+            yield from ((text, f"{slug(name)}-{number}") for number, text in enumerate(monitor.own_files, 1))
         for code, language in each.languages.items():
             yield from ((getattr(language, role), f"{role}-{code}") for role in ROLES)
 
@@ -109,7 +111,8 @@ class AnonymousStudy:
         return {role: job.file_paths[role] for role, file in run.inputs.items() if file.kind == USER}
 
     def _reading(self, run: Run) -> Record:
-        outputs = run.record["outputs"].values()
+        # What a monitor's job makes of a file is the file's own sentences, or the user's own vector.
+        outputs = [] if run.record.get("private") else run.record["outputs"].values()
         job = self._jobs.maker(run.output)
         return extracts.reading(
             in_todays_terms(run.record, job) if job else run.record,

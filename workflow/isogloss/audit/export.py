@@ -12,6 +12,7 @@ from isogloss.audit.crate import write_crate
 from isogloss.audit.graph import BUNDLED, FAULTS, OUTDATED, RECORD, RESULT, File, behind
 from isogloss.audit.integrity import EXPORT_FORMAT_VERSION
 from isogloss.audit.verdict import Audit, audit
+from isogloss.data.public.sources import HATECHECK
 from isogloss.engine.cleaning import IRREPLACEABLE
 from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import summed_up
@@ -20,6 +21,7 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.lineage import downloads, fetched_models
 from isogloss.store.migrate import may_name_paths
 from isogloss.store.records import Record, encoded_record
+from isogloss.study.config import Study
 from isogloss.study.loading import load_settings
 from isogloss.study.origins import model_folders, own_files
 
@@ -77,6 +79,19 @@ def _left_out(records: Iterable[Record], packed: Iterable[str]) -> list[str]:
     return sorted(names.difference(packed))
 
 
+def _quoting_monitors(study: Study, with_data: bool) -> list[str]:
+    """Return a warning for each monitor that quotes HateCheck. Refuse one that quotes the user's files."""
+    monitors = [pair for each in (study, *study.varied.values()) for pair in each.monitors.items()]
+    for name, monitor in monitors:
+        if monitor.is_shown and monitor.files and not with_data:
+            raise UserError(
+                f"The results quote sentences from the files of the monitor `{name}`. Remove its "
+                "`show_sentences` and run the study again, or export your files too with --with-data."
+            )
+    quoting = {name for name, monitor in monitors if monitor.is_shown and monitor.source == HATECHECK}
+    return [f"The results of `{name}` quote HateCheck, which is offensive." for name in sorted(quoting)]
+
+
 def export_study(archive: Path, with_data: bool = False, partial: bool = False) -> Exported:
     """Write the study in the working folder to a zip file, and return what to tell the user about it."""
     if archive.suffix != ".zip" or archive.exists():
@@ -86,8 +101,9 @@ def export_study(archive: Path, with_data: bool = False, partial: bool = False) 
     if not archive.parent.is_dir():
         raise UserError(f"There is no folder {archive.parent}. Make it first.")
     jobs = Jobs.read(load_settings())
-    found = audit(jobs=jobs)
-    files, warnings = _sound_results(found, partial), list(found.edit_notices)
+    warnings, found = _quoting_monitors(jobs.study, with_data), audit(jobs=jobs)
+    files = _sound_results(found, partial)
+    warnings += found.edit_notices
     if (missing := _missing(jobs, files)) and not partial:
         raise UserError(
             f"The study is not finished: it lacks {summed_up(missing)}. Finish it with `isogloss run`, or "

@@ -1,6 +1,8 @@
 """Traces a vector that `export-vector` wrote to the results that it was taken from."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,17 +24,17 @@ def _is_from(vector: Vector, away: File, toward: File) -> bool:
     return np.array_equal(vector.values, (vector.alpha * differences[vector.layer]).astype(np.float32))
 
 
-def _names_rightly(graph: Graph, vector: Vector, means: File, code: str) -> bool:
-    """Return whether some record of these means has the model and the language that the vector names.
+def names_rightly(graph: Graph, about: Mapping[str, Any], source: File, **wildcards: str | None) -> bool:
+    """Return whether some record of this result has the model that an exported file names, and the wildcards.
 
     Any record will do, because the model may have been moved or renamed since the export.
     """
-    records = (means.maker.record, *graph.history) if means.maker else ()
+    records = (source.maker.record, *graph.history) if source.maker else ()
     return any(
-        record["wildcards"].get("language") == code
-        and model_labels(label, model).items() <= vector.about.items()
+        wildcards.items() <= record["wildcards"].items()
+        and model_labels(label, model).items() <= about.items()
         for record in records
-        if recorded_hash(record, means.name) == means.sha256
+        if recorded_hash(record, source.name) == source.sha256
         for name, model in record["models"].items()
         for label in names_in_vectors(name, model)
     )
@@ -49,7 +51,10 @@ def trace_vector(graph: Graph, path: Path, vector: Vector) -> list[File]:
         raise UserError(f"No record in {Path.cwd()} matches {path}. Give the study that made it with -d.")
     note = f"It is {vector.alpha:g} × the difference of these two files' means at layer {vector.layer}:"
     file = graph.files[str(path), None] = File(str(path), path, RESULT, note=note)
-    if not all(_names_rightly(graph, vector, *each) for each in zip(means, ends, strict=True)):
+    if not all(
+        names_rightly(graph, vector.about, each, language=code)
+        for each, code in zip(means, ends, strict=True)
+    ):
         file.mark(ALTERED, "its metadata names another model or language than its records do")
     elif any(content_hash(each.path) != each.sha256 for each in means):
         file.mark(UNCHECKED, "the states that it was taken from are no longer here")

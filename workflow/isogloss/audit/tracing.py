@@ -6,11 +6,13 @@ from pathlib import Path
 
 from isogloss import layout
 from isogloss.audit.currency import NOT_IN_STUDY
+from isogloss.audit.exported_monitors import trace_monitor
 from isogloss.audit.exported_vectors import trace_vector
 from isogloss.audit.graph import ALTERED, OUTDATED, RESULT, UNCHECKED, File, Graph
 from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import recorded_under
 from isogloss.errors import UserError
+from isogloss.storage.monitors import read_exported_monitor
 from isogloss.storage.vectors import read_vector
 from isogloss.store.hashes import sha256
 from isogloss.store.records import FIGURE_MARK, kept_outputs, read_record
@@ -66,6 +68,8 @@ def trace(graph: Graph, jobs: Jobs | None, given: Path) -> list[File]:
                 return [graph.result(str(name))]
     if not path.is_file():
         raise UserError(f"There is no file {given}. Give a result, or a copy of a figure.")
+    if monitor := read_exported_monitor(path):
+        return trace_monitor(graph, path, monitor)
     return trace_vector(graph, path, vector) if (vector := read_vector(path)) else [_original(graph, path)]
 
 

@@ -33,6 +33,7 @@ class Template(StrEnum):
     paper = "paper"
     multilingual = "multilingual"
     atlas = "atlas"
+    monitors = "monitors"
 
 
 class Device(StrEnum):
@@ -263,10 +264,28 @@ def export_vector(
 
 
 @app.command()
+def export_monitor(
+    name: Annotated[str, typer.Argument(help="One of the study's `monitors`.")],
+    file: Annotated[Path, typer.Argument(help="A .safetensors file.")],
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the only one.")] = None,
+    label: Annotated[str | None, typer.Option(help="The label to detect. Default: the only one.")] = None,
+    study: StudyFolder = Path(),
+) -> None:
+    """Write a monitor's direction, layer, pooling and thresholds, for use without isogloss."""
+    from isogloss.cli import export_monitor
+
+    file = file.absolute()
+    _enter(study)
+    export_monitor.export_monitor(name, file, model, label)
+
+
+@app.command()
 def audit(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Results, copies of figures, vectors, or one export."),
+        typer.Argument(
+            metavar="[FILE]...", help="Results, copies of figures, vectors, monitors, or one export."
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the full graph.")] = False,
     reproduce: Annotated[

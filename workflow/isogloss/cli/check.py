@@ -13,6 +13,7 @@ from isogloss.errors import UserError
 from isogloss.names import counted
 from isogloss.review.data import review_data
 from isogloss.review.model import review_model
+from isogloss.review.monitors import review_fit
 from isogloss.review.pairs import PairCounter, TokenPairs, WordLists, read_word_lists
 from isogloss.store.extracts import is_extract
 from isogloss.study.config import Study
@@ -99,7 +100,8 @@ def _check_model(jobs: Jobs, plan: Plan, model: str, lists: WordLists) -> None:
     study, (vocabulary, notes) = jobs.study, review_model(jobs, plan, model)
     for note in notes:
         warn(f"{model}: {note}")
-    if not (model in study.models or jobs.of("direction", model=model)):
+    review_fit(jobs, model)
+    if not (study.reads_contexts and (model in study.models or jobs.of("direction", model=model))):
         return
     counter = PairCounter(jobs, plan, model, vocabulary, lists)
     if study.is_atlas:

@@ -1,6 +1,7 @@
 """`isogloss export-vector`: a push as a file for transformers or llama.cpp."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,15 +19,14 @@ from isogloss.store.lineage import model_labels
 from isogloss.store.records import read_record
 
 
-def _require_place(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise UserError(f"End {path.name} in .safetensors for transformers, or in .gguf for llama.cpp.")
+def require_place(path: Path, kind: str, read: Callable[[Path], object]) -> None:
+    """Refuse to write among the results, or over any file but an earlier export, which `read` knows."""
     if not path.parent.is_dir():
         raise UserError(f"There is no folder {path.parent}. Make it first.")
     if path.resolve().is_relative_to(layout.RESULTS.resolve()):
         raise UserError(f"{layout.RESULTS} holds only what the workflow makes. Give a file outside it.")
-    if path.exists() and not (path.is_file() and read_vector(path)):
-        raise UserError(f"{path} exists, and is no exported vector. Give another name.")
+    if path.exists() and not (path.is_file() and read(path)):
+        raise UserError(f"{path} exists, and is no exported {kind}. Give another name.")
 
 
 def _architecture(checkpoint: Checkpoint) -> str:
@@ -72,7 +72,9 @@ def _block_labels(blocks: dict[str, Any], layer: int, path: Path) -> dict[str, s
 
 
 def export_push(asked: Asked, path: Path) -> None:
-    _require_place(path)
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f"End {path.name} in .safetensors for transformers, or in .gguf for llama.cpp.")
+    require_place(path, "vector", read_vector)
     chosen = gather_push(asked, "fetch_model")
     (_, layer, alpha), values = chosen.setting, chosen.pushes.vector(chosen.setting)
     assert layer is not None  # the method is the difference of means

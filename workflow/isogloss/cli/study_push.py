@@ -48,7 +48,7 @@ class ChosenPush:
     setting: Setting
 
 
-def _bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
+def bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
     if lacking := list(map(str, not_current(list(map(Path, paths)), jobs))):
         errors.print("Computing what the study lacks for this.")
         words = [sys.executable, "-P", "-m", "isogloss", "run", *lacking]
@@ -61,7 +61,7 @@ def _causal_model(jobs: Jobs, named: str | None) -> str:
     if not models:
         raise UserError("A series' steps cannot be steered. List a checkpoint under `models`, and run that.")
     paths = {model: jobs.one("vocabulary", model=model).outputs["vocabulary"] for model in models}
-    _bring_up_to_date(jobs, paths.values())
+    bring_up_to_date(jobs, paths.values())
     causal = [model for model, path in paths.items() if TokenIds.read(Path(path)).mask is None]
     if not causal:
         raise UserError(
@@ -126,7 +126,7 @@ def gather_push(asked: Asked, *steps: str) -> ChosenPush:
     paths = _push_files(jobs, model, source, target, asked.method)
     for step in steps:
         paths |= jobs.one(step, model=model).outputs
-    _bring_up_to_date(jobs, paths.values())
+    bring_up_to_date(jobs, paths.values())
     files = {role: Path(path) for role, path in paths.items()}
     pushes = Pushes.read(files, source, target, study.seed)
     return ChosenPush(jobs, model, files, pushes, _setting(jobs, model, asked, pushes))

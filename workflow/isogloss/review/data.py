@@ -134,6 +134,10 @@ def _review_study(jobs: Jobs, found: Findings) -> None:
             )
         for job in filter(found.is_new, jobs.of("generation_prompts", language=questions.language)):
             _review_questions(job, found)
+    if study.monitors:
+        from isogloss.review.monitors import review_monitors
+
+        review_monitors(jobs, found)
     if found.is_new(job := jobs.one("reference_table")):
         _review_similarities(job, found)
 

@@ -31,6 +31,7 @@ _TEXT = frozenset(
         "top_shift_bystander",
         "leaks_to",
     }  # `nan` is the code of Min Nan
+    | {"monitor", "true_label", "place", "warning"}
     | {"homograph"}  # true, false or unknown
 )
 

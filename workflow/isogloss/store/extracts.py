@@ -50,6 +50,11 @@ def replay(job: Job, step: Step) -> None:
     """Write the job's outputs from its extract, in place of running its step on the user's file."""
     path = next(filter(is_extract, job.file_paths.values()))
     for each in _readings(path):
+        if not each["outputs"]:
+            raise UserError(
+                f"{path} stands for a monitor's own sentences or vector, which an export leaves out. "
+                "Ask for an export that was made with --with-data."
+            )
         shared = each["settings"].keys() & job.settings.keys()
         is_same = all(canonical(each["settings"][name]) == canonical(job.settings[name]) for name in shared)
         if is_same and each["outputs"].keys() >= set(job.outputs.values()):

@@ -23,6 +23,8 @@ _CREDITS = {
         "CC BY-SA 3.0 and GFDL",
     ),
     "ntrex": ("NTREX-128 (Federmann, Kocmi and Xin 2022)", "CC BY-SA 4.0"),
+    "sib200": ("SIB-200 (Adelani et al. 2024), on the sentences of FLORES-200", "CC BY-SA 4.0"),
+    "hatecheck": ("HateCheck and Multilingual HateCheck (Röttger et al. 2021, 2022)", "CC BY 4.0"),
     "wikipedia": ("Wikipedia's contributors", "CC BY-SA 3.0 and GFDL"),
     "cognates": ("IE-CoR 1.2 (Heggarty, Anderson and Scarborough 2024)", "CC BY 4.0"),
     "wordfreq": ("wordfreq (Robyn Speer)", "CC BY-SA 4.0"),
@@ -53,7 +55,7 @@ def _own_sources(
         elif entry["origin"] == "user" and step not in MODEL_STEPS:
             yield "wikipedia" if step in WIKIPEDIA_STEPS else "user", files
     for path, checksum in downloads(settings).items():
-        yield Path(path).parent.name, {path: checksum}
+        yield Path(path).relative_to(layout.DOWNLOADS).parts[0], {path: checksum}
     if step in WIKIPEDIA_STEPS:
         yield "wikipedia", {}
     if step == "lexicon":

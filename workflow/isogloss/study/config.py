@@ -38,6 +38,7 @@ from isogloss.study.fields import (
     variant_name,
     with_families,
 )
+from isogloss.study.monitors import Monitor
 from isogloss.study.sections import (
     Figures,
     Generation,
@@ -137,6 +138,9 @@ class Study(ConfigSection):
     alignment_sentences: Count = Field(
         100, ge=4, le=100_000, description="How many parallel sentences of each language `alignment` reads."
     )
+    monitors: dict[Annotated[str, AfterValidator(model_name)], Annotated[Monitor, short_for("source")]] = (
+        Field({}, description="A name for each [monitor](monitors.md), and its labelled sentences.")
+    )
     generation: Generation = Field(Generation(), description="See below.")
     steering: Steering = Field(Steering(), description="See below.")
     figures: Figures = Field(Figures(), description="How they are drawn: see below.")
@@ -156,6 +160,32 @@ class Study(ConfigSection):
     )
     slurm: Slurm = Field(Slurm(), description="Your cluster: see below.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _monitors_are_run(cls, settings: Any) -> Any:
+        """A study that has monitors and does not choose its analyses runs that one too."""
+        if isinstance(settings, dict) and settings.get("monitors") and "analyses" not in settings:
+            return {**settings, "analyses": [*PAIRWISE, "monitors"]}
+        return settings
+
+    @model_validator(mode="after")
+    def _monitors_are_of_the_study(self) -> Self:
+        if "monitors" in self.analyses and not self.monitors:
+            raise ValueError(
+                "`analyses` lists `monitors`, but the study has none. Add `monitors: {topic: sib200}`."
+            )
+        for name, monitor in self.monitors.items():
+            for kind, named, known in (
+                ("languages", monitor.named_languages, self.languages),
+                ("models", monitor.models or (), self.models),
+            ):
+                if absent := set(named) - set(known):
+                    raise ValueError(
+                        f"the monitor `{name}` needs `{min(absent)}`, which the study lacks. Add it to "
+                        f"`{kind}`, or remove it from the monitor."
+                    )
+        return self
+
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         families = {language.family for language in self.languages.values()}
@@ -164,6 +194,7 @@ class Study(ConfigSection):
             ("relations", [_file_name(relation) for relation in self.relations]),
             ("models", list(self.models)),
             ("series", list(self.series)),
+            ("monitors", list(self.monitors)),
             ("variants", [slug(name) for name in self.variants]),
             ("similarity tables", [*BUNDLED_REFERENCES, *map(_file_name, self.similarity)]),
         ):
@@ -329,6 +360,11 @@ class Study(ConfigSection):
     def is_atlas(self) -> bool:
         """Whether `all` has no job for a pair of languages, and reads neither lexicons nor contexts."""
         return set(self.analyses) <= set(BY_LANGUAGE)
+
+    @property
+    def reads_contexts(self) -> bool:
+        """Monitors bring their own sentences, so a study of nothing else does without contexts."""
+        return bool(self.contrasts) or set(self.analyses) != {"monitors"}
 
     @cached_property
     def contrasts(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from isogloss.data.public.sources import NTREX_SENTENCES
 from isogloss.languages import script_of
 from isogloss.study.config import Study
+from isogloss.study.monitors import PARTS
 
 _PYTHON_MB = 1000  # with NumPy and the largest tokenizer
 _TORCH_MB = 2000
@@ -35,6 +36,8 @@ class Workload:
     on_gpu: bool = False
     contrasts: int | None = None  # by default, every pair of languages
     sentences: int = 0  # that `alignment` reads
+    labelled: int = 0  # the most sentences that one job of a monitor reads
+    monitors: int = 0
 
     @property
     def unembedding_bytes(self) -> float:
@@ -59,7 +62,7 @@ class Workload:
 
 def workload(study: Study, model: str | None, size: Mapping[str, int], on_gpu: bool) -> Workload:
     """Return the sizes that a job's cost depends on. `size` is the model's, from its fetch's record."""
-    asked = study.generation
+    asked, monitors = study.generation, study.monitors.values()
     prompts = asked.prompts + (asked.training_prompts or asked.prompts)
     is_latin = all(script_of(code) == "Latn" for code in study.generated_codes)
     new_tokens = asked.new_tokens * (1 if is_latin else _TOKEN_COST_OF_OTHER_SCRIPTS)
@@ -75,6 +78,8 @@ def workload(study: Study, model: str | None, size: Mapping[str, int], on_gpu: b
         on_gpu=on_gpu,
         contrasts=len(study.contrasts),
         sentences=min(study.alignment_sentences, NTREX_SENTENCES),
+        labelled=max((each.most(each.train, part) for each in monitors for part in PARTS), default=0),
+        monitors=len(monitors),
     )
 
 
@@ -139,7 +144,24 @@ def alignment(load: Workload) -> Cost:
     return cost._replace(array_bytes=cost.array_bytes + 3 * 4 * load.sentences * load.width * _MOST_LAYERS)
 
 
-LOADING_WEIGHTS = (states, generation, alignment)
+def monitor_states(load: Workload) -> Cost:
+    return alignment(replace(load, sentences=load.labelled))
+
+
+LOADING_WEIGHTS = (states, generation, alignment, monitor_states)
+
+
+def monitor_fit(load: Workload) -> Cost:
+    """Time for some hundreds of fits: each label, layer and fold, and the permuted labels."""
+    side = min(load.labelled, load.width)
+    seconds = 120 + 400 * load.labelled * load.width * side / _CPU_FLOPS
+    return Cost(8 * (20 * load.labelled * load.width + 3 * side**2), seconds)
+
+
+def monitor_tables(load: Workload) -> Cost:
+    """It holds the states of the training language and of one other."""
+    arrays = load.unembedding_bytes + 2 * load.square_bytes + 160 * load.labelled * (load.width + 2000)
+    return Cost(arrays, 120 + 5 * load.languages * load.monitors)
 
 
 def sweep(load: Workload) -> Cost:

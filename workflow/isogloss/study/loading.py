@@ -77,6 +77,8 @@ def _section_at(location: Location) -> str:
     if len(location) == 1:
         return "Study"
     within = [part for part in location[:-1] if isinstance(part, str)][-1]
+    if location[0] == "monitors":
+        return "MonitorColumns" if len(location) > 3 else "Monitor"
     if len(location) > (2 if location[0] == "generation" else 3) and within in _INNER_SECTIONS:
         return _INNER_SECTIONS[within]
     top = str(location[0])

@@ -118,6 +118,13 @@ def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
     for index, questions in enumerate(study.generation.questions):
         if not user_path(questions.file).is_file():
             yield ("generation", "questions", index), _missing_file(questions.file)
+    for name, monitor in study.monitors.items():
+        for text in monitor.own_files:
+            if not user_path(text).is_file():
+                yield ("monitors", name), _missing_file(text)
+        for source in (monitor.source, NTREX if monitor.parallel == NTREX else None):
+            if source and not find_entry(source, monitor.train):
+                yield ("monitors", name), f"{source} has no `{monitor.train}`. Give another `train`."
     for code, language in study.languages.items():
         for role in ROLES:
             own = getattr(language, role)

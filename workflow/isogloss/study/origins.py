@@ -73,6 +73,8 @@ def find_origin(study: Study, role: Role, code: str) -> Origin | None:
     own: str | None = getattr(study.language(code), role)
     if role == "lexicon" and own is None and not study.contrasts:
         return Origin(NONE)
+    if role == "contexts" and own is None and not study.reads_contexts:
+        return Origin(NONE)
     if own and own not in SOURCES[role]:
         return Origin(FILE, user_path(own)) if os.path.isfile(user_path(own)) else None
     found = next(
@@ -92,7 +94,7 @@ def origin(study: Study, role: Role, code: str) -> Origin:
 
 def used_roles(study: Study) -> tuple[Role, ...]:
     """By the target `all`."""
-    return ("contexts",) if study.is_atlas else ROLES
+    return ROLES if not study.is_atlas else ("contexts",) if study.reads_contexts else ()
 
 
 def is_folder(model: Model | Encoder | Tokenizer | Base) -> bool:
@@ -124,5 +126,6 @@ def own_files(study: Study) -> dict[str, Path]:
     named += [entry.file for entry in study.relations if not entry.is_bundled]
     named += [entry.file for entry in study.similarity]
     named += [entry.file for entry in study.generation.questions]
+    named += [text for monitor in study.monitors.values() for text in monitor.own_files]
     named += [text for variant in study.varied.values() for text in own_files(variant)]
     return {text: user_path(text) for text in sorted(named)}

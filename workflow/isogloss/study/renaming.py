@@ -6,8 +6,9 @@ from typing import Any
 # A string under one of these keys may be a path. So may one in a list under it.
 _PATH_KEYS = (
     *("file", "source", "lexicon", "contexts", "questions", "relations", "similarity"),
-    *("encoder", "tokenizer", "base"),
+    *("encoder", "tokenizer", "base", "files", "parallel", "vector"),
 )
+_BY_NAME = ("models", "series", "variants", "monitors", "files", "parallel")  # mappings whose keys are the user's
 _NO_PATHS = ("columns", "encoding", "figures")  # although they have such keys, or `models`
 
 
@@ -26,8 +27,8 @@ def renamed(settings: Any, names: Mapping[str, str]) -> Any:
             return {name: walk(each, is_path, False) for name, each in value.items()}
         return {
             key: each
-            if key in _NO_PATHS
-            else walk(each, key in (*_PATH_KEYS, "models", "series"), key in ("models", "series", "variants"))
+            if key in _NO_PATHS or (key == "models" and not isinstance(each, dict))  # a monitor's, by name
+            else walk(each, key in (*_PATH_KEYS, "models", "series"), key in _BY_NAME)
             for key, each in value.items()
         }
 

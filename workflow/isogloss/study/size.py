@@ -8,10 +8,14 @@ _TABLES_AND_FIGURES = 4  # of one analysis and model, roughly
 _OF_A_STEP = 5  # a series' jobs from a checkpoint to its whitening
 
 
+def _monitors(study: Study, analyses: list[str]) -> int:
+    return len(study.monitors) if "monitors" in analyses else 0
+
+
 def _jobs_of_a_model(study: Study, analyses: list[str]) -> int:
     languages, chosen = len(study.codes), set(analyses)
     count = _TABLES_AND_FIGURES * len(chosen) + languages * (
-        2 * ("atlas" in chosen) + ("alignment" in chosen)
+        2 * ("atlas" in chosen) + ("alignment" in chosen) + 2 * _monitors(study, analyses)
     )
     if not chosen:
         return 0
@@ -32,7 +36,7 @@ def estimated_jobs(study: Study) -> int:
         for step in study.step_models
     )
     return of_steps + sum(
-        len(each.codes) * (1 if each.is_atlas else 2)
+        len(each.codes) * ((1 if each.is_atlas else 2) + 2 * _monitors(each, each.analyses))
         + len(each.models) * _jobs_of_a_model(each, each.analyses)
         for each in (study, *study.varied.values())
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from isogloss.concepts import ENGLISH
 from isogloss.data.public.sources import BUNDLED, NTREX
 from isogloss.study.config import Study
+from isogloss.study.monitors import PARTS
 
 PARALLEL_SOURCES = (BUNDLED, NTREX)  # whose sentences translate each other, line by line
 
@@ -30,5 +31,7 @@ def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
         "concept": study.concepts,
         "family": list(study.families),
         "corpus": PARALLEL_SOURCES,
+        "monitor": sorted(study.monitors),
+        "part": PARTS,
         "metric": ("causal", "euclidean", "crossfit"),
     }

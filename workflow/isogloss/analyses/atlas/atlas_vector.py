@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from isogloss.analyses.atlas.means import Means
+from isogloss.analyses.language_means import Means
 from isogloss.analyses.placebos import LANGUAGE_SENTENCES, Placebos, at_most
 from isogloss.data.sentence_tokens import read_text
 from isogloss.model.counting import count_text, sentence_tokens

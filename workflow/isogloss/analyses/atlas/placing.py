@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.analyses.atlas.means import Means
 from isogloss.analyses.atlas.names import CROSSFIT, SHUFFLED, TOKEN_COUNTS
+from isogloss.analyses.language_means import Means
 from isogloss.data.sentence_tokens import SentenceTokens, equalised
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.atlas import count_cosines, crossfit_cosines, noise_cosines, root_products

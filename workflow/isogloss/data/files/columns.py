@@ -18,9 +18,17 @@ _QUOTE_IT = "Put quotation marks round a cell that holds the separator, or tabs 
 
 
 def read_columns(
-    path: Path, encoding: str | None, role: str, columns: Sequence[Column], labels: Labels = NO_LABELS
+    path: Path,
+    encoding: str | None,
+    role: str,
+    columns: Sequence[Column],
+    labels: Labels = NO_LABELS,
+    spelt: str | None = None,
 ) -> Iterator[Row]:
-    """Yield each row's cells in `columns`, or else in a list's two columns. A title or header has none."""
+    """Yield each row's cells in `columns`, or else in a list's two columns. A title or header has none.
+
+    `spelt` is how the config gives the columns, if not as a list.
+    """
     rows, separator = read_rows(path, encoding, role, columns, labels)
     head = list(islice(rows, SAMPLED_LINES))
     at, widths = headers.find_header(head, columns, labels), [len(cells) for _, cells in head] or [0]
@@ -29,7 +37,8 @@ def read_columns(
         places = places_in(header, columns)
         if len(set(places)) < len(columns) or max(places) >= max(widths):
             line, cells = max(head[:10], key=lambda row: len(row[1]), default=(1, ["(empty)"]))
-            problem = f"`columns: [{', '.join(map(str, columns))}]` does not fit `{' | '.join(cells)[:80]}`."
+            spelt = spelt or f"[{', '.join(map(str, columns))}]"
+            problem = f"`columns: {spelt}` does not fit `{' | '.join(cells)[:80]}`."
             raise file_error(path, line, f"{problem} Spell them as the header does, or count them from 1.")
         start = next(n for n, width in enumerate(widths) if width > max(places))
         # A comma or a space inside a cell would shift the columns after it. A tab never stands there.

@@ -14,6 +14,7 @@ from isogloss.errors import file_error
 
 SAMPLED_LINES = 2000
 SENTENCE_ROLES = ("contexts", "questions")
+LABELLED = "labelled"  # the role of a table of sentences with their labels
 _MARKS = {"\t": "a tab", ";": "a semicolon", "|": "a bar", ",": "a comma"}
 _SPACES = {"  ": "spaces", " ": "a space"}
 SEPARATORS = _MARKS | {":": "a colon", " = ": "an equals sign", " - ": "a dash"} | _SPACES
@@ -22,6 +23,8 @@ _NO_CELLS = re.compile(r'\s*"?sep=.?"?\s*|[-=|:+\s]*')  # Excel's hint, a ruled 
 
 def is_comment(text: str, role: str) -> bool:
     """Return whether a line is a comment or blank. A sentence may start with a hashtag."""
+    if role == LABELLED:  # a row with a label is data, however it starts
+        return bool(re.fullmatch(r"(#[^\t,;|]*)?", text.strip()))
     return bool(re.match(r"#(\s|#|$)|$" if role in SENTENCE_ROLES else '"?#|$', text.lstrip()))
 
 
@@ -106,4 +109,4 @@ def read_rows(
     if not is_text and any("#html:true" in line for line in head[:HEADER_WITHIN]):  # as Anki's exports say
         rows = ((number, [clean(without_html(cell)) for cell in cells]) for number, cells in rows)
     names = [each for each in columns if isinstance(each, str)]  # their header may start like a comment
-    return ((n, x) for n, x in rows if not is_comment(" ".join(x), role) or places_in(x, names)), separator
+    return ((n, x) for n, x in rows if not is_comment("\t".join(x), role) or places_in(x, names)), separator

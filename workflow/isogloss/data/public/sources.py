@@ -11,13 +11,18 @@ from isogloss.languages import script_of
 from isogloss.storage.tables import read_table
 
 BUNDLED, WIKTIONARY, NTREX, WIKIPEDIA, FILE = "bundled", "wiktionary", "ntrex", "wikipedia", "file"
+SIB200, HATECHECK = "sib200", "hatecheck"  # labelled sentences, for monitors
 NONE = "none"  # the lexicon of a language that has only text
 
 _GITHUB = "https://raw.githubusercontent.com"
 _URLS = {
     WIKTIONARY: f"{_GITHUB}/omwn/omw-data/f75be19ec590da12a7a5665e361690b5badb7a25/wns/wikt",
     NTREX: f"{_GITHUB}/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128",
+    SIB200: f"{_GITHUB}/dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated",
+    HATECHECK: f"{_GITHUB}/rewire-online/multilingual-hatecheck/a03f2caf2023a402d85064bda243e46d280408f0"
+    "/MHC%20Final%20Cases",
 }
+_ENGLISH_HATECHECK = f"{_GITHUB}/paul-rottger/hatecheck-data/d84302298ceeb34f4b0dde2d8a1f4932c2caa612"
 NTREX_SENTENCES = 1997
 WIKIPEDIA_DATASET = "wikimedia/wikipedia"
 WIKIPEDIA_REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
@@ -81,18 +86,26 @@ def find_entry(source: str, language: str) -> Entry | None:
     return min(fitting, key=distance, default=None)
 
 
-def find_pin(source: str, language: str) -> Pin | None:
-    entry = find_entry(source, language)
-    if entry is None:
-        return None
+def _pin(entry: Entry) -> Pin:
+    source = entry["source"]
+    folder = _ENGLISH_HATECHECK if (source, entry["language"]) == (HATECHECK, "en") else _URLS[source]
     return Pin(
         source=source,
         language=entry["language"],
         file=entry["file"],
-        url=f"{_URLS[source]}/{entry['file']}",
+        url=f"{folder}/{entry['file']}",
         bytes=int(entry["bytes"]),
         sha256=entry["sha256"],
     )
+
+
+def find_pin(source: str, language: str, stem: str | None = None) -> Pin | None:
+    """`stem` chooses among the files of a source that has several for each language."""
+    entry = find_entry(source, language)
+    if entry and stem:
+        files = (each for each in _entries_of(source, language) if each["language"] == entry["language"])
+        return _pin(next(each for each in files if Path(each["file"]).stem == stem))
+    return _pin(entry) if entry else None
 
 
 def mirrored_shards(edition: str, mirror: str | None) -> list[Path] | None:

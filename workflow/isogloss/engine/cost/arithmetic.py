@@ -86,6 +86,14 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
         case costs.alignment:
             arrays = 0 if "language" in job.wildcards else 4 * layers * load.sentences * width
             return _Work(forward * _SENTENCE_TOKENS * load.sentences * body, load.stored_bytes, arrays)
+        case costs.monitor_states:
+            monitor = study.monitors[job.wildcards["monitor"]]
+            depth = max(
+                each / max(layers, 1) if isinstance(each, int) else each for each in monitor.layers_read
+            )
+            texts = monitor.most(job.wildcards["language"], job.wildcards["part"])
+            arrays = 2 * (len(monitor.layers_read) + 1) * texts * width
+            return _Work(forward * _SENTENCE_TOKENS * texts * body * min(depth, 1), load.stored_bytes, arrays)
         case costs.unembedding:
             return _Work(0, matrix)
         case costs.covariance:

@@ -1,0 +1,138 @@
+"""A text's state at chosen layers, as a monitor reads it. A pass stops at the last of those layers."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
+
+import torch
+
+from isogloss.errors import UserError
+from isogloss.geometry.arrays import Floats
+from isogloss.model.forward import (
+    BATCH_TOKENS,
+    length_batches,
+    pads_safely,
+    require_finite,
+    right_padded,
+    token_limit,
+)
+from isogloss.model.hooks import block_names, layer_inputs, layer_states
+from isogloss.model.vocabulary import Vocabulary
+
+_LONGEST_TEXT = 1024  # tokens; attention takes memory by the square of it
+
+
+class _AllRead(Exception):
+    """Ends a pass whose later layers nothing reads."""
+
+
+class Framing(NamedTuple):
+    """How a text's own tokens become the model's input."""
+
+    start: list[int]  # special tokens before the text
+    end: list[int]
+    room: int  # a text of more tokens is cut at its end
+
+    @classmethod
+    def of(cls, model: Any, vocabulary: Vocabulary) -> "Framing":
+        start, end = vocabulary.framing()
+        return cls(start, end, token_limit(model, _LONGEST_TEXT) - len(start) - len(end))
+
+    def framed(self, ids: Sequence[int]) -> list[int]:
+        return [*self.start, *ids[: self.room], *self.end]
+
+
+def _every_layer(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> list[torch.Tensor]:
+    no_logits = model.get_output_embeddings().register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
+    with no_logits, layer_inputs(model) as entered:
+        output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+    return list(layer_states(output.hidden_states, entered))
+
+
+def depth(model: Any) -> int:
+    """Return the number of the last layer whose states can be read."""
+    return len(block_names(model)) or len(_every_layer(model, *right_padded([[0, 0]], model.device))) - 1
+
+
+def layer_numbers(asked: Sequence[int | float], last: int) -> list[int]:
+    """Return layer 0 and those asked for. A whole number is a layer, and a fraction a share of the depth."""
+    numbers = {each if isinstance(each, int) else max(1, round(each * last)) for each in asked}
+    if max(numbers) > last:
+        raise UserError(
+            f"This model has {last} layers, so none is layer {max(numbers)}. Give one up to {last}."
+        )
+    return sorted({0, *numbers})
+
+
+def _pooled(model: Any, texts: Sequence[list[int]], layers: Sequence[int], pooling: str) -> torch.Tensor:
+    """Return one batch's states on the CPU: (layers, texts, width), float32."""
+    ids, mask = right_padded(texts, model.device)
+    lengths, places = mask.sum(dim=1, keepdim=True), torch.arange(ids.shape[1], device=ids.device)
+    # The first position is an attention sink, whose state is huge and much the same whatever the text.
+    first = lengths - 1 if pooling == "last" else (lengths > 1).long()
+    is_read = (places >= first) & (places < lengths)
+
+    def pool(states: torch.Tensor) -> torch.Tensor:
+        read = is_read.to(states.device)[..., None]
+        return (states.float().where(read, 0).sum(dim=1) / read.sum(dim=1)).cpu()
+
+    if max(layers) >= len(names := block_names(model)):
+        if max(layers) >= len(every := _every_layer(model, ids, mask)):
+            raise UserError(
+                f"This model's states can be read up to layer {len(every) - 1}. Give none beyond."
+            )
+        return torch.stack([pool(every[layer]) for layer in layers])
+    entered: list[torch.Tensor | None] = []  # one for each block that the pass has come to
+
+    def keep(_: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        states = arguments[0] if arguments else keywords["hidden_states"]
+        entered.append(pool(states) if len(entered) in layers else None)
+        if len(entered) > max(layers):
+            raise _AllRead
+
+    with ExitStack() as hooks, suppress(_AllRead):
+        for block in {model.get_submodule(name) for name in names}:
+            hooks.enter_context(block.register_forward_pre_hook(keep, with_kwargs=True))
+        model(input_ids=ids, attention_mask=mask)
+    return torch.stack([each for each in entered if each is not None])
+
+
+@torch.no_grad()
+def pooled_states(
+    model: Any,
+    texts: Sequence[list[int]],
+    layers: Sequence[int],
+    pooling: str,
+    batch_tokens: int = BATCH_TOKENS,
+) -> torch.Tensor:
+    """Return (layers, texts, width) in float32, for framed texts and layers in rising order.
+
+    Texts with the same tokens are read once, so that they tie exactly. Batches shrink to fit a GPU.
+    """
+    waiting = sorted(dict.fromkeys(map(tuple, texts)), key=len, reverse=True)
+    places = {ids: place for place, ids in enumerate(waiting)}
+    batch_tokens, done = batch_tokens if pads_safely(model) else 1, []
+    while waiting:
+        size = len(next(length_batches(list(map(len, waiting[:batch_tokens])), batch_tokens)))
+        try:
+            done.append(_pooled(model, list(map(list, waiting[:size])), layers, pooling))
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            batch_tokens = size * len(waiting[0]) // 2
+            continue
+        require_finite(done[-1])
+        waiting = waiting[size:]
+    return torch.cat(done, dim=1)[:, [places[tuple(ids)] for ids in texts]]
+
+
+def scoring_states(model: Any, texts: Sequence[list[int]], layer: int, pooling: str) -> Floats:
+    """Return (texts, width) at one layer of a model that a user has loaded."""
+    if model.get_output_embeddings() is None:
+        raise UserError("Load the model with its head, by AutoModelForCausalLM or AutoModelForMaskedLM.")
+    if model.training:
+        raise UserError(
+            "The model is in training mode, where dropout changes its states. Call `model.eval()`."
+        )
+    layer_numbers([layer], depth(model))
+    return pooled_states(model, texts, [layer], pooling)[0].double().numpy()
