@@ -50,7 +50,7 @@ def signed(study: Study, concept: str) -> tuple[str, int]:
 def read_direction(path: Path, whitening: Whitening) -> Direction | None:
     """Return the direction in a file of the step `direction`, or None if the concept has too few pairs."""
     estimate = read_estimate(path)
-    return estimate and Direction(estimate.unembedding, whitening.push(estimate.whitened))
+    return Direction(estimate.unembedding, whitening.push(estimate.whitened)) if estimate else None
 
 
 def oriented(found: Direction | None, sign: int, concept: str, model: str) -> Direction:

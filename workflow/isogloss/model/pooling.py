@@ -8,14 +8,8 @@ import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
-from isogloss.model.forward import (
-    BATCH_TOKENS,
-    length_batches,
-    pads_safely,
-    require_finite,
-    right_padded,
-    token_limit,
-)
+from isogloss.model.batches import by_length, right_padded, tokens_at_once
+from isogloss.model.forward import pads_safely, require_finite, token_limit
 from isogloss.model.hooks import block_names, layer_inputs, layer_states
 from isogloss.model.vocabulary import Vocabulary
 
@@ -99,31 +93,23 @@ def _pooled(model: Any, texts: Sequence[list[int]], layers: Sequence[int], pooli
 
 @torch.no_grad()
 def pooled_states(
-    model: Any,
-    texts: Sequence[list[int]],
-    layers: Sequence[int],
-    pooling: str,
-    batch_tokens: int = BATCH_TOKENS,
+    model: Any, texts: Sequence[list[int]], layers: Sequence[int], pooling: str
 ) -> torch.Tensor:
     """Return (layers, texts, width) in float32, for framed texts and layers in rising order.
 
-    Texts with the same tokens are read once, so that they tie exactly. Batches shrink to fit a GPU.
+    Texts with the same tokens are read once, so that they tie exactly.
     """
-    waiting = sorted(dict.fromkeys(map(tuple, texts)), key=len, reverse=True)
-    places = {ids: place for place, ids in enumerate(waiting)}
-    batch_tokens, done = batch_tokens if pads_safely(model) else 1, []
-    while waiting:
-        size = len(next(length_batches(list(map(len, waiting[:batch_tokens])), batch_tokens)))
-        try:
-            done.append(_pooled(model, list(map(list, waiting[:size])), layers, pooling))
-        except torch.OutOfMemoryError:
-            if size == 1:
-                raise
-            batch_tokens = size * len(waiting[0]) // 2
-            continue
-        require_finite(done[-1])
-        waiting = waiting[size:]
-    return torch.cat(done, dim=1)[:, [places[tuple(ids)] for ids in texts]]
+    distinct = list(dict.fromkeys(map(tuple, texts)))
+
+    def read(batch: list[int]) -> torch.Tensor:
+        return _pooled(model, [list(distinct[index]) for index in batch], layers, pooling)
+
+    found: dict[tuple[int, ...], torch.Tensor] = {}
+    tokens = tokens_at_once(model) if pads_safely(model) else 1
+    for batch, states in by_length(list(map(len, distinct)), tokens, read):
+        require_finite(states)
+        found |= {distinct[index]: states[:, place] for place, index in enumerate(batch)}
+    return torch.stack([found[tuple(ids)] for ids in texts], dim=1)
 
 
 def scoring_states(model: Any, texts: Sequence[list[int]], layer: int, pooling: str) -> Floats:

@@ -1,6 +1,7 @@
 """Chooses the setting `words` for a new study, from its models' tokenizers and its lexicons."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from isogloss.concepts import ends
@@ -8,6 +9,7 @@ from isogloss.data.lexicon import load_lexicon
 from isogloss.data.public.sources import NONE
 from isogloss.data.selection import KEPT
 from isogloss.engine.dag import Jobs
+from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.languages import english_name, own_name
 from isogloss.model.vocabulary import Vocabulary
@@ -93,7 +95,8 @@ def choose_words(jobs: Jobs, vocabularies: Mapping[str, Vocabulary]) -> Choice:
         return Choice("text", f"no public lexicon has {names}, so running text is counted", warnings)
     if failure:
         return Choice("pieces", "no pairs could be counted, and this suits any tokenizer", warnings)
-    counters = {model: PairCounter(jobs, model, vocabularies[model], lists) for model in spelt}
+    plan = Plan(jobs.maker)
+    counters = {m: PairCounter(jobs, plan, m, partial(vocabularies.__getitem__, m), lists) for m in spelt}
     single = (
         (counters[model].in_single_tokens(contrast).outcomes[KEPT], contrast, model)
         for model, contrasts in spelt.items()

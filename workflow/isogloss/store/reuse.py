@@ -15,7 +15,7 @@ from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job
 from isogloss.store.lineage import downloads, fetched_models
 from isogloss.store.matrices import is_void
-from isogloss.store.migrate import as_of_today, is_format_1, is_migrated, was_misread
+from isogloss.store.migrate import as_of_today, is_format_1, is_migrated
 from isogloss.store.pins import commit_file, named_sources
 from isogloss.store.records import Record, kept_outputs
 

@@ -8,7 +8,7 @@ _PATH_KEYS = (
     *("file", "source", "lexicon", "contexts", "questions", "relations", "similarity"),
     *("encoder", "tokenizer", "base", "files", "parallel", "vector"),
 )
-_BY_NAME = ("models", "series", "variants", "monitors", "files", "parallel")  # mappings whose keys are the user's
+_BY_NAME = ("models", "series", "variants", "monitors", "files", "parallel")  # the user chooses their keys
 _NO_PATHS = ("columns", "encoding", "figures")  # although they have such keys, or `models`
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isogloss.model import forward
+from isogloss.model.loading import load_for_step
 from isogloss.model.pooling import Framing, depth, layer_numbers, pooled_states
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.step import Step
@@ -14,7 +14,7 @@ def run(step: Step) -> None:
     if not (texts := [row["text"] for row in read_table(step.inputs["texts"])]):
         write_sentence_states(step.outputs["states"], np.zeros((0, 0, 0), np.float32), [])
         return
-    model = forward.load_for_step(step)
+    model = load_for_step(step)
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     framing, layers = Framing.of(model, vocabulary), layer_numbers(step.settings["layers"], depth(model))
     ids, reserved = list(map(vocabulary.encode, texts)), set(vocabulary.ids.reserved)
