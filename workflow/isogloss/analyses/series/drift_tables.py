@@ -59,7 +59,7 @@ def drift_rows(scores: ByLanguage, steps: list[int], min_tokens: int) -> list[di
     """Return one series' rows. A language is compared with the earliest step at which it was measured."""
     starts = {code: min(own) for code, own in scores.items() if own}
     own = _own_tokens({code: scores[code][start] for code, start in starts.items()})
-    rows = [
+    rows: list[dict[str, Any]] = [
         dict.fromkeys(_COLUMNS)
         | {"step": step, "language": code, "status": statuses.DELETED}
         | (
