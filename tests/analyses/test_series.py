@@ -3,11 +3,12 @@
 import json
 import shutil
 import zipfile
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from isogloss import layout
@@ -18,6 +19,7 @@ from isogloss.audit.graph import OUTDATED, UNCHECKED
 from isogloss.audit.verdict import audit
 from isogloss.engine.cleaning import Cleaning
 from isogloss.engine.dag import Jobs
+from isogloss.engine.downloads import MOST_HELD
 from isogloss.engine.execution.runner import execute
 from isogloss.engine.launch import Launch
 from isogloss.engine.outdated import tidy
@@ -30,13 +32,15 @@ from isogloss.study.loading import load_study
 from isogloss.study.series_review import series_warnings
 from support.adapters import save_adapter
 from support.browser import browser, click, find, settled  # noqa: F401
+from support.hub import serve_hub
 from support.studies import StudyFolder
 from support.tiny import save_planted_model
-from support.training import save_checkpoint, trained_on, turned
+from support.training import HEAD, save_checkpoint, trained_on, turned
 
 pytestmark = pytest.mark.xdist_group("series")
 LANGUAGES = {"en": "Germanic", "de": {"family": "Germanic", "name": "<b>$x$"}, "fr": "Romance"}
 RUN, BASE = Path("my runs/anna42"), Path("base")
+BASES_WEIGHTS = shutil.ignore_patterns("*.safetensors")
 TABLES = [f"results/summary/{name}.tsv" for name in ("drift", "series")]
 
 
@@ -146,6 +150,10 @@ def test_a_language_added_after_a_deletion_is_measured_where_it_can_be(study):
     study.configure(series={"run": {"source": str(RUN), "tokenizer": str(BASE)}})
     study.configure(languages=LANGUAGES | {"es": "Romance"})
     run()
+    Cleaning.of(Jobs.read(load_study())).carry_out()
+    assert (found := audit()).passed
+    assert not found.having(OUTDATED)
+    assert run() == set()
     drift = summary("drift").set_index(["language", "step"])
     assert list(drift.status["es"]) == ["checkpoint_deleted", "first_step", "ok"]
     assert (drift.since["es", 2000], drift.since["de", 2000], drift.moved["de", 1000]) == (1000, 500, 1)
@@ -154,6 +162,54 @@ def test_a_language_added_after_a_deletion_is_measured_where_it_can_be(study):
     assert "step 2000 is not of the same training run as 1000." in next(series_warnings(load_study()))
     shutil.rmtree(RUN / "checkpoint-1000")
     assert "step 2000 is not of the same training run as 500." in next(series_warnings(load_study()))
+
+
+def test_the_next_checkpoint_may_have_the_weights_of_a_deleted_one(study):
+    """Its unembedding comes from the store, as a stand-in that must lead to the new folder."""
+    (RUN / "checkpoint-1000").rename(RUN / "checkpoint-1500")
+    assert run() == {("fetch_model", "run-1500"), ("drift_tables",), ("series_table",)}
+    assert moved() == [(1000, "de"), (1500, "de")]
+    study.configure(languages=LANGUAGES | {"es": "Romance"})
+    run(TABLES[:1])
+    spanish = summary("drift").query("language == 'es'")
+    assert list(spanish.status) == ["first_step", "ok", "checkpoint_deleted", "ok"]
+
+
+@pytest.mark.slow
+def test_of_hub_revisions_only_a_few_unembeddings_are_on_the_disk_at_once(first_run, here):
+    base, steps = first_run.path / BASE, range(MOST_HELD + 2)
+    commits = {}
+    for step in steps:
+        folder = save_checkpoint(here / "hub", step, base, trained_on("de", base, 8 if step > 3 else 1, step))
+        commits[f"{step:040x}"] = shutil.copytree(base, folder, ignore=BASES_WEIGHTS, dirs_exist_ok=True)
+    matrix_bytes = load_file(base / "model.safetensors")[HEAD].nbytes
+    held = []
+
+    def matrices():
+        return sum(path.stat().st_size == matrix_bytes for path in here.glob("hf/*/pieces/*/*/*-*"))
+
+    def count(_name, *answer):
+        with suppress(FileNotFoundError):  # one was dropped meanwhile
+            held.append(matrices())
+        return answer
+
+    with serve_hub(commits) as hub:
+        hub.branches, hub.tamper = {f"step{n}": commit for n, commit in enumerate(commits)}, count
+        revisions = dict(enumerate([*hub.branches, "main"]))  # the last two name one commit
+        study = StudyFolder(here / "study", {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(here / "hf")})
+        study.env["HF_HUB_OFFLINE"] = "0"
+        series = {"run": {"source": "org/model", "revisions": revisions, "analyses": []}}
+        study.configure(series=series, languages={"en": "Germanic", "de": "Germanic"}, relations=[])
+        # With cores to spare and one job at a time for the covariance, downloads would run far ahead.
+        study.run("results/summary/drift.tsv", "--cores=16", "--", "--set-threads", "covariance=16")
+        assert hub.weight_bytes() == pytest.approx(len(commits) * matrix_bytes, rel=0.05)
+        assert max(held) < MOST_HELD
+        assert matrices() == 0
+        assert "German from step 4" in study.output
+        assert "the same weights: steps 5 and 6" in study.output
+        hub.requests.clear()
+        assert study.run("results/summary/drift.tsv") == set()
+        assert hub.requests == []
 
 
 def test_adapters_resized_and_other_vocabularies(study):

@@ -92,7 +92,7 @@ def test_the_model_and_the_process_are_left_as_they_were(in_training):
 
 
 def test_a_measurement_shows_itself_and_is_not_changed_through_what_it_gives(found):
-    found.table("linearity").drop(columns="auc", inplace=True)
+    del found.table("linearity")["auc"]
     found.direction("de_en").push[:] = 0
     assert "auc" in found.table("linearity")
     assert found.direction("de_en").push.any()
@@ -103,7 +103,9 @@ def test_a_measurement_shows_itself_and_is_not_changed_through_what_it_gives(fou
 
 
 def test_figures_keep_their_style_and_leave_the_users_alone(found, here):
-    with mpl.rc_context({"font.size": 30, "text.usetex": True, "pdf.fonttype": 3}):
+    with mpl.rc_context({"text.usetex": True}):
+        assert not any(text.get_usetex() for text in found.figure("stability").findobj(Text))
+    with mpl.rc_context({"font.size": 30, "pdf.fonttype": 3}):
         before = dict(mpl.rcParams), dict(mpl.colors.get_named_colors_mapping())
         exec(DRAWING, names := {"found": found})
         assert names["figure"]._repr_png_().startswith(b"\x89PNG")

@@ -14,6 +14,7 @@ class Hub:
     def __init__(self, commits):
         self.commits = commits  # commit -> folder; the last one is `main`
         self.others = {}  # the commits of org/<name>, by name
+        self.branches = {}  # name -> commit
         self.requests = []
         self.refusal = None  # (status, headers) for every file, while the API still answers
         self.through_xet = False  # weights are then offered through Xet, whose host refuses them
@@ -42,7 +43,7 @@ class Hub:
         commits = match and (self.others | {"model": self.commits}).get(match[1])
         if not commits:
             return 404, {"X-Error-Code": "RepoNotFound"}, b""
-        commit = list(commits)[-1] if match[3] == "main" else match[3]
+        commit = list(commits)[-1] if match[3] == "main" else self.branches.get(match[3], match[3])
         if commit not in commits:
             return 404, {"X-Error-Code": "RevisionNotFound"}, b""
         folder = commits[commit]

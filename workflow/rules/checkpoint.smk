@@ -33,7 +33,7 @@ use rule local_torch_template as fetch_unembedding with:
     params:
         version=1,
         kept=False,
-        options=lambda w: {"drop": False},
+        options=lambda w: {"drop": study.is_passing(w.model)},
     priority: -1  # so that one model's jobs go before the next model's download
 
 

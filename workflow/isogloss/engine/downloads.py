@@ -14,6 +14,7 @@ from isogloss.store.job import Job, Maker
 from isogloss.store.records import Record
 
 HEADERS, UNEMBEDDING, WHOLE = DOWNLOADS = ("refetch_headers", "fetch_unembedding", "refetch_model")  # steps
+MOST_HELD = 4  # of the unembeddings that a run drops, at any one time
 
 
 def matrices_read(maker: Maker, job: Job) -> Iterator[Job]:
@@ -66,27 +67,52 @@ def without_lesser(maker: Maker, paths: Iterable[str]) -> list[str]:
     return [job.first_output for job in jobs if job.step == WHOLE or job.inputs["checkpoint"] not in whole]
 
 
+def is_dropped(job: Job) -> bool:
+    """Return whether this is a download that a run deletes once it has been read."""
+    return bool(job.options.get("drop"))
+
+
+def _readers(maker: Maker, jobs: Iterable[Job]) -> dict[Job, list[Job]]:
+    """Return the download of each unembedding that some of these jobs read, with those jobs."""
+    found: dict[Job, list[Job]] = {}
+    for job in jobs:
+        for matrix in (job,) if job.step == "unembedding" else matrices_read(maker, job):
+            if download := maker(str(matrix.refetch)):
+                found.setdefault(download, []).append(job)
+    return found
+
+
+def turns(maker: Maker, due: Iterable[Job]) -> dict[Job, list[str]]:
+    """Return the files that a download waits for, so that only a few dropped ones are on the disk at once.
+
+    They are the outputs of the `due` jobs that read an earlier download.
+    """
+    readers = _readers(maker, due)
+    dropped = list(filter(is_dropped, readers))
+    pairs = zip(dropped, dropped[MOST_HELD:], strict=False)
+    return {later: [job.first_output for job in readers[earlier]] for earlier, later in pairs}
+
+
+def _weight_files(download: Job) -> set[Path]:
+    with suppress(OSError):  # its model has yet to be fetched
+        return set(Checkpoint.read(Path(download.inputs["checkpoint"])).weight_paths())
+    return set()
+
+
 def dropping(maker: Maker, due: Iterable[Job]) -> Callable[[Job], None]:
     """Return a function to call with each job that finishes. Once all of the `due` jobs that read a model's
     unembedding have, it deletes that download, if the rule has the option `drop`.
     """
-    readers: dict[tuple[str, str | None], set[Job]] = {}
-    dropped: dict[tuple[str, str | None], str] = {}
-    for job in due:
-        for matrix in (job,) if job.step == "unembedding" else matrices_read(maker, job):
-            download, fetch = maker(str(matrix.refetch)), maker(matrix.inputs["checkpoint"])
-            if download and fetch:  # variants share a model's download
-                readers.setdefault(key := (fetch.settings["source"], fetch.settings["revision"]), set()).add(
-                    job
-                )
-                dropped |= {key: fetch.first_output} if download.options.get("drop") else {}
+    left = {download: set(jobs) for download, jobs in _readers(maker, due).items()}
 
     def finish(job: Job) -> None:
-        for key in [key for key in dropped if job in readers[key]]:
-            readers[key].remove(job)
-            if not readers[key]:
+        for download in [each for each, jobs in left.items() if job in jobs]:
+            left[download].remove(job)
+            if is_dropped(download) and not left[download]:
+                # Two revisions may name one commit, and a step may be listed under `models` too.
+                others = (each for each, jobs in left.items() if jobs or not is_dropped(each))
                 with suppress(OSError):  # it only frees space
-                    for path in Checkpoint.read(Path(dropped[key])).weight_paths():
+                    for path in _weight_files(download).difference(*map(_weight_files, others)):
                         drop_tensors(path)
 
     return finish

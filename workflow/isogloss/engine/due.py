@@ -14,6 +14,7 @@ from isogloss import layout
 from isogloss.engine.code_digest import code_digest
 from isogloss.engine.command import usable_megabytes
 from isogloss.engine.dag import Jobs
+from isogloss.engine.downloads import is_dropped, turns
 from isogloss.engine.execution.agenda import write_agenda
 from isogloss.engine.internals.invocation import Invocation
 from isogloss.engine.internals.rules import Rules
@@ -96,11 +97,19 @@ class DueJobs:
             self._new_groups.add(job.group)
         if (leader := self.plan.leader(job)) is not job:  # then it only restores
             return [*job.after, leader.first_output]
+        if is_dropped(job):
+            return self._turns.get(job, [])
         return [*job.after, *self.plan.downloads(job), *filter(None, [self._model_check(job)])]
 
     @cached_property
     def _wanted(self) -> dict[Job, None]:
         return dict.fromkeys(closure(self.rules.maker, self.rules.files_of(self.invocation.targets)))
+
+    @cached_property
+    def _turns(self) -> dict[Job, list[str]]:
+        """On a cluster all downloads come before the first submission, so none can wait."""
+        due = () if self.invocation.on_cluster else filter(self.plan.computes, self._wanted)
+        return turns(self.rules.maker, due)
 
     def _model_check(self, job: Job) -> str | None:
         """Return the model check that this job should wait for, so that a model that fails it costs no GPU

@@ -17,6 +17,7 @@ from isogloss.engine.caches import copy_into_study, outside_study
 from isogloss.engine.command import Request, snakemake_command
 from isogloss.engine.dag import Jobs
 from isogloss.engine.detaching import BATCH_JOB, ROLE
+from isogloss.engine.downloads import is_dropped
 from isogloss.engine.failures import LATER, LOST, RAN_OUT
 from isogloss.engine.hand_edits import edit_notices, find_edits
 from isogloss.engine.launch import FOR_CLUSTER, SAME_LAUNCH, Launch
@@ -188,7 +189,10 @@ class StudyRun:
         """Download what the targets need, and no more: `geometry` takes no weights but the unembedding."""
         fetches = set(map(self.jobs.maker, self.jobs.targets["fetch"]))
         files = [job.first_output for job in self.unfinished() if job in fetches]
-        if files := files + self.plan.refetches(self._paths):
+        downloads = filter(None, map(self.jobs.maker, self.plan.refetches(self._paths)))
+        # A local run downloads a series' revisions as it goes, so that it holds only a few at a time.
+        files += [job.first_output for job in downloads if self.request.slurm or not is_dropped(job)]
+        if files:
             self._launch_here(files)
 
     def _check_site(self) -> None:

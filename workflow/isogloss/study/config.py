@@ -340,9 +340,9 @@ class Study(ConfigSection):
         return self.models | self.step_models
 
     def is_passing(self, model: str) -> bool:
-        """Whether the model is a series' step other than its base, so that its download need not be kept."""
+        """Whether the model is one of a series' Hub revisions, whose downloads are too many to keep."""
         series, _, step = model.rpartition("-")
-        return model in self.step_models and not (step == "0" and self.series[series].base)
+        return model in self.step_models and int(step) in (self.series[series].revisions or ())
 
     def analyses_of(self, model: str) -> list[str]:
         """The analyses behind a model's headline numbers."""
