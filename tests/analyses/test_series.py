@@ -17,6 +17,7 @@ from isogloss.analyses.series.scores import Scores
 from isogloss.audit.export import export_study
 from isogloss.audit.graph import OUTDATED, UNCHECKED
 from isogloss.audit.verdict import audit
+from isogloss.cli.check import check_study
 from isogloss.engine.cleaning import Cleaning
 from isogloss.engine.dag import Jobs
 from isogloss.engine.downloads import MOST_HELD
@@ -108,6 +109,14 @@ def test_a_step_has_no_forward_pass_and_no_figure_unless_its_series_asks(study):
     assert len(Jobs.read(load_study()).of("states")) == 3 * 2
 
 
+def test_check_lets_the_last_step_that_is_left_stand_for_the_series(study, capsys):
+    shutil.rmtree(RUN / "checkpoint-1000")
+    check_study()
+    said = capsys.readouterr().out
+    assert "run has 3 steps: 0, 500, 1000." in said
+    assert "run-500: 1 of 1 concept" in said
+
+
 def test_a_new_step_costs_its_own_jobs_and_a_repeated_one_is_named_and_costs_none(study):
     shutil.copytree(RUN / "checkpoint-1000", RUN / "checkpoint-1500")
     assert run() == {("fetch_model", "run-1500"), ("drift_tables",), ("series_table",)}
@@ -152,7 +161,7 @@ def test_a_language_added_after_a_deletion_is_measured_where_it_can_be(study):
     run()
     Cleaning.of(Jobs.read(load_study())).carry_out()
     assert (found := audit()).passed
-    assert not found.having(OUTDATED)
+    assert {file.note for file in found.having(OUTDATED)} == {"it was set aside"}
     assert run() == set()
     drift = summary("drift").set_index(["language", "step"])
     assert list(drift.status["es"]) == ["checkpoint_deleted", "first_step", "ok"]
@@ -206,7 +215,7 @@ def test_of_hub_revisions_only_a_few_unembeddings_are_on_the_disk_at_once(first_
         assert max(held) < MOST_HELD
         assert matrices() == 0
         assert "German from step 4" in study.output
-        assert "the same weights: steps 5 and 6" in study.output
+        assert "the same weights: steps 5, 6." in study.output
         hub.requests.clear()
         assert study.run("results/summary/drift.tsv") == set()
         assert hub.requests == []

@@ -19,7 +19,7 @@ from isogloss.engine.scratch import Outcome, scratch_study
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
 from isogloss.storage.arrays import read_arrays, read_whitening
-from isogloss.storage.frames import read_frame
+from isogloss.storage.frames import parse_frame
 from isogloss.study.analysis_names import OF_THE_UNEMBEDDING
 from isogloss.study.config import Study
 from isogloss.study.language_lists import language_entries, listed_codes
@@ -43,7 +43,7 @@ class Measurement:
         made = [path for job in outcome.done for path in job.outputs.values()]
         # As in `Results.table`, a name that both have means the summary's table, which is last.
         public = [p for top in layout.PUBLIC for p in made if Path(p).is_relative_to(top) and ".tsv" in p]
-        self._frames = {path: read_frame(folder / path) for path in public}
+        self._contents = {path: (folder / path).read_bytes() for path in public}
         self._paths = {Path(path).stem: path for path in public}
         self._figures = figure_jobs(outcome.figures, f"results/models/{_MODEL}/figures")
         self.tables, self.figures = sorted(self._paths), sorted(self._figures)
@@ -65,7 +65,7 @@ class Measurement:
         require_name(name, "table", "such as linearity")
         if name not in self._paths:
             raise UserError(f"There is no table {name}. Give one of {', '.join(self.tables)}.")
-        return self._frames[self._paths[name]].copy()
+        return parse_frame(self._contents[self._paths[name]])
 
     @property
     def headlines(self) -> dict[str, float]:
@@ -84,7 +84,7 @@ class Measurement:
         if name not in self._figures:
             raise UserError(f"There is no figure {name}. Give one of {', '.join(self.figures)}.")
         job = self._figures[name]
-        return draw(job, {role: self._frames[path].copy() for role, path in job.inputs.items()})
+        return draw(job, {role: parse_frame(self._contents[path]) for role, path in job.inputs.items()})
 
     def steer(
         self,

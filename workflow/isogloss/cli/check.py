@@ -22,6 +22,7 @@ from isogloss.study.origins import own_files
 from isogloss.study.series import is_deleted, step_name
 from isogloss.study.site import slurm_settings
 
+_MOST_STEPS = 8
 _LOSSES = {
     "not_single_token": "not one\ntoken",
     "unknown_token": "unknown\ntoken",
@@ -129,7 +130,9 @@ def check_study() -> None:
     lists, failed = read_word_lists(jobs, plan), False
     latest = []  # a series' last step stands for the others
     for name, steps in jobs.study.steps.items():
-        console.print(f"{name} has the steps {', '.join(map(str, steps.models))}.")
+        numbers = list(map(str, steps.models))
+        shown = numbers if len(numbers) <= _MOST_STEPS else [*numbers[: _MOST_STEPS - 2], "…", numbers[-1]]
+        console.print(f"{name} has {counted(len(numbers), 'step')}: {', '.join(shown)}.")
         latest += [step_name(name, step) for step, each in steps.models.items() if not is_deleted(each)][-1:]
     for model in (*jobs.study.models, *latest):
         try:

@@ -93,7 +93,7 @@ class PairCounter:
     ) -> None:
         self._jobs, self._model, self._vocabulary, self._lists = jobs, model, vocabulary, lists
         # A folder's weights would have to be hashed to know that the model's results are current.
-        self._plan = None if local_folder(jobs.study.models[model]) else plan
+        self._plan = None if local_folder(jobs.study.all_models[model]) else plan
         self._directions = {job.wildcards["concept"]: job for job in jobs.of("direction", model=model)}
         self.text = cache(self._text)
 
@@ -102,8 +102,8 @@ class PairCounter:
         return {code: self._tokenised(code) for code in self._jobs.study.codes}
 
     def _tokenised(self, code: str) -> list[Word]:
-        job = self._jobs.one("tokens", model=self._model, language=code)
-        made = self._plan and _current_words(self._plan, job, "words")
+        jobs = self._jobs.of("tokens", model=self._model, language=code)  # a series' step may have none
+        made = self._plan and jobs and _current_words(self._plan, jobs[0], "words")
         return made[0] if made else self._vocabulary().tokenise(self._lists.lexicons[code].words)
 
     @cached_property

@@ -1,10 +1,12 @@
 """Tables as DataFrames."""
 
+import csv
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import pandas as pd
 
-from isogloss.storage.tables import read_columns, unescape
+from isogloss.storage.tables import unescape
 
 # Columns that hold words or the user's names, where `null`, `true` and `1984` are text.
 _TEXT = frozenset(
@@ -37,11 +39,15 @@ _TEXT = frozenset(
 
 
 def read_frame(path: Path) -> pd.DataFrame:
-    columns = read_columns(path)
+    return parse_frame(path.read_bytes())
+
+
+def parse_frame(content: bytes) -> pd.DataFrame:
+    columns = next(csv.reader(TextIOWrapper(BytesIO(content), "utf-8", newline=""), delimiter="\t"))
     text = [column for column in columns if column in _TEXT]
     missing = {column: [""] for column in columns if column not in _TEXT}
     frame = pd.read_csv(
-        path, sep="\t", keep_default_na=False, na_values=missing, dtype=dict.fromkeys(text, str)
+        BytesIO(content), sep="\t", keep_default_na=False, na_values=missing, dtype=dict.fromkeys(text, str)
     )
     for column in text:
         if any(cell.startswith("'") for cell in frame[column].unique()):

@@ -195,10 +195,13 @@ class Rules:
         return self._jobs[label]
 
     def every_job(self) -> Iterator[Job]:
-        """Yield the jobs in the order of their rules. A series' step has only those that some rule reads."""
+        """Yield the jobs in the order of their rules. A series' step has only those that some rule reads,
+        and the downloads that they may wait for.
+        """
         sought: dict[str, list[Job]] = {}
         inputs = (each for rule in self._rules.values() for each in rule.inputs.values())
-        for job in closure(self.maker, (path for each in inputs for path in getattr(each, "of_steps", ()))):
+        read = closure(self.maker, (path for each in inputs for path in getattr(each, "of_steps", ())))
+        for job in dict.fromkeys([*read, *closure(self.maker, filter(None, (job.refetch for job in read)))]):
             if "model" in job.wildcards:
                 sought.setdefault(job.rule, []).append(job)
         for name, rule in self._rules.items():
