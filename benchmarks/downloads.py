@@ -6,7 +6,6 @@
 The server is the tests' stand-in for the Hub. It offers a real model, saved again in shards.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from commands import OWN, parser_with_release
 from isogloss import layout
 from support.hub import serve_hub
 
@@ -42,15 +42,12 @@ def downloaded(command: Path, model: Path, target: str, takes_ranges: bool) -> t
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("other", type=Path, help="the other release's `isogloss` command")
+    parser = parser_with_release(__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--shard-size", default="80MB")
     parser.add_argument("--target", default="geometry")
-    asked, own = parser.parse_args(), Path(sys.executable).with_name("isogloss")
-    trials = {"this one": (own, True), "this one, no ranges": (own, False), "the other": (asked.other, True)}
+    asked = parser.parse_args()
+    trials = {"this one": (OWN, True), "this one, no ranges": (OWN, False), "the other": (asked.other, True)}
     with tempfile.TemporaryDirectory() as model:
         tensor = save_in_shards(asked.model, Path(model), asked.shard_size)
         print(f"The unembedding has {tensor:,} bytes.\n")

@@ -1,27 +1,19 @@
 """Times the default study with this isogloss and with another release of it, one after the other.
 
-    git worktree add ../old de7b397 && make -C ../old setup
+    git worktree add ../old 25c1ef7 && make -C ../old setup
     python benchmarks/releases.py ../old/.venv/bin/isogloss
 
-Downloads are not timed.
+Downloads are not timed. A command that takes seconds is run five times, and its median counts.
 """
 
-import argparse
-import subprocess
-import sys
+import statistics
 import tempfile
-import time
 from pathlib import Path
 
+from commands import OWN, parser_with_release, print_comparison, timed, weight_loads
 from isogloss import layout
 
-
-def _timed(command: Path, *words: str | Path) -> float:
-    clock = time.monotonic()
-    done = subprocess.run([command, *words], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    if done.returncode:
-        sys.exit(done.stdout)
-    return time.monotonic() - clock
+_FIGURE = "results/models/xlm-roberta-base/figures/separability/causal.png"
 
 
 def _megabytes(folder: Path) -> float:
@@ -29,42 +21,31 @@ def _megabytes(folder: Path) -> float:
     return sum({(found := path.lstat()).st_ino: found.st_size for path in folder.rglob("*")}.values()) / 1e6
 
 
-def _cold(command: Path, study: Path, target: str, config_of: Path | None = None) -> float:
-    _timed(config_of or command, "init", study)
-    _timed(command, "run", "-d", study, "fetch")
-    return _timed(command, "run", "-d", study, target)
-
-
-def measure(command: Path, folder: Path) -> dict[str, float]:
-    study = folder / "whole"
-    found = {"default study, cold, s": _cold(command, study, "all")}
-    found["size of `results/`, MB"] = _megabytes(study / layout.RESULTS)
-    found["nothing to do, s"] = _timed(command, "run", "-d", study)
-    _timed(command, "add-language", "-d", study, "da", "--family", "Germanic")
-    found["after adding Danish, s"] = _timed(command, "run", "-d", study)
-    return found
+def measure(command: Path, study: Path) -> dict[str, float]:
+    timed(command, "init", study)
+    timed(command, "run", "-d", study, "fetch")
+    found = {
+        "default study, cold, s": timed(command, "run", "-d", study),
+        "size of `results/`, MB": _megabytes(study / layout.RESULTS),
+        "times that weights were loaded": weight_loads(study),
+    }
+    for name, verb, *rest in (
+        ("`run` with nothing to do", "run"),
+        ("`audit` of one figure", "audit", str(study / _FIGURE)),
+        ("`check`", "check"),
+    ):
+        found[f"{name}, s"] = statistics.median(timed(command, verb, "-d", study, *rest) for _ in range(5))
+    timed(command, "add-language", "-d", study, "da", "--family", "Germanic")
+    return found | {"after adding Danish, s": timed(command, "run", "-d", study)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("other", type=Path, help="the other release's `isogloss` command")
+    parser = parser_with_release(__doc__)
     parser.add_argument("--keep", type=Path, help="a new folder to leave the studies in")
-    asked, own = parser.parse_args(), Path(sys.executable).with_name("isogloss")
+    asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = asked.keep or Path(scratch)
-        before, now = measure(asked.other, folder / "other"), measure(own, folder / "own")
-        others = {
-            "the other's default config": _cold(own, folder / "same", "all", config_of=asked.other),
-            "`geometry`": _cold(own, folder / "geometry", "geometry"),
-        }
-    print("| what | the other | this one | ratio |\n|---|--:|--:|--:|")
-    for name, value in now.items():
-        print(f"| {name} | {before[name]:.0f} | {value:.0f} | {value / before[name]:.2f} |")
-    whole = next(iter(before.values()))
-    for name, value in others.items():
-        print(f"| {name}, cold, s | {whole:.0f} | {value:.0f} | {value / whole:.2f} |")
+        folder = (asked.keep or Path(scratch)).absolute()
+        print_comparison(measure(asked.other, folder / "other"), measure(OWN, folder / "own"))
 
 
 if __name__ == "__main__":
