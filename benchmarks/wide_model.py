@@ -73,9 +73,8 @@ def main() -> None:
         )
         print_comparison(before, now)
         textbook = timed(sys.executable, "-c", _TEXTBOOK, model)
-    print(
-        f"\nThe textbook script whitens in {textbook:.1f} s: {textbook / now['`run whitening`, s']:.2f} times as long."
-    )
+    ratio = textbook / now["`run whitening`, s"]
+    print(f"\nThe textbook script whitens in {textbook:.1f} s, which is {ratio:.2f} times as long.")
 
 
 if __name__ == "__main__":
