@@ -11,7 +11,7 @@ from isogloss.engine.outdated import recorded_under
 from isogloss.store.records import read_record
 
 OWN = Path(sys.executable).with_name("isogloss")
-_LOADING_WEIGHTS = ("states", "generation_texts", "english_states", "matches", "monitor_states")
+_LOADING_WEIGHTS = ("states", "generation", "english_states", "matches", "monitor_states")
 
 
 def parser_with_release(description: str | None) -> argparse.ArgumentParser:

@@ -31,13 +31,14 @@ def test_a_changed_estimator_is_laid_at_its_own_step_unless_its_version_rose(stu
     changed = study.copy(tmp_path / "copy")
     for job in jobs_of(changed).of("linearity_tables"):
         record = json.loads((changed.path / f"{job.outputs['pairs']}.provenance.json").read_bytes())
-        (changed.path / f"results/store/keys/{record['key']}").unlink()
+        (changed.path / f"results/store/keys/{record['key']}").unlink(missing_ok=True)  # steps may share one
     from isogloss.analyses.linearity import linearity_tables as tables
 
     monkeypatch.setattr(tables, "auc", lambda *scores, real=tables.auc: real(*scores) - 0.001)
     found, _ = golden.measure(changed)
     silent, differing = golden.compare(GOLDEN, found)
-    assert silent == ["linearity_tables/tiny"]
+    assert {job.partition("/")[0] for job in silent} == {"linearity_tables"}
     assert "headline_table/tiny" in differing
-    found["linearity_tables/tiny"]["version"] += 1
+    for job in silent:
+        found[job]["version"] += 1
     assert golden.compare(GOLDEN, found)[0] == []

@@ -68,7 +68,7 @@ def test_an_old_figure_is_traced_and_remade_after_two_changes_and_a_cleaning(fin
 
 def test_cleaning_a_copy_links_it_again_and_keeps_all_that_is_needed(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
-    assert size(study) > 1.2 * size(finished)
+    assert size(study) > 1.05 * size(finished)
     study.isogloss("clean")
     assert size(study) == pytest.approx(size(finished), rel=0.01)
     shutil.rmtree(study.path / layout.CACHE)

@@ -17,6 +17,14 @@ def test_a_second_run_does_no_job_nor_does_plain_snakemake(finished):
     assert "Nothing to be done" in execute(*plain, cwd=finished.path)
 
 
+def test_the_weights_were_loaded_at_most_once_for_each_core(finished):
+    passes = {record["key"]: record for record in finished.records() if "attention" in record}
+    loaders = {record.get("weights_loaded_by", key) for key, record in passes.items()}
+    assert {record["step"] for record in passes.values()} == {"states", "generation"}
+    assert len(loaders) <= 2 < len(passes)
+    assert not any("weights_loaded_by" in passes[key] for key in loaders)
+
+
 def test_plain_snakemake_makes_what_is_missing(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     study.forget("results/summary/headlines.tsv")

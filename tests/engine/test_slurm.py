@@ -40,6 +40,9 @@ def test_only_gpu_rules_ask_for_one_gpu_and_the_tables_are_a_local_runs(cluster,
     assert study.public_files("*.tsv") == finished.public_files("*.tsv")
     submitted = {record["slurm_job_id"] for record in study.records()} - {None}
     assert submitted == cluster.jobs().keys() - before.keys()
+    passes = {record["key"]: record for record in study.records() if "attention" in record}
+    loads = [record["slurm_job_id"] for record in passes.values() if "weights_loaded_by" not in record]
+    assert len(passes) > len(loads) == len(set(loads)) == len(on_gpu)
     assert "was given a GPU" in study.output  # the cluster's GPUs are stand-ins
     assert study.configure(slurm=SITE | {"gpu_type": None, "max_jobs": 2}).run(*targets, "--slurm") == set()
 

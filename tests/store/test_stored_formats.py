@@ -214,7 +214,7 @@ def test_clean_frees_an_old_studys_base_logits_and_its_heavy_results_still_stand
     logits = list(study.path.glob("results/cache/models/*/languages/*/logits.safetensors"))
     hashes = {sha256(path) for path in logits}
     assert hashes
-    study.isogloss("clean", "--yes")
+    study.isogloss("clean")
     assert hashes.isdisjoint(map(sha256, files_under(study.path / layout.RESULTS)))
     states = {file["state"] for file in json.loads(study.isogloss("audit", "--json"))["files"]}
     assert states.isdisjoint({"altered", "missing"})
