@@ -64,7 +64,7 @@ class ArchitectureTrial:
         self._size = self._vocabulary.ids.size
         inspect_layers(checkpoint)
         self._matrix = extract_unembedding(self._folder, files)
-        self.model = loading.fuse_attention(loading.load_model(self._folder, "float32", torch.device("cpu")))
+        self.model = loading.speed_up(loading.load_model(self._folder, "float32", torch.device("cpu")))
 
     def states(self) -> None:
         head = forward.measure_head(self.model, self._contexts[0], self._size)

@@ -38,7 +38,7 @@ def their_extraction(trial: Trial, folder: Path) -> None:
 
 def our_extraction(trial: Trial, folder: Path) -> None:
     model, vocabulary = (
-        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        loading.speed_up(loading.load_model(folder, "float32", DEVICE)),
         load_vocabulary(folder),
     )
     texts, means = [cases.contexts([code]) for code in ("fr", "en")], []
@@ -69,7 +69,7 @@ def their_generation(trial: Trial, folder: Path, vector: Any) -> None:
 
 def our_generation(trial: Trial, folder: Path, vector: Any) -> None:
     model, vocabulary = (
-        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        loading.speed_up(loading.load_model(folder, "float32", DEVICE)),
         load_vocabulary(folder),
     )
     texts = cases.contexts(["en"])[:_PROMPTS]

@@ -50,7 +50,7 @@ def covariance(trial: Trial, unembedding: Path) -> None:
 
 def states(trial: Trial, folder: Path) -> None:
     model, vocabulary = (
-        loading.fuse_attention(loading.load_model(folder, "float32", DEVICE)),
+        loading.speed_up(loading.load_model(folder, "float32", DEVICE)),
         load_vocabulary(folder),
     )
     matrix, texts = model.get_output_embeddings().weight, cases.contexts()
@@ -109,7 +109,7 @@ def throughput(trial: Trial, folder: Path) -> None:
         for length in rng.integers(10, 41, 1000).tolist()
     ]
     with trial.timed("load"):
-        model = loading.fuse_attention(loading.load_model(folder, "bfloat16", DEVICE))
+        model = loading.speed_up(loading.load_model(folder, "bfloat16", DEVICE))
     forward.context_states(model, encoded[:8])
     with trial.timed("forward"):
         forward.states_by_layer(model, encoded, len(encoded))
@@ -123,7 +123,7 @@ def generation(trial: Trial, folder: Path) -> None:
     from isogloss.model.prompts import Prompt
 
     model, rng = (
-        loading.fuse_attention(loading.load_model(folder, "bfloat16", DEVICE)),
+        loading.speed_up(loading.load_model(folder, "bfloat16", DEVICE)),
         np.random.default_rng(0),
     )
     size, width = model.get_output_embeddings().weight.shape

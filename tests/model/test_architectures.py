@@ -37,7 +37,7 @@ class Loaded:
         self.vocabulary = load_vocabulary(folder)
         self.size = self.vocabulary.ids.size
         self.matrix = extract_unembedding(folder, local_files(folder))
-        self.model = loading.fuse_attention(loading.load_model(folder, precision, device))
+        self.model = loading.speed_up(loading.load_model(folder, precision, device))
         texts = [" ".join(sentence.split()[: 1 + index]) for index, sentence in enumerate(SENTENCES[:12])]
         self.contexts = [self.vocabulary.context_ids(text, forward.token_limit(self.model)) for text in texts]
         self.head = forward.measure_head(self.model, self.contexts[0], self.size)

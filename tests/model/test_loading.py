@@ -116,7 +116,7 @@ def test_fused_attention_that_differs_is_not_used(tmp_path, monkeypatch, fault):
     ("free_gb", "tokens"), [(0.1, 1024), (8, 2048), (24, 8192), (24.5, 8192), (500, 32768)]
 )
 def test_a_gpus_batches_follow_its_fullest_card(monkeypatch, free_gb, tokens):
-    assert batches.tokens_at_once(random_model("llama")) == 1024
+    assert batches.tokens_at_once(random_model("llama", 400, True)) == 1024
     like_qwen = SimpleNamespace(
         parameters=lambda: [SimpleNamespace(device=torch.device("cuda", card)) for card in (0, 1)],
         get_output_embeddings=lambda: SimpleNamespace(weight=torch.empty(9, 2560)),

@@ -1,13 +1,17 @@
 """The mean and covariance of the unembedding, streamed in blocks, and the whitening that follows."""
 
+from functools import reduce
+
 import numpy as np
 import torch
 
 from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.whitening import Whitening, from_covariance, storage_noise
+from isogloss.model.products import linear
 
 _BLOCK_ROWS = 4096
+_FLOAT32_ROWS = 256  # in one product, whose rounding error grows with their number
 _PANEL_COLUMNS = 256
 _MOST_ROUNDING = 1e-4  # a generous bound on any eigenvalue's relative error from float32 blocks
 
@@ -24,14 +28,16 @@ def mean_and_covariance(
     guess = matrix[rows[:: 1 + len(rows) // _BLOCK_ROWS]].to(device, precision).mean(dim=0)
     total = torch.zeros(width, dtype=torch.float64, device=device)
     scatter = torch.zeros(width, width, dtype=torch.float64, device=device)
-    room = torch.empty(_BLOCK_ROWS, width, dtype=precision, device=device)
+    at_once = _FLOAT32_ROWS if precision == torch.float32 else _BLOCK_ROWS
     for chosen in rows.split(_BLOCK_ROWS):
-        block = room[: len(chosen)].copy_(matrix.index_select(0, chosen)).sub_(guess)
-        total += block.sum(dim=0)
+        parts = matrix.index_select(0, chosen).to(device).split(at_once)
+        columns = [part.T.contiguous().to(precision).sub_(guess[:, None]) for part in parts]
+        total += sum(each.sum(dim=1) for each in columns)
         # Σ is symmetric, so the panels on and above the diagonal are enough.
         for start in range(0, width, _PANEL_COLUMNS):
             panel = slice(start, start + _PANEL_COLUMNS)
-            scatter[panel, start:] += block[:, panel].T @ block[:, start:]
+            products = (linear(each[panel], each[start:]) for each in columns)
+            scatter[panel, start:] += reduce(torch.Tensor.add_, products)
     if not total.isfinite().all():
         raise UserError("The unembedding holds NaN or infinite values. Give an undamaged checkpoint.")
     shift = total / len(ids)

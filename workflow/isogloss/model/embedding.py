@@ -9,6 +9,7 @@ from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
 from isogloss.model.architecture import OFFLINE
 from isogloss.model.encoder import FIRST, MEAN, FetchedEncoder
+from isogloss.model.products import with_fast_products
 
 _AT_ONCE = 32
 
@@ -27,6 +28,7 @@ def embed(encoder: FetchedEncoder, texts: Sequence[str]) -> Floats:
         raise UserError(f"The encoder in {folder} cannot be loaded ({cause}). Give another.") from error
     if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
         raise UserError(f"The encoder in {folder} has no weights for {missing[0]}. Copy it again.")
+    with_fast_products(model)
     order, pooled = sorted(range(len(texts)), key=lambda place: len(texts[place])), []
     for start in range(0, len(order), _AT_ONCE):
         batch = tokenizer(

@@ -18,6 +18,7 @@ from isogloss.model.forward import forward, probe_contexts
 from isogloss.model.hooks import block_names
 from isogloss.model.inspection import require_none_missing
 from isogloss.model.placement import device_map
+from isogloss.model.products import with_fast_products
 from isogloss.model.self_checks import agree, holds
 from isogloss.step import Step
 from isogloss.store.checkpoint import Checkpoint
@@ -87,6 +88,11 @@ def fuse_attention(model: Any) -> Any:
     return model
 
 
+def speed_up(model: Any) -> Any:
+    """Return the model as jobs run it: with the fastest products and attention that give the same results."""
+    return fuse_attention(with_fast_products(model))
+
+
 def load_for_step(step: Step) -> Any:
     """Return the step's `checkpoint` in its `precision`, on the devices that its options choose.
 
@@ -99,7 +105,7 @@ def load_for_step(step: Step) -> Any:
         model = load_model(checkpoint.weights.folder(), precision, devices, checkpoint.adapter)
         with suppress(UserError):  # transformers adds hooks in a first pass, which must not pass for a job's
             block_names(model)
-        return fuse_attention(model)
+        return speed_up(model)
 
     model = step.loaded(step, repr((checkpoint, precision, devices)), load)
     step.facts["attention"] = model.config.get_text_config()._attn_implementation

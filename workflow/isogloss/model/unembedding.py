@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors.torch import save_file
 
 from isogloss.geometry.head import Head
+from isogloss.model.products import linear
 from isogloss.storage.arrays import map_matrix
 from isogloss.storage.stand_ins import BFLOAT16_BITS, MATRIX
 
@@ -41,7 +42,7 @@ def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
     room = vectors.new_empty(step, matrix.shape[1])
     for block, own in zip(matrix.split(step), products.split(step, dim=1), strict=True):
         rows = block.to(vectors.device)
-        torch.mm(vectors, (rows if rows.dtype == room.dtype else room[: len(rows)].copy_(rows)).T, out=own)
+        own.copy_(linear(vectors, rows if rows.dtype == room.dtype else room[: len(rows)].copy_(rows)))
     return products
 
 
