@@ -1,5 +1,7 @@
 """Says what a run would cost, and what each figure rests on."""
 
+from collections.abc import Iterable, Mapping
+
 from isogloss.cli.terminal import console
 from isogloss.engine.command import Request
 from isogloss.engine.cost.total import Sum, total_cost
@@ -10,6 +12,8 @@ from isogloss.engine.staleness import Plan
 from isogloss.model.cards import visible_gpus
 from isogloss.names import counted
 from isogloss.study.config import Study
+
+_MOST_NAMED = 3
 
 
 def _has_gpus(study: Study, request: Request | None) -> bool:
@@ -39,6 +43,19 @@ def _basis(amount: Sum, otherwise: str = "by arithmetic") -> str:
     return f"{share:.0%} from this study's records, the rest {otherwise}"
 
 
+def _named(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    many = len(ordered) > _MOST_NAMED
+    return f"{ordered[0]} and {len(ordered) - 1} more" if many else " and ".join(ordered)
+
+
+def _say_uncounted(what: str, reasons: Mapping[str, str]) -> None:
+    """Print one line for each reason, which all the steps of a series may share."""
+    for why in dict.fromkeys(reasons[name] for name in sorted(reasons)):
+        names = _named(name for name in reasons if reasons[name] == why)
+        console.print(f"The {what} of {names} is not counted: {why}")
+
+
 def show_cost(jobs: Jobs, plan: Plan, found: Preview, request: Request | None = None) -> None:
     """Print the cost of the due jobs. Without a request the run is a local one, and the Hub is not asked."""
     if not found.due:
@@ -58,18 +75,16 @@ def show_cost(jobs: Jobs, plan: Plan, found: Preview, request: Request | None = 
     if cost.uncounted_downloads:
         rows[0] = ("download", f"over {_bytes(download)}" if download else "unknown", "see below")
     if not cost.uncounted_models or any("model" in job.wildcards for job in cost.counted):
-        without = f", without {' and '.join(sorted(cost.uncounted_models))}" if cost.uncounted_models else ""
+        without = f", without {_named(cost.uncounted_models)}" if cost.uncounted_models else ""
         console.print(f"Estimated cost{without}:")
         width = max(len(amount) for _, amount, _ in rows)
         for name, amount, basis in rows:
             console.print(f"  {name:<8}  {amount:<{width}}  {basis}".rstrip())
-        for name, why in sorted(cost.uncounted_downloads.items()):
-            console.print(f"The download of {name} is not counted: {why}")
+        _say_uncounted("download", cost.uncounted_downloads)
         if found.waiting:
             console.print(
                 f"The cost of {counted(len(found.waiting), 'GPU job')} that may rerun is not counted."
             )
         if request and request.conda:
             console.print("The conda envs are not counted.")
-    for name, why in sorted(cost.uncounted_models.items()):
-        console.print(f"The cost of {name} is not counted: {why}")
+    _say_uncounted("cost", cost.uncounted_models)
