@@ -14,6 +14,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from isogloss import layout
 from isogloss.analyses.series.drift_tables import drift_rows
 from isogloss.analyses.series.scores import Scores
+from isogloss.api import Results
 from isogloss.audit.export import export_study
 from isogloss.audit.graph import OUTDATED, UNCHECKED
 from isogloss.audit.verdict import audit
@@ -115,6 +116,19 @@ def test_check_lets_the_last_step_that_is_left_stand_for_the_series(study, capsy
     said = capsys.readouterr().out
     assert "run has 3 steps: 0, 500, 1000." in said
     assert "run-500: 1 of 1 concept" in said
+
+
+def test_a_notebook_shows_the_drift_and_has_a_deleted_steps_results(study):
+    shutil.rmtree(RUN / "checkpoint-500")
+    results = Results(study.path)
+    assert "1 moved: &lt;b&gt;" in results._repr_html_()
+    assert results.figures == ["series/run/drift", "series/run/headlines"]
+    assert list(results.table("linearity", "run-500").concept) == ["de_en"]
+    assert results.direction("en_de", "run-500").push.any()
+    with pytest.raises(UserError, match="checkpoint-500 has been deleted"):
+        results.load("run-500")
+    with pytest.raises(UserError, match="list its checkpoint under `models`"):
+        results.layer_vectors("en_de", "run-1000")
 
 
 def test_a_new_step_costs_its_own_jobs_and_a_repeated_one_is_named_and_costs_none(study):

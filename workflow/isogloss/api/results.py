@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, chdir
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from isogloss.analyses.generation.continuations import BY_LAYER, FINAL, RESIDUAL
 from isogloss.analyses.generation.pushes import Setting
 from isogloss.analyses.measures import Measure
 from isogloss.analyses.registry import measures_in
+from isogloss.analyses.series.section import in_words
 from isogloss.api.directions import Direction, oriented, read_direction, require_name, signed, steering
 from isogloss.api.display import Overview, some
 from isogloss.api.figures import draw, figure_jobs
@@ -33,6 +34,7 @@ from isogloss.storage.tables import read_table
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.job import Job
 from isogloss.study.loading import load_settings
+from isogloss.study.series import is_deleted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,10 +76,10 @@ class Results:
         return self.folder / path
 
     def _file(self, step: str, name: str, **wildcards: str) -> Path:
-        found = self._jobs().of(step, **wildcards)
-        if not found:
+        jobs = self._jobs()
+        if not (jobs.of(step, **wildcards) or wildcards["model"] in jobs.study.step_models):
             raise UserError(f"The study no longer has {', '.join(wildcards.values())}. Open it again.")
-        return self._checked(found[0].outputs[name])
+        return self._checked(jobs.one(step, **wildcards).outputs[name])
 
     def _tables(self, folder: str) -> dict[str, str]:
         paths = (path for job in self._jobs().every for path in job.outputs.values())
@@ -105,7 +107,8 @@ class Results:
         """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
         require_name(name, "table", "such as linearity")
         top, models = self._scope(variant)
-        summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{models[0]}/")
+        like = model if model in models else models[0]  # a series' steps have fewer tables than a model
+        summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{like}/")
         if name in summaries and (model is None or name not in own):
             return read_frame(self._checked(summaries[name]))
         if name not in own:
@@ -114,7 +117,9 @@ class Results:
 
     def _figures(self, top: str, model: str) -> tuple[dict[str, Job], dict[str, Job]]:
         """Return the jobs of the summary's figures and of the model's, by name."""
-        every = self._jobs().every
+        jobs = self._jobs()
+        drawn = list(filter(None, map(jobs.maker, jobs.targets["figures"])))
+        every = jobs.every if jobs.study.models else drawn  # or it would offer to compare no models
         return figure_jobs(every, f"{top}/summary"), figure_jobs(every, f"{top}/models/{model}/figures")
 
     @property
@@ -134,7 +139,7 @@ class Results:
         """Draw a model's figure, or one of those in `summary/`, from the tables, as a matplotlib object."""
         require_name(name, "figure", "such as linearity")
         top, models = self._scope(variant)
-        summaries, own = self._figures(top, models[0])
+        summaries, own = self._figures(top, model if model in models else models[0])
         if name not in summaries | own:
             raise UserError(f"There is no figure {name}. Give one of {', '.join(sorted(own | summaries))}.")
         is_summary = name in summaries and (model is None or name not in own)
@@ -154,7 +159,8 @@ class Results:
 
         model = self._model(model)
         checkpoint = Checkpoint.read(self._file("fetch_model", "checkpoint", model=model))
-        entry = self._jobs().study.all_models[model]
+        if is_deleted(entry := self._jobs().study.all_models[model]):
+            raise UserError(f"{entry.source} has been deleted. Load another step than {model}.")
         gpus = 0 if asked_device(self._jobs().study) == "cpu" else entry.gpus
         # The study may have run again, on other weights, since they were loaded.
         if self._loaded.get(model, (None,))[0] != (checkpoint, entry, gpus):
@@ -260,11 +266,22 @@ class Results:
         }
         return {model: {each.name: each for each in measures_in(own)} for model, own in current.items()}
 
+    def _of_series(self) -> Iterator[str]:
+        for job in self._jobs().of("drift_tables"):
+            with chdir(self.folder):
+                is_stale = not_current(list(map(Path, job.outputs.values())), self._jobs())
+            if is_stale:
+                yield "The series' drift is absent or out of date. `isogloss run` makes it."
+            else:
+                yield from in_words({name: self.folder / path for name, path in job.outputs.items()})
+
     def _repr_html_(self) -> str:
         study = self._jobs().study
         models = list(study.models)
         measures = self._current_measures(models[:_MODELS_SHOWN])
-        notes = [f"Figures: {', '.join(figures)}."] if (figures := self.figures) else []
+        notes = list(self._of_series())
+        if figures := self.figures:
+            notes.append(f"Figures: {', '.join(figures)}.")
         if lacking := [model for model, own in measures.items() if not own]:
             notes.append(
                 f"The results of {some(lacking)} are absent or out of date. `isogloss run` makes them."

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from isogloss import layout
 from isogloss.analyses.measures import Measure
-from isogloss.analyses.registry import headline_rows, load_analysis, measures_in
+from isogloss.analyses.registry import headline_rows, measures_in
 from isogloss.cli.terminal import console, show_table, warn
 from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import summed_up
 from isogloss.engine.staleness import Plan
 from isogloss.model.prompts import read_frame
-from isogloss.report.contents import CATALOGUE, call_with
 
 _MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # where the Hub cannot be reached
 
@@ -36,30 +35,15 @@ def _taken_for_chat_models(jobs: Jobs, plan: Plan) -> list[str]:
     ]
 
 
-def _show_series(jobs: Jobs, plan: Plan) -> None:
-    """Print what the report says of each series."""
-    from isogloss.figures.catalogue import Catalogue  # these need pandas, which is slow to import
-    from isogloss.storage.frames import read_frame as read_table
-
-    if not plan.status(job := jobs.one("drift_tables")).current:
-        return
-    tables = {name: read_table(Path(path)) for name, path in job.outputs.items()}
-    section = load_analysis("series").load_section(tables)
-    catalogue = Catalogue.of(tables.pop("series_languages"), None)
-    for name in jobs.study.series:
-        own = {CATALOGUE: catalogue} | {stem: table[table.series == name] for stem, table in tables.items()}
-        for answer in filter(None, (call_with(own, each) for each in section.questions.values())):
-            console.print(f"{name}: {answer.sentence}")
-        for caution in call_with(own, section.warnings) or ():
-            console.print(f"  {caution}")
-
-
 def show_headlines(jobs: Jobs, plan: Plan) -> None:
     columns = {model: found for model in jobs.study.models if (found := _current_measures(jobs, plan, model))}
     if rows := headline_rows(columns):
         show_table(["", *columns], rows)
-    if jobs.study.series:
-        _show_series(jobs, plan)
+    if jobs.study.series and plan.status(drift := jobs.one("drift_tables")).current:
+        from isogloss.analyses.series.section import in_words  # it needs pandas, which is slow to import
+
+        for line in in_words({name: Path(path) for name, path in drift.outputs.items()}):
+            console.print(line)
     makers = {path: jobs.maker(path) for path in jobs.targets["all"] if path != str(layout.REPORT)}
     if lacking := [path for path, job in makers.items() if job and not plan.status(job).current]:
         console.print(f"The study still lacks {summed_up(lacking)}. `isogloss run` makes them.")

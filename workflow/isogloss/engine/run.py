@@ -101,7 +101,11 @@ class StudyRun:
         before = {job.first_output for job in self.needed}
         self._read_study()
         self._look_again()
-        return before != {job.first_output for job in self.needed}
+        if changed := before != {job.first_output for job in self.needed}:
+            self._listener.tell(
+                "Checkpoints were deleted during the run, which goes on without the jobs that read them."
+            )
+        return changed
 
     def unfinished(self) -> list[Job]:
         return [job for job in self.needed if not self.plan.status(job).current]

@@ -1,6 +1,7 @@
 """The report on a series. Each function is given the rows of one series."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.names import counted
 from isogloss.report.sections import NO, UNMEASURED, YES, Answer, Section, listed
+from isogloss.storage.frames import read_frame
 
 _MOST_GROUPS = 5
 _METHOD = f"""
@@ -103,6 +105,15 @@ def _gaps(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[str]:
 def cautions(drift: pd.DataFrame, series_steps: pd.DataFrame, catalogue: Catalogue) -> Iterator[str]:
     yield from _same_steps(series_steps)
     yield from _gaps(drift, catalogue)
+
+
+def in_words(tables: Mapping[str, Path]) -> Iterator[str]:
+    """Yield what the report says of each series, from the outputs of `drift_tables`."""
+    drift, steps = read_frame(tables["drift"]), read_frame(tables["series_steps"])
+    catalogue = Catalogue.of(read_frame(tables["series_languages"]), None)
+    for name, own in drift.groupby("series"):
+        yield f"{name}: {which_moved(own, catalogue).sentence}"
+        yield from (f"  {each}" for each in cautions(own, steps[steps.series == name], catalogue))
 
 
 SECTION = Section({"Did training move any language?": which_moved}, warnings=cautions, method=_METHOD)
