@@ -10,6 +10,7 @@ import torch
 from huggingface_hub import constants, scan_cache_dir
 from safetensors.torch import load_file
 
+from isogloss.api import Results
 from isogloss.audit.graph import FAULTS, OUTDATED
 from isogloss.audit.verdict import audit
 from isogloss.engine.cost.total import total_cost
@@ -20,7 +21,6 @@ from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.model import hub as downloads
 from isogloss.model import remote_file
-from isogloss.model.notebook import load_checked
 from isogloss.model.unembedding import read_unembedding
 from isogloss.store.checkpoint import HASHED, RANGE, STATED, Checkpoint
 from isogloss.store.records import read_record
@@ -257,8 +257,8 @@ def test_the_downloads_of_an_earlier_revision_do_not_trouble_the_audit(hub, mode
 
 def test_the_api_completes_a_model_that_was_only_measured(hub):
     make(study_of(), MATRIX)
-    model = load_checked(Path.cwd(), Checkpoint.read(CACHE / "checkpoint.json"), "float32", gpus=0)
-    assert model.get_output_embeddings().weight.equal(read_unembedding(Path(MATRIX)))
+    model, _ = Results().load()
+    assert model.get_output_embeddings().weight.cpu().equal(read_unembedding(Path(MATRIX)))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -1,8 +1,10 @@
 """Computes one model's tables in a temporary folder, for `isogloss.api.measure`.
 
 The rules say which steps run, and with what. They run in a process of their own, so that nothing changes in
-the caller's: neither its working folder, nor its threads, nor its random state. Nothing is recorded or
-stored, so no job needs Snakemake to start it.
+the caller's: neither its working folder, nor its threads, nor its random state.
+
+This is the one place where Snakemake does not start the jobs. Nothing is recorded, stored, resumed or
+submitted, so only their order is left to keep, and `graphlib` keeps it.
 """
 
 import gc
@@ -78,6 +80,8 @@ def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
     environment = os.environ | {name: str(count) for name, count in threads.items()}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(each) for each in sys.path if each)
     environment["TOKENIZERS_PARALLELISM"] = "false"
+    # Otherwise glibc gives each freed array back to the kernel, which spends seconds mapping them anew.
+    environment |= dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(1 << 30))
     with TemporaryDirectory(prefix="isogloss-") as name, Path(name, _LOG).open("wb") as log:
         folder = Path(name).absolute()
         (folder / _SETTINGS).write_text(study.model_dump_json(exclude_unset=True), encoding="utf-8")
