@@ -65,15 +65,35 @@ def test_the_planted_faults_are_found_and_forecast(study):
     assert (table.forecast_balanced_accuracy - table.balanced_accuracy).abs().max() < 0.08
     # Swahili is planted like French, and has no labels.
     assert table.loc["sw", ["n", "auc", "miss_rate", "fails"]].isna().all()
+    assert table.forecast_fails[["de", "sw", "fi"]].tolist() == ["nothing", "threshold", "direction"]
     assert table.forecast_miss_rate["sw"] == pytest.approx(table.miss_rate["fr"], abs=0.08)
     assert study.table("monitors").set_index("language").miss_rate_high["de"] > 0.05  # though it has no miss
 
 
-def test_the_answers(study):
+def answers(study):
     tables = {path.stem: study.table(path.stem) for path in (study.path / TABLES).glob("*.tsv")}
     tables["catalogue"] = Catalogue.of(tables["languages"], None)
-    verdicts = [call_with(tables, answer).verdict for answer in section.SECTION.questions.values()]
-    assert verdicts == ["Partly", "Yes", "Yes", "Not shown"]
+    return [call_with(tables, answer) for answer in section.SECTION.questions.values()]
+
+
+def test_the_answers(study):
+    assert [each.verdict for each in answers(study)] == ["Partly", "Yes", "Yes", "Not shown"]
+
+
+@pytest.mark.parametrize("labelled", [("en",), ("en", "de", "fi")])
+def test_the_answers_where_few_languages_have_labels(study, labelled, tmp_path):
+    run_tables(
+        copy := with_monitors(
+            study.copy(tmp_path / "copy"), rude={"files": {c: f"{c}.csv" for c in labelled}}
+        )
+    )
+    holds, is_forecast, wins_back, foretells = answers(copy)
+    assert is_forecast.verdict == foretells.verdict == "Not measured"
+    assert (holds.verdict == "Not measured") == (labelled == ("en",))
+    assert re.search(
+        rf"of {8 - len(labelled)} languages without labels.* to fail in .*French", holds.sentence
+    )
+    assert "is forecast to take balanced accuracy from" in wins_back.sentence
 
 
 def test_a_predictor_of_noise_passes_one_time_in_forty():
@@ -84,6 +104,7 @@ def test_a_predictor_of_noise_passes_one_time_in_forty():
     assert np.mean(passed) < 0.06
 
 
+@pytest.mark.filterwarnings("ignore:The monitor's direction fails")
 def test_the_lines_in_the_docs_and_the_api_give_the_tables_rates(study, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/monitors.md").read_text(), re.DOTALL)
     (lines,) = (block for block in blocks if "isogloss" not in block)
@@ -103,6 +124,8 @@ def test_the_lines_in_the_docs_and_the_api_give_the_tables_rates(study, monkeypa
                 table.loc[code, [f"{prefix}miss_rate", f"{prefix}false_alarm_rate"]].tolist()
             )
             assert (monitor.flags(*given, language) == flags).all()
+    with pytest.warns(UserWarning, match="direction fails in `fi`"):
+        monitor.threshold("fi")
     with pytest.raises(UserError, match="no threshold for `ja`"):
         monitor.flags(*given, "Japanese")
 
@@ -236,6 +259,21 @@ def test_check_finds_training_sentences_among_the_test_ones(small):
     write_data(small.path, ("en", "de"))
     (found,) = review_data(jobs_of(with_monitors(small, rude={"columns": {}}))).warnings
     assert "translations of training sentences are being scored" in found
+
+
+def test_check_finds_misspelt_labels(small):
+    english = list(sentences("en"))
+    write_rows(
+        small.path / "en.csv",
+        [*english[:-2], english[-2] | {"label": "rudee"}, english[-1] | {"label": "#REF!"}],
+    )
+    write_rows(
+        small.path / "de.csv", (row | {"label": row["label"].replace("rude", "1")} for row in sentences("de"))
+    )
+    found = "\n".join(review_data(jobs_of(small)).warnings)
+    assert "en.csv (en): the label of 1 row (first: line 300) is too rare" in found
+    assert "en.csv (en): 1 row left out (first: line 301), for an empty cell" in found
+    assert "de.csv (de): 100 rows left out (first: line 2), for a label that `en` lacks" in found
 
 
 def test_a_language_costs_only_its_own_jobs_and_needs_no_lexicon(tmp_path):

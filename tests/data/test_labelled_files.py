@@ -68,7 +68,7 @@ def test_a_column_of_languages_and_empty_cells(tmp_path):
         "en": ["0"],
         "zh": [],
     }
-    assert found.incomplete == [6, 8]
+    assert found.incomplete == [6, 7, 8]
 
 
 @pytest.mark.parametrize(

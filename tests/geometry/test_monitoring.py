@@ -6,7 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
 
 from isogloss.geometry.arrays import unit
-from isogloss.geometry.monitoring import Line, error_rates, kind_gap, weighted_auc
+from isogloss.geometry.monitoring import Line, error_rates, kind_gap, ordinary_pairs, weighted_auc
 from isogloss.geometry.probe import PLAIN, WHITENED, cross_validated_auc, midpoint, probe_direction
 
 
@@ -49,22 +49,48 @@ def test_weighted_rates_with_ties():
     assert (misses, false_alarms) == ((scores[is_positive] <= 1).mean(), (scores[~is_positive] > 1).mean())
 
 
+def forecast(line, held_out, is_positive, weights):
+    return line.auc(held_out, is_positive, weights), *line.error_rates(held_out, is_positive, 1.0, weights)
+
+
 @pytest.mark.parametrize(
-    ("intercept", "slope", "noise"), [(0, 1, 0), (-1, 0.7, 0.5), (2, 0, 1), (1, -0.5, 0.3)]
+    ("intercept", "slope", "noise", "wording"),
+    [(0, 1, 0, 0), (-1, 0.7, 0.5, 0), (2, 0, 1, 0.5), (1, -0.5, 0.3, 0), (-0.5, 0.9, 1, 0.7)],
 )
-def test_the_forecast_recovers_a_planted_line(intercept, slope, noise):
+def test_the_forecast_recovers_a_planted_line(intercept, slope, noise, wording):
     rng, is_positive, ones = np.random.default_rng(0), np.arange(20_000) % 4 == 0, np.ones((1, 20_000))
     held_out, parallel = rng.normal(size=(2, 20_000)) + 2 * is_positive
     scored, translated = (
         intercept + slope * np.stack([held_out, parallel]) + noise * rng.normal(size=(2, 20_000))
     )
-    line = Line.fit(parallel, translated, ones)
-    forecast = line.forecast(held_out, is_positive, 1.0, ones)
+    held_out, parallel = np.stack([held_out, parallel]) + rng.normal(0, wording**0.5, (2, 20_000))
+    line = Line.fit(parallel, translated, ones, wording)
     measured = weighted_auc(scored, is_positive, ones), *error_rates(scored, is_positive, 1.0, ones)
-    assert np.r_[forecast.auc, forecast.miss_rate, forecast.false_alarm_rate] == pytest.approx(
+    assert np.ravel(forecast(line, held_out, is_positive, ones)) == pytest.approx(
         np.ravel(measured), abs=0.015
     )
     assert line.carried(1.0) == pytest.approx(midpoint(scored, is_positive), abs=0.03)
+
+
+def test_a_perfect_translation_is_forecast_to_do_as_its_original():
+    rng, is_positive, ones = np.random.default_rng(0), np.arange(64) % 4 == 0, np.ones((1, 64))
+    held_out, parallel = rng.normal(size=(2, 64)) + 2 * is_positive
+    line = Line.fit(parallel, parallel, ones, wording=0.25)
+    measured = weighted_auc(held_out, is_positive, ones), *error_rates(held_out, is_positive, 1.0, ones)
+    assert np.ravel(forecast(line, held_out, is_positive, ones)) == pytest.approx(
+        np.ravel(measured), abs=0.01
+    )
+
+
+def test_a_huge_score_does_not_decide_the_line():
+    rng = np.random.default_rng(0)
+    originals = rng.normal(size=64) + 6 * (np.arange(64) < 2)  # a rare label is no outlier
+    translations = originals + 0.5 * rng.normal(size=64)
+    assert ordinary_pairs(originals, translations).all()
+    translations[10], translations[11], originals[12] = 100, -15, 300
+    assert np.flatnonzero(~ordinary_pairs(originals, translations)).tolist() == [10, 11, 12]
+    line = Line.fit(originals, translations, np.ones((1, 64)), wording=0)
+    assert (line.slope[0], line.noise[0]) == pytest.approx((1, 0.5), abs=0.1)
 
 
 def test_the_forecasts_draws_vary_as_new_samples_do():
@@ -72,8 +98,8 @@ def test_the_forecasts_draws_vary_as_new_samples_do():
     for _ in range(150):
         held_out, parallel = rng.normal(size=(2, 120)) + 2 * is_positive
         weights = np.concatenate([np.ones((2, 1, 120)), rng.exponential(size=(2, 30, 120))], axis=1)
-        line = Line.fit(parallel, 0.7 * parallel - 0.3 + 0.3 * rng.normal(size=120), weights[0])
-        rates = np.array(line.forecast(held_out, is_positive, 1.0, weights[1]))
+        line = Line.fit(parallel, 0.7 * parallel - 0.3 + 0.3 * rng.normal(size=120), weights[0], 0.05)
+        rates = np.array(forecast(line, held_out, is_positive, weights[1]))
         estimates.append(rates[:, 0])
         spreads.append(rates[:, 1:].std(axis=1))
     assert np.mean(spreads, axis=0) == pytest.approx(np.std(estimates, axis=0), rel=0.25)

@@ -38,6 +38,8 @@ class Monitor:
                 f"The monitor has no threshold for `{code}`. Add that language to its study and export it "
                 "again, or give no language, to use the training language's threshold."
             )
+        if code in self.about["failing"]:
+            warnings.warn(f"The monitor's direction fails in `{code}`: no threshold mends it.", stacklevel=2)
         return self.thresholds[code]
 
     def scores(self, model: Any, tokenizer: Any, texts: str | Iterable[str]) -> Floats:

@@ -50,3 +50,8 @@ def export_monitor(name: str, path: Path, model: str | None, label: str | None) 
         f"corrected for {len(about['corrected'])} of "
         f"{counted(len(about['thresholds']) - 1, 'other language')}."
     )
+    if failing := about["failing"]:
+        console.print(
+            f"Its direction fails in {counted(len(failing), 'language')}, where no threshold mends it: "
+            f"{', '.join(failing)}."
+        )

@@ -1,11 +1,12 @@
 """Chooses the sentences of one part of a monitor in one language, so that none is in two parts."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from isogloss.data.files.labelled_files import LabelledFile, identity, read_labelled, read_lines
-from isogloss.data.labelled import PARALLEL, Sentence, sample
+from isogloss.data.labelled import LEAST_EXAMPLES, PARALLEL, Sentence, sample
 from isogloss.data.public.downloads import obtain
 from isogloss.data.public.labelled import read_hatecheck, read_sib200
 from isogloss.data.public.sources import NTREX, SIB200
@@ -62,6 +63,19 @@ def _looks_translated(own: list[Sentence], reference: list[Sentence]) -> bool:
     return is_alike and len(own) >= _LEAST_TO_TELL and not is_joined
 
 
+def _with_known_labels(own: list[Sentence], reference: list[Sentence], train: str) -> Chosen:
+    """Leave out the labels that the training language lacks: as negatives, they would falsify the rates."""
+    counts = Counter(each.label for each in reference)
+    own, strange = _split(own, lambda each: each.label in counts)
+    warnings = _left_out(strange, f"a label that `{train}` lacks. Spell the labels alike in every language.")
+    if rare := [each.place for each in own if counts[each.label] < LEAST_EXAMPLES]:
+        warnings.append(
+            f"the label of {counted(len(rare), 'row')} (first: line {rare[0]}) is too rare in `{train}` to "
+            "be detected, so it counts as negative. If it is misspelt, correct it."
+        )
+    return own, warnings
+
+
 def _own_labelled(
     settings: Settings, files: Mapping[str, Path], read: Callable[[Path], LabelledFile]
 ) -> Chosen:
@@ -69,7 +83,12 @@ def _own_labelled(
     own_format, seed = settings["own_format"], settings["seed"]
     whole, reference = read(files["file"]), read(files["reference"]).of(own_format["train"])
     own, is_reference = whole.of(settings["language"]), settings["language"] == own_format["train"]
-    warnings = _left_out(whole.incomplete, "an empty cell. Fill it in, or remove the row.")
+    own, warnings = _with_known_labels(own, reference, own_format["train"])
+    if is_reference or files["file"] != files["reference"]:
+        lacking = (
+            "an empty cell or an unknown language" if "language" in own_format["columns"] else "an empty cell"
+        )
+        warnings += _left_out(whole.incomplete, f"{lacking}. Correct that, or remove the row.")
     if not is_reference and own_format["is_fitted"] and _looks_translated(own, reference):
         warnings.append(
             f"its labels follow those of `{own_format['train']}` row by row. If its sentences are "

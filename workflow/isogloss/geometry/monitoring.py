@@ -9,15 +9,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from isogloss.geometry.arrays import Floats, Mask
+from isogloss.geometry.resampling import correlation
 
+# Of the variance within labels. Unlabelled pairs cannot tell it: docs/findings.md says how it was chosen.
+WORDING_SHARE = 0.25
+_LEAST_RELIABILITY = 0.3
+_FAR_OFF = 5  # standard deviations
+_TINY = 1e-200
 _QUANTILES = (np.arange(200) + 0.5) / 200
-
-
-class Rates(NamedTuple):
-    auc: Floats
-    balanced_accuracy: Floats
-    miss_rate: Floats
-    false_alarm_rate: Floats
 
 
 def _quantiles(values: Floats) -> Floats:
@@ -49,31 +48,71 @@ def error_rates(
     return misses, false_alarms
 
 
+def ordinary_pairs(originals: Floats, translations: Floats) -> Mask:
+    """Return which pairs of scores to fit a line to: all but up to a tenth that lie far off the others' line.
+
+    One empty translation, or one token with a huge state, can give a score that would decide the whole line.
+    """
+    is_kept = np.ones(len(originals), bool)
+    for _ in range(len(originals) // 10):
+        design = np.stack([np.ones(is_kept.sum()), originals[is_kept]], axis=1)
+        inverse = np.linalg.pinv(design)
+        residuals = translations[is_kept] - design @ (inverse @ translations[is_kept])
+        # How much the sum of squares falls without each pair. Over what is left, that is its t squared.
+        falls = residuals**2 / (1 - (design * inverse.T).sum(axis=1)).clip(min=1e-12)
+        left = max(residuals @ residuals - falls.max(), 1e-12 * translations @ translations)
+        if falls.max() <= _FAR_OFF**2 * left / (len(residuals) - 3):
+            break
+        is_kept[np.flatnonzero(is_kept)[falls.argmax()]] = False
+    return is_kept
+
+
 class Line(NamedTuple):
-    """A translation's score = intercept + slope × its original's score + normal noise."""
+    """A translation's score = intercept + slope × what its original means + normal noise.
+
+    The original's score is what it means plus the noise of its own wording, which no translation shares.
+    Least squares would take that noise for lost signal, so the slope is corrected for attenuation.
+    """
 
     intercept: Floats
     slope: Floats
     noise: Floats  # its standard deviation
+    wording: float  # the variance of the originals' own noise
 
     @classmethod
-    def fit(cls, originals: Floats, translations: Floats, weights: Floats) -> "Line":
-        """By least squares."""
+    def fit(cls, originals: Floats, translations: Floats, weights: Floats, wording: float) -> "Line":
+        """`wording` is lowered where the pairs agree so well that the originals cannot be that noisy."""
+        is_kept = ordinary_pairs(originals, translations)
+        originals, translations, weights = originals[is_kept], translations[is_kept], weights[:, is_kept]
+        agreement, variance = abs(correlation(originals, translations) or 0), max(originals.var(), _TINY)
+        reliability = max(1 - wording / variance, agreement, _LEAST_RELIABILITY)
         centres = [weighted_mean(each, weights) for each in (originals, translations)]
         x, y = originals - centres[0][:, None], translations - centres[1][:, None]
-        slope = weighted_mean(x * y, weights) / weighted_mean(x * x, weights).clip(min=1e-300)
-        variance = (
-            weighted_mean((y - slope[:, None] * x) ** 2, weights) * len(originals) / (len(originals) - 2)
+        covariance = weighted_mean(x * y, weights)
+        slope = covariance / (reliability * weighted_mean(x * x, weights)).clip(min=_TINY)
+        unexplained = (
+            (weighted_mean(y * y, weights) - slope * covariance) * len(originals) / (len(originals) - 2)
         )
-        return cls(centres[1] - slope * centres[0], slope, np.sqrt(variance).clip(min=1e-12))
+        noise = np.sqrt(unexplained.clip(min=_TINY))
+        return cls(centres[1] - slope * centres[0], slope, noise, (1 - reliability) * variance)
 
     def carried(self, threshold: float) -> Floats:
         """Return the threshold for the other language. Midway between the labels stays midway."""
         return self.intercept + self.slope * threshold
 
-    def _auc(self, scores: Floats, is_positive: Mask, weights: Floats) -> Floats:
-        """Each label's scores stand in as quantiles, and the weights act to first order."""
-        sharpness = self.slope / (self.noise * np.sqrt(2))
+    def _meant(self, scores: Floats, is_positive: Mask) -> Floats:
+        """Return the scores, each drawn toward its label's mean so that the wording's variance is gone."""
+        deviations = _within_labels(scores, is_positive)
+        kept = np.sqrt(max(1 - self.wording / max(deviations.var(), _TINY), 0))
+        meant: Floats = scores - (1 - kept) * deviations
+        return meant
+
+    def auc(self, scores: Floats, is_positive: Mask, weights: Floats) -> Floats:
+        """Return the AUC that the training language's held-out `scores` have once they pass the line.
+
+        Each label's scores stand in as quantiles, and the weights act to first order.
+        """
+        scores, sharpness = self._meant(scores, is_positive), self.slope / (self.noise * np.sqrt(2))
         positive, others = (_quantiles(scores[side]) for side in (is_positive, ~is_positive))
         auc: Floats = ndtr(sharpness[:, None] * _quantiles(np.subtract.outer(positive, others))).mean(axis=1)
         for side, gaps in (
@@ -84,14 +123,27 @@ class Line(NamedTuple):
             auc += weighted_mean(placements - placements.mean(), weights[:, side])
         return auc.clip(0, 1)
 
-    def forecast(self, scores: Floats, is_positive: Mask, threshold: float, weights: Floats) -> Rates:
-        """Return the rates that the training language's held-out `scores` have once they pass the line."""
-        intercept, slope, noise = (each[:, None] for each in self)
-        flagged = ndtr((intercept + slope * scores - threshold) / noise)
+    def error_rates(
+        self, scores: Floats, is_positive: Mask, threshold: float | Floats, weights: Floats
+    ) -> tuple[Floats, Floats]:
+        """Return their misses and false alarms, as shares."""
+        margins = (
+            np.outer(self.slope, self._meant(scores, is_positive)) + (self.intercept - threshold)[:, None]
+        )
+        flagged = ndtr(margins / self.noise[:, None])
         hits, alarms = (
             weighted_mean(flagged[:, side], weights[:, side]) for side in (is_positive, ~is_positive)
         )
-        return Rates(self._auc(scores, is_positive, weights), (1 + hits - alarms) / 2, 1 - hits, alarms)
+        return 1 - hits, alarms
+
+
+def _within_labels(scores: Floats, is_positive: Mask) -> Floats:
+    return scores - np.where(is_positive, scores[is_positive].mean(), scores[~is_positive].mean())
+
+
+def wording_variance(scores: Floats, is_positive: Mask) -> float:
+    """Return how much of the variance of the training language's scores is taken to come from wording."""
+    return WORDING_SHARE * float(_within_labels(scores, is_positive).var())
 
 
 def kind_gap(labelled: Floats, parallel: Floats) -> float:

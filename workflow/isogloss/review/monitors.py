@@ -96,15 +96,6 @@ def _review_monitor(jobs: Jobs, name: str, found: Findings) -> None:
             f"{name}: too few sentences are {_listed(rare)}, so those get no monitor. Add some."
         )
     found.warnings += _shortfalls(name, chosen, labels, isinstance(monitor.files, str))
-    known = {label for part in own.values() for label in part}
-    for (code, part), sentences in chosen.items():
-        if part == HELD_OUT and (
-            strange := sorted({each.label[:40] for each in sentences if each.label not in known})
-        ):
-            found.warnings.append(
-                f"{name}: `{code}` has labels that `{monitor.train}` lacks ({_listed(strange)}), and they "
-                "count as negative. Spell the labels alike in every language."
-            )
     if lacking := [code for code in jobs.study.codes if code != monitor.train and not corpus(monitor, code)]:
         found.notes.append(
             f"{name}: no parallel text has {_listed(lacking)}. Give it `parallel` files for a forecast."

@@ -17,7 +17,10 @@ from isogloss.storage.drafts import drafting
 
 _FORMAT_VERSION, _VERSION = 1, "monitor_format_version"
 _ARRAYS = ("direction", "at_layer0", "permuted")
-_AS_JSON = ("layer", "threshold", "thresholds", "corrected", "start_ids", "end_ids", "most_tokens", "sources")
+_AS_JSON = (
+    *("layer", "threshold", "thresholds", "corrected", "failing"),
+    *("start_ids", "end_ids", "most_tokens", "sources"),
+)
 
 
 class Probe(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from isogloss.analyses.monitors.names import OK
+from isogloss.analyses.monitors.names import DIRECTION, EVERYWHERE, OK
 from isogloss.data.files.labelled_files import label_name
 from isogloss.errors import UserError
 from isogloss.storage.monitors import ExportedMonitor, read_probes
@@ -45,5 +45,10 @@ def gather_monitor(files: Mapping[str, Path], name: str, label: str | None) -> E
         "threshold": probe.threshold,
         "thresholds": {row["language"]: probe.threshold for row in rows} | corrected,
         "corrected": sorted(corrected),
+        "failing": sorted(
+            row["language"]
+            for row in rows
+            if (row["fails"] or row["forecast_fails"]) in (DIRECTION, EVERYWHERE)
+        ),
     }
     return ExportedMonitor(probe.direction, about | reading)

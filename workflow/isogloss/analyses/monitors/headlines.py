@@ -17,6 +17,10 @@ LABELS = {
         "Monitors' balanced accuracy with each language's own threshold",
         "  with each language's own threshold",
     ),
+    "monitor_forecast_accuracy": Label(
+        "Monitors' forecast balanced accuracy in the languages without labels",
+        "  forecast, in those without labels",
+    ),
     "monitor_forecast_error": Label(
         "Error in the forecast of a language's balanced accuracy", "  error of its forecast, for a language"
     ),
@@ -34,11 +38,13 @@ def measures(monitor_languages: Rows) -> Iterator[Measure]:
     trained = [float(row["balanced_accuracy"]) for row in measured if row["forecast"] == TRAINED_IN]
     others = [row for row in measured if row["forecast"] != TRAINED_IN]
     yield Measure("monitor_training_accuracy", fmean(trained) if trained else None, len(trained))
-    for name, column in (
-        ("accuracy", "balanced_accuracy"),
-        ("corrected_accuracy", "corrected_balanced_accuracy"),
+    unlabelled = [row for row in monitor_languages if not row["balanced_accuracy"]]
+    for name, rows, column in (
+        ("accuracy", others, "balanced_accuracy"),
+        ("corrected_accuracy", others, "corrected_balanced_accuracy"),
+        ("forecast_accuracy", unlabelled, "forecast_balanced_accuracy"),
     ):
-        values = [(row["language"], float(row[column])) for row in others if row[column]]
+        values = [(row["language"], float(row[column])) for row in rows if row[column]]
         yield mean_of(f"monitor_{name}", _by_language(values), "value", SHARE)
     errors = [
         (row["language"], abs(float(row["forecast_balanced_accuracy"]) - float(row["balanced_accuracy"])))

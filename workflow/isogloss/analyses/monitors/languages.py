@@ -14,7 +14,7 @@ from isogloss.analyses.monitors.parts import Part
 from isogloss.data.labelled import LEAST_EXAMPLES, LEAST_PARALLEL
 from isogloss.geometry.arrays import Floats, Ints, Mask
 from isogloss.geometry.auc import auc
-from isogloss.geometry.monitoring import Line, error_rates, weighted_auc, weighted_mean
+from isogloss.geometry.monitoring import Line, error_rates, weighted_auc, weighted_mean, wording_variance
 from isogloss.geometry.resampling import correlation
 from isogloss.storage.monitors import Probe
 
@@ -120,7 +120,22 @@ class Language:
             ),
         }
 
-    def _forecast(self, probe: Probe) -> tuple[Line | None, dict[str, Any]]:
+    def _in_training(self, probe: Probe) -> tuple[Floats, Mask]:
+        return _scores(self._reference, probe), self._reference.column("label") == probe.label
+
+    def _forecast(self, probe: Probe, line: Line) -> Drawn:
+        held_out, weights = self._in_training(probe), self._reference_weights
+        misses, false_alarms = line.error_rates(*held_out, probe.threshold, weights)
+        corrected = line.error_rates(*held_out, line.carried(probe.threshold), weights)
+        return {
+            "forecast_auc": line.auc(*held_out, weights),
+            "forecast_balanced_accuracy": 1 - (misses + false_alarms) / 2,
+            "forecast_miss_rate": misses,
+            "forecast_false_alarm_rate": false_alarms,
+            "forecast_corrected_balanced_accuracy": 1 - np.add(*corrected) / 2,
+        }
+
+    def _line(self, probe: Probe) -> tuple[Line | None, dict[str, Any]]:
         """Return the line through the parallel sentences' scores, unless it cannot be trusted."""
         if self._labelled is self._reference or (pairs := self._pairs) is None:
             return None, {
@@ -133,13 +148,13 @@ class Language:
             _scores(pairs.own, probe)[pairs.places[0]],
             _scores(pairs.reference, probe)[pairs.places[1]],
         )
-        line = Line.fit(reference, own, self._pair_weights)
-        facts |= {name: values[0] for name, values in line._asdict().items()}
+        line = Line.fit(reference, own, self._pair_weights, wording_variance(*self._in_training(probe)))
+        facts |= {"intercept": line.intercept[0], "slope": line.slope[0], "noise": line.noise[0]}
         threshold = line.carried(probe.threshold)[0]
         return line, facts | {"forecast": names.OK, "language_threshold": threshold}
 
     def outcome(self, probe: Probe) -> Outcome:
-        line, facts = self._forecast(probe)
+        line, facts = self._line(probe)
         facts = {"language_threshold": probe.threshold} | facts
         drawn = self._measured(self._labelled, probe, line) if self._labelled else {}
         if self._labelled:
@@ -147,13 +162,7 @@ class Language:
                 "n": len(self._labelled),
                 "n_positive": (self._labelled.column("label") == probe.label).sum(),
             }
-        if line:
-            is_positive = self._reference.column("label") == probe.label
-            rates = line.forecast(
-                _scores(self._reference, probe), is_positive, probe.threshold, self._reference_weights
-            )
-            drawn |= {f"forecast_{name}": values for name, values in rates._asdict().items()}
-        return Outcome(drawn, facts)
+        return Outcome(drawn | (self._forecast(probe, line) if line else {}), facts)
 
     def mistakes(self, probe: Probe, is_shown: bool) -> Iterator[Mapping[str, Any]]:
         """Yield the misses and the false alarms that lie furthest on the wrong side of the threshold."""

@@ -17,6 +17,12 @@ async function monitorFinder(controls, reasons) {
     direction: "The direction fails here: no threshold would mend it.",
     training_language_too: "The monitor is not shown to work in its training language.",
   };
+  const forecastFails = {
+    nothing: "The monitor is forecast to hold here.",
+    threshold: "The threshold is forecast to fail here, and the direction to hold.",
+    direction: "The direction is forecast to fail here: no threshold would mend it.",
+    training_language_too: fails.training_language_too,
+  };
 
   function worstMistakes(row) {
     const own = mistakes.filter((each) => isChosen(each) && each.language === row.language).sort((a, b) => b.margin - a.margin);
@@ -33,7 +39,7 @@ async function monitorFinder(controls, reasons) {
   function show(row) {
     const measures = [["AUC", "auc"], ["Balanced accuracy", "balanced_accuracy"], ["Misses", "miss_rate"], ["False alarms", "false_alarm_rate"]];
     const cells = ([title, name]) => [title, ranged(row, name), ranged(row, `forecast_${name}`), ranged(row, `corrected_${name}`), ranged(trained, name)];
-    const notes = [row === trained ? "The monitor was built in this language." : fails[row.fails], reasons[row.forecast] && `It has no forecast: ${reasons[row.forecast]}.`];
+    const notes = [row === trained ? "The monitor was built in this language." : fails[row.fails] ?? forecastFails[row.forecast_fails], reasons[row.forecast] && `It has no forecast: ${reasons[row.forecast]}.`];
     card.replaceChildren(
       element("h5", element("bdi", nameOf(row)), ` (${row.language})`),
       element("p", notes.filter(Boolean).join(" ")),

@@ -23,11 +23,13 @@ from isogloss.storage.monitors import read_probes
 from isogloss.storage.tables import Row, read_table, write_table
 
 _NUMBERS = (
+    *("fails", "forecast_fails"),
     *with_intervals(*names.MEASURES, "layer0_auc"),
     "permuted_auc",
     "forecast",
     *with_intervals(*(f"forecast_{name}" for name in names.MEASURES)),
     *with_intervals(*(f"corrected_{name}" for name in names.MEASURES[1:]), "labelled_balanced_accuracy"),
+    *with_intervals("forecast_corrected_balanced_accuracy"),
 )
 _COLUMNS = {
     "monitors": (
@@ -35,29 +37,15 @@ _COLUMNS = {
         *("language_threshold", "parallel_text", "n_parallel", "kind_gap", "intercept", "slope", "noise"),
     ),
     "monitor_languages": (
-        "monitor",
-        "language",
-        "n",
-        "n_labels",
-        "fails",
-        *_NUMBERS,
-        *names.RIVALS,
-        "unknown_share",
-        "n_cut",
+        *("monitor", "language", "n", "n_labels", *_NUMBERS),
+        *(*names.RIVALS, "unknown_share", "n_cut"),
     ),
     "monitor_forecasts": predictors.COLUMNS,
     "monitor_summary": ("monitor", "measure", "n_languages", "value", "low", "high"),
     "monitor_choices": CHOICE_COLUMNS,
     "monitor_mistakes": (
-        "monitor",
-        "label",
-        "language",
-        "mistake",
-        "place",
-        "true_label",
-        "score",
-        "margin",
-        "text",
+        *("monitor", "label", "language", "mistake"),
+        *("place", "true_label", "score", "margin", "text"),
     ),
     "monitor_warnings": ("monitor", "language", "warning"),
 }
@@ -85,28 +73,33 @@ def _widened(row: dict[str, Any]) -> dict[str, Any]:
 def _over_labels(own: Outcomes, reference: Outcomes) -> tuple[Drawn, int]:
     """Return the mean over the labels that are measured here, or over all if none is, and their number."""
     labels = [label for label in own if "auc" in own[label].drawn] or list(own)
+    trained = mean_over(reference[label].drawn for label in labels)
     drawn = mean_over(own[label].drawn for label in labels)
-    if "auc" in drawn:
-        trained = mean_over(reference[label].drawn for label in labels)
-        drawn |= {f"training_{name}": trained[name] for name in names.MEASURES}
-    return drawn, len(labels)
+    return drawn | {f"training_{name}": trained[name] for name in names.MEASURES}, len(labels)
 
 
-def _what_fails(drawn: Drawn) -> str | None:
+def _what_fails(drawn: Drawn, as_it_is: str, at_own_threshold: str) -> str | None:
     """A monitor holds where it is surely above chance, and nearly as accurate as in its training language."""
-    if "auc" not in drawn:
+    if as_it_is not in drawn:
         return None
     if interval(drawn["training_auc"])[1] <= 0.5:
         return names.EVERYWHERE
     least = drawn["training_balanced_accuracy"][0] - names.TOLERANCE
-    for name, fault in (
-        ("balanced_accuracy", names.NOTHING),
-        ("labelled_balanced_accuracy", names.THRESHOLD),
-    ):
+    for name, fault in ((as_it_is, names.NOTHING), (at_own_threshold, names.THRESHOLD)):
         value, low, _ = interval(drawn[name])
         if value >= least and low > 0.5:
             return fault
     return names.DIRECTION
+
+
+def _judged(drawn: Drawn) -> dict[str, Any]:
+    """Return the cells of these numbers, with what fails by measurement and by forecast."""
+    return cells(drawn) | {
+        "fails": _what_fails(drawn, "balanced_accuracy", "labelled_balanced_accuracy"),
+        "forecast_fails": _what_fails(
+            drawn, "forecast_balanced_accuracy", "forecast_corrected_balanced_accuracy"
+        ),
+    }
 
 
 def _summary(others: list[Drawn], reference: Drawn) -> Iterator[Row]:
@@ -170,11 +163,14 @@ class _Monitor:
                 pairs = Pairs("own" if corpus == PARALLEL else corpus, own, original, self._gaps.get(corpus))
         return Language(self._part(code, HELD_OUT), pairs, reference, self._weights)
 
-    def _label_rows(self, code: str, language: Language, outcomes: Outcomes) -> Iterator[tuple[str, Row]]:
+    def _label_rows(
+        self, code: str, language: Language, outcomes: Outcomes, reference: Outcomes
+    ) -> Iterator[tuple[str, Row]]:
         for label, probe in self._probes.items():
             named = {"label": label, "language": code}
             fitted = {"layer": probe.layer, "estimator": probe.estimator, "threshold": probe.threshold}
-            yield "monitors", _widened(named | fitted | outcomes[label].facts | cells(outcomes[label].drawn))
+            drawn, _ = _over_labels({label: outcomes[label]}, reference)
+            yield "monitors", _widened(named | fitted | outcomes[label].facts | _judged(drawn))
             for row in language.mistakes(probe, self._settings["is_shown"]):
                 yield "monitor_mistakes", {**named, **row}
 
@@ -186,15 +182,11 @@ class _Monitor:
             language = self._language(code)
             outcomes = {label: language.outcome(probe) for label, probe in self._probes.items()}
             reference = reference or outcomes
-            yield from self._label_rows(code, language, outcomes)
+            yield from self._label_rows(code, language, outcomes, reference)
             means[code], count = _over_labels(outcomes, reference)
             rivals = {name: float(value) for name, value in self._rivals.get(code, {}).items() if value}
-            row = next(iter(outcomes.values())).facts | {
-                "language": code,
-                "n_labels": count,
-                "fails": _what_fails(means[code]),
-            }
-            yield "monitor_languages", row | cells(means[code]) | rivals | language.tokenised()
+            row = next(iter(outcomes.values())).facts | {"language": code, "n_labels": count}
+            yield "monitor_languages", row | _judged(means[code]) | rivals | language.tokenised()
             if code != train and "auc" in means[code]:
                 forecast = _by_label(outcomes, "forecast_") if row["forecast"] == names.OK else None
                 foretold[code] = predictors.Foretold(

@@ -10,9 +10,10 @@ WITHHELD = {
     NOT_ALIGNED: "parallel lines that do not match",
     UNTRANSLATED: "parallel text not translated",
 }
-# What fails in a language that has labels.
+# What fails in a language.
 NOTHING, THRESHOLD, DIRECTION, EVERYWHERE = "nothing", "threshold", "direction", "training_language_too"
 TOLERANCE = 0.1  # of balanced accuracy, that a monitor may lose in a language and still hold
+LEAST_TO_RANK = 5  # languages with labels, to test a predictor
 MEASURES = ("auc", "balanced_accuracy", "miss_rate", "false_alarm_rate")
 PARALLEL_TEXT, AS_IN_TRAINING, OTHER_LANGUAGES = "parallel_text", "as_in_training", "other_languages"
 RIVALS = ("language_cosine", "shared_tokens", "token_cost")

@@ -7,7 +7,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from isogloss.analyses.monitors.draws import cells, with_intervals
-from isogloss.analyses.monitors.names import AS_IN_TRAINING, OTHER_LANGUAGES, PARALLEL_TEXT, RIVALS
+from isogloss.analyses.monitors.names import (
+    AS_IN_TRAINING,
+    LEAST_TO_RANK,
+    OTHER_LANGUAGES,
+    PARALLEL_TEXT,
+    RIVALS,
+)
 from isogloss.geometry.arrays import Floats
 from isogloss.geometry.monitoring import weighted_mean
 from isogloss.geometry.resampling import correlation
@@ -17,7 +23,7 @@ COLUMNS = (
     *("monitor", "predictor", "n_languages", "rank_r", "low", "high"),
     *with_intervals("mean_error", "error_saved", "language_error", "auc_error"),
 )
-_LEAST_TO_RANK, _LEAST_FOR_A_LINE = 5, 4  # languages
+_LEAST_FOR_A_LINE = 4  # languages
 
 
 class Foretold(NamedTuple):
@@ -31,7 +37,7 @@ class Foretold(NamedTuple):
 
 def _rank_correlation(predictor: Floats, outcome: Floats) -> Row:
     """Spearman's r, with the interval of Bonett and Wright (2000)."""
-    if len(outcome) < _LEAST_TO_RANK or (r := correlation(rankdata(predictor), rankdata(outcome))) is None:
+    if len(outcome) < LEAST_TO_RANK or (r := correlation(rankdata(predictor), rankdata(outcome))) is None:
         return {}
     # A perfect order has no interval of its own, so it takes that of the next best.
     centre = np.arctanh(np.clip(r, -(best := 1 - 12 / (len(outcome) ** 3 - len(outcome))), best))
@@ -98,9 +104,8 @@ def predictor_rows(languages: Mapping[str, Foretold], weights: Mapping[str, Floa
         elif predictor == AS_IN_TRAINING:
             forecast = in_training
         else:
-            values = (
-                -np.log(values) if predictor == "token_cost" else values
-            )  # a cheap language should do well
+            # A cheap language should do well.
+            values = -np.log(values) if predictor == "token_cost" else values
             has_enough = len(own) >= _LEAST_FOR_A_LINE
             forecast = _from_the_others(values, measured) if has_enough else np.full_like(measured, np.nan)
         drawn = np.array([weights[code] for code in own]).T

@@ -13,7 +13,6 @@ from isogloss.report.sections import NO, PARTLY, UNMEASURED, YES, Answer, Sectio
 
 _GOOD_FORECAST = 0.05  # its mean error in balanced accuracy
 _MUCH = 0.1  # of a language's tokens
-_NO_LABELS = Answer(UNMEASURED, "No other language has labelled sentences.")
 _PREDICTORS = dict(
     zip(
         (names.PARALLEL_TEXT, *names.RIVALS),
@@ -41,8 +40,16 @@ def _said(summary: pd.DataFrame, measure: str) -> str:
     return _ranged(*summary.loc[measure, ["value", "low", "high"]])
 
 
-def _of_each(answer: Callable[..., Answer], summaries: pd.DataFrame, table: pd.DataFrame) -> Answer:
-    """Join the monitors' answers. One that fails in its own language says nothing of the others."""
+def _of_each(
+    answer: Callable[..., Answer],
+    summaries: pd.DataFrame,
+    table: pd.DataFrame,
+    forecast: Callable[[pd.DataFrame], str] = lambda _: "",
+) -> Answer:
+    """Join the monitors' answers. One that fails in its own language says nothing of the others.
+
+    `forecast` adds a sentence on the languages that have no labels, which has no part in the verdict.
+    """
     answers = {}
     for name, rows in summaries.groupby("monitor"):
         summary = rows.set_index("measure")
@@ -51,21 +58,38 @@ def _of_each(answer: Callable[..., Answer], summaries: pd.DataFrame, table: pd.D
             answers[name] = Answer(
                 NO, f"It is not shown to work in its training language, with an AUC of {auc}."
             )
-        else:
-            answers[name] = (
-                answer(summary, table[table.monitor == name]) if "auc" in summary.index else _NO_LABELS
-            )
+            continue
+        own, found = table[table.monitor == name], Answer(UNMEASURED, "No other language has labels.")
+        found = answer(summary, own) if "auc" in summary.index else found
+        answers[name] = found._replace(sentence=found.sentence + forecast(own))
     verdicts = {each.verdict for each in answers.values()} - {UNMEASURED} or {UNMEASURED}
     sentence = " ".join(f"{isolated(str(name))}: {each.sentence}" for name, each in answers.items())
     return Answer(verdicts.pop() if len(verdicts) == 1 else PARTLY, sentence or "This model has no monitor.")
 
 
+def _unlabelled(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.auc.isna() & table.forecast_auc.notna()]
+
+
 def monitor_holds(
     monitor_summary: pd.DataFrame, monitor_languages: pd.DataFrame, catalogue: Catalogue
 ) -> Answer:
+    def worst_first(failing: pd.DataFrame, column: str, verb: str) -> str:
+        ranked = failing.sort_values(column, kind="stable").language.map(catalogue.name)
+        return f" Worst first, it {verb} in {listed(ranked)}." if len(failing) else ""
+
+    def forecast(table: pd.DataFrame) -> str:
+        if (others := _unlabelled(table)).empty:
+            return ""
+        failing = others[others.forecast_fails != names.NOTHING]
+        return (
+            f" It is forecast to hold in {len(others) - len(failing)} of {counted(len(others), 'language')} "
+            f"without labels.{worst_first(failing, 'forecast_balanced_accuracy', 'is forecast to fail')}"
+        )
+
     def answer(summary: pd.DataFrame, table: pd.DataFrame) -> Answer:
         others, value = table[(table.forecast != names.TRAINED_IN) & table.auc.notna()], summary.value
-        failing = others[others.fails != names.NOTHING].sort_values("balanced_accuracy", kind="stable")
+        failing = others[others.fails != names.NOTHING]
         sentence = (
             f"It holds in {len(others) - len(failing)} of {counted(len(others), 'other language')}. Their "
             f"mean AUC is {_said(summary, 'auc')}, against {value['training_auc']:.2f} in the training "
@@ -74,12 +98,10 @@ def monitor_holds(
             f"{value['false_alarm_rate']:.0%} false alarms; where it was trained, those are "
             f"{value['training_miss_rate']:.0%} and {value['training_false_alarm_rate']:.0%}."
         )
-        worst = f" Worst first, it fails in {listed(failing.language.map(catalogue.name))}." * (
-            len(failing) > 0
-        )
-        return Answer(by_share(len(others) - len(failing), len(others)), sentence + worst)
+        sentence += worst_first(failing, "balanced_accuracy", "fails")
+        return Answer(by_share(len(others) - len(failing), len(others)), sentence)
 
-    return _of_each(answer, monitor_summary, monitor_languages)
+    return _of_each(answer, monitor_summary, monitor_languages, forecast)
 
 
 def monitor_is_forecast(monitor_summary: pd.DataFrame, monitor_forecasts: pd.DataFrame) -> Answer:
@@ -95,17 +117,26 @@ def monitor_is_forecast(monitor_summary: pd.DataFrame, monitor_forecasts: pd.Dat
             f"errs by {error} and that of AUC by {own.auc_error:.3f}. To assume the training language's "
             f"results errs by {baseline.mean_error:.3f} and {baseline.auc_error:.3f}."
         )
+        if own.n_languages < names.LEAST_TO_RANK:
+            return Answer(UNMEASURED, f"{sentence} It takes five languages to test the forecast.")
         # Where most languages fail, any low guess beats that baseline. So the order must be right too.
         if not (own.error_saved_low > 0 and own.low > 0):
-            return Answer(
-                NO, sentence + " It takes five languages to test the forecast." * (own.n_languages < 5)
-            )
+            return Answer(NO, sentence)
         return Answer(YES if own.mean_error <= _GOOD_FORECAST else PARTLY, sentence)
 
     return _of_each(answer, monitor_summary, monitor_forecasts)
 
 
 def threshold_wins_back(monitor_summary: pd.DataFrame, monitor_languages: pd.DataFrame) -> Answer:
+    def forecast(table: pd.DataFrame) -> str:
+        if (others := _unlabelled(table)).empty:
+            return ""
+        return (
+            f" In {counted(len(others), 'language')} without labels, a threshold for each is forecast to "
+            f"take balanced accuracy from {others.forecast_balanced_accuracy.mean():.2f} to "
+            f"{others.forecast_corrected_balanced_accuracy.mean():.2f}."
+        )
+
     def answer(summary: pd.DataFrame, table: pd.DataFrame) -> Answer:
         faults, value = table.fails.value_counts(), summary.value
         sentence = (
@@ -125,7 +156,7 @@ def threshold_wins_back(monitor_summary: pd.DataFrame, monitor_languages: pd.Dat
             NO if summary.low["won_back"] <= 0 else YES if value["won_back"] >= lost / 2 else PARTLY, sentence
         )
 
-    return _of_each(answer, monitor_summary, monitor_languages)
+    return _of_each(answer, monitor_summary, monitor_languages, forecast)
 
 
 def cosine_foretells(monitor_summary: pd.DataFrame, monitor_forecasts: pd.DataFrame) -> Answer:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -20,14 +21,14 @@ from isogloss.languages import script_of, standard_code
 from isogloss.seeds import stable_hash
 
 _MOST_LABELS = 50
-_NO_LABEL = ("", "nan", "null", "n/a", "#n/a")  # as pandas and spreadsheets write a missing one
+_NO_LABEL = re.compile(r"|nan|null|#?n/a|#[a-z/0]+[!?]")  # as pandas and spreadsheets write a missing one
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*(\{|$))')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 class LabelledFile(NamedTuple):
     by_language: dict[str, list[Sentence]]  # under "" if the file has no column of languages
-    incomplete: list[int]  # lines without a sentence, a label or a language
+    incomplete: list[int]  # lines without a sentence, a label or a known language
 
     def of(self, code: str) -> list[Sentence]:
         """Return a language's rows. `pt-BR` stands for `pt` in a file that has no other Portuguese."""
@@ -38,7 +39,7 @@ class LabelledFile(NamedTuple):
 
 def label_name(value: object) -> str:
     """Return one spelling for `True` and `true`, and for `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", clean(str(value)).casefold())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", clean(str(value))).casefold())
 
 
 def identity(text: str) -> str:
@@ -88,10 +89,10 @@ def _rows(path: Path, encoding: str | None, columns: Mapping[str, Column]) -> li
 
 
 @cache
-def _code(cell: str) -> str:
+def _code(cell: str) -> str | None:
     with suppress(UserError):
         return standard_code(cell)
-    return "unknown"
+    return None
 
 
 def read_labelled(path: Path, encoding: str | None, roles: Iterable[tuple[str, Column]]) -> LabelledFile:
@@ -99,16 +100,20 @@ def read_labelled(path: Path, encoding: str | None, roles: Iterable[tuple[str, C
     found, columns = LabelledFile({}, []), dict(roles)
     for line, cells in _rows(path, encoding, columns):
         row = dict(zip(columns, cells, strict=True))
-        if not row["text"] or (label := label_name(row["label"])) in _NO_LABEL or row.get("language") == "":
+        label, code = label_name(row["label"]), _code(row["language"]) if "language" in row else ""
+        if not row["text"] or _NO_LABEL.fullmatch(label) or code is None:
             found.incomplete.append(line)
             continue
         sentence = Sentence(
             str(line), label_name(row.get("group", "")) or identity(row["text"]), label, row["text"]
         )
-        found.by_language.setdefault(_code(row["language"]) if "language" in row else "", []).append(sentence)
+        found.by_language.setdefault(code, []).append(sentence)
     labels = Counter(each.label for sentences in found.by_language.values() for each in sentences)
     if not labels:
-        raise file_error(path, None, "it has no row with a sentence and a label. Put both on each row.")
+        needed = (
+            "a sentence, a label and a language's code" if "language" in columns else "a sentence and a label"
+        )
+        raise file_error(path, None, f"it has no row with {needed}. Put them on each row.")
     if len(labels) > _MOST_LABELS or len(labels) > max(labels.total() / 2, 5):
         problem = (
             f"its column `{columns['label']}` has {len(labels):,} different values, so it holds no labels."

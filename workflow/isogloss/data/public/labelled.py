@@ -44,6 +44,6 @@ def read_hatecheck(path: Path, wanted: str, seed: int) -> list[Sentence]:
         found = _template_fold(seed, template)
         if found == PARALLEL and not (row["templ_id"] and row["target_ident"] in (target, "")):
             continue
-        if found == wanted:
+        if found == wanted and any(map(str.isalpha, row["test_case"])):  # a dash stands for a missing case
             cases.append(Sentence(place, template, row["label_gold"], clean(row["test_case"])))
     return list({each.group: each for each in cases}.values()) if wanted == PARALLEL else cases
