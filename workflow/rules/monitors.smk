@@ -41,7 +41,7 @@ use rule fetch_template as monitor_sentences with:
     output:
         **{name: f"results/cache/monitors/{{monitor}}/{{language}}/{{part}}/{name}.tsv" for name in ("texts", "labels", "warnings")},
     params:
-        version=1,
+        version=2,
         language="{language}",
         part="{part}",
         pin=lambda w: monitor_plan.pin(monitor_of(w), w.language, w.part),
@@ -121,7 +121,7 @@ use rule cpu_template as monitor_tables with:
         **{name: of_each_reading(f"{name}.tsv") for name in ("texts", "labels", "warnings")},
     output: **table_files(*MONITOR_TABLES)
     params:
-        version=1,
+        version=2,
         monitors=lambda w: monitor_plan.described(study, w.model),
         languages=study.codes,
         resamples=study.resamples,
