@@ -1,7 +1,7 @@
 """Checks the monitors of a finished study on real weights, for docs/findings.md. It runs no job.
 
     python benchmarks/monitors.py STUDY
-    python benchmarks/monitors.py STUDY --exported sports.safetensors
+    python benchmarks/monitors.py STUDY --exported sports.safetensors ko sw
 
 The studies' configs are in benchmarks/monitor_studies. For each model and monitor, it prints the forecast's
 errors on the languages on which it was chosen and on the others, also where the study withholds it, and how
@@ -10,6 +10,7 @@ docs/monitors.md, and prints their rates beside the table's.
 """
 
 import argparse
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -62,7 +63,7 @@ def _errors(results: Results) -> Iterator[dict[str, object]]:
             )
             own, original = own[pairs.places[0]], original[pairs.places[1]]
             is_positive, ones = english.column("label") == label, np.ones((1, len(english)))
-            row = rows.loc[code, label]
+            row = rows.loc[(code, label), :]
             measured = row[["balanced_accuracy", "auc"]].to_numpy(float)
             found = {"as in English": results.table.loc[("en", label), ["balanced_accuracy", "auc"]].tolist()}
             for share in SHARES:
@@ -110,14 +111,15 @@ def print_agreement(results: Results) -> None:
     print(f"  the unit directions are at most {max(gaps):.1e} from scikit-learn's")
 
 
-def print_exported(study: Path, file: Path) -> None:
+def print_exported(study: Path, file: str, *codes: str) -> None:
     blocks = re.findall(r"```python\n(.*?)```", _MANUAL.read_text("utf-8"), re.DOTALL)
     (lines,) = (block for block in blocks if "isogloss" not in block)
-    exec(lines.replace('"sports.safetensors"', repr(str(file))), defined := {})
-    model, monitor, label = (defined["about"][key] for key in ("model", "monitor", "label"))
+    exec(lines.replace('"sports.safetensors"', repr(file)), defined := {})
+    monitor, label = defined["about"]["monitor"], defined["about"]["label"]
+    model = Path(json.loads(defined["about"]["sources"])["monitors"][0]).parts[-3]
     results = Results(study, model, monitor, _tables(study)[model].query("monitor == @monitor"))
-    for code, row in results.table.xs(label, level="label").query("forecast == 'ok' and auc >= 0").iterrows():
-        part = results.part(str(code), HELD_OUT)
+    for code in codes:
+        row, part = results.table.loc[(code, label), :], results.part(code, HELD_OUT)
         flags = np.array([defined["is_flagged"](text, code) for text in part.texts])
         is_positive = part.column("label") == label
         print(
@@ -137,10 +139,10 @@ def _tables(study: Path) -> dict[str, pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("study", type=Path)
-    parser.add_argument("--exported", type=Path)
+    parser.add_argument("--exported", nargs="+", help="a file, and then the languages to apply it in")
     asked = parser.parse_args()
     if asked.exported:
-        print_exported(asked.study, asked.exported)
+        print_exported(asked.study, *asked.exported)
         return
     for model, table in _tables(asked.study).items():
         for monitor, rows in table.groupby("monitor"):

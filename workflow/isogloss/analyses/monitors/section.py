@@ -119,10 +119,14 @@ def monitor_is_forecast(monitor_summary: pd.DataFrame, monitor_forecasts: pd.Dat
         )
         if own.n_languages < names.LEAST_TO_RANK:
             return Answer(UNMEASURED, f"{sentence} It takes five languages to test the forecast.")
+        if not own.error_saved_low > 0:
+            return Answer(NO, f"{sentence} The forecast is not shown to do better than that.")
+        if own.mean_error <= _GOOD_FORECAST:
+            return Answer(YES, sentence)
         # Where most languages fail, any low guess beats that baseline. So the order must be right too.
-        if not (own.error_saved_low > 0 and own.low > 0):
-            return Answer(NO, sentence)
-        return Answer(YES if own.mean_error <= _GOOD_FORECAST else PARTLY, sentence)
+        if own.low > 0:
+            return Answer(PARTLY, sentence)
+        return Answer(NO, f"{sentence} The forecast is not shown to put the languages in their order.")
 
     return _of_each(answer, monitor_summary, monitor_forecasts)
 
@@ -218,10 +222,10 @@ language if that is surely above chance, and within 0.1 of the training language
 same fit at layer 0, and to permuted labels.
 
 The forecast needs no labels in the other language. Unlabelled parallel sentences are scored in both
-languages, and a line is fitted from the one score to the other. The training language's held-out scores,
-passed through that line with its noise, give each rate. The same line carries the threshold over. What a
-threshold set with the language's own labels would regain is the threshold's cost, and the rest of the loss
-is the direction's.
+languages, and a line is fitted from the one score to the other, allowing for noise in both. The training
+language's held-out scores, passed through that line with its noise, give each rate. The same line carries the
+threshold over. What a threshold set with the language's own labels would regain is the threshold's cost, and
+the rest of the loss is the direction's.
 """
 
 SECTION = Section(
