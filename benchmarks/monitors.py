@@ -14,6 +14,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -114,7 +115,8 @@ def print_agreement(results: Results) -> None:
 def print_exported(study: Path, file: str, *codes: str) -> None:
     blocks = re.findall(r"```python\n(.*?)```", _MANUAL.read_text("utf-8"), re.DOTALL)
     (lines,) = (block for block in blocks if "isogloss" not in block)
-    exec(lines.replace('"sports.safetensors"', repr(file)), defined := {})
+    defined: dict[str, Any] = {}
+    exec(lines.replace('"sports.safetensors"', repr(file)), defined)
     monitor, label = defined["about"]["monitor"], defined["about"]["label"]
     model = Path(json.loads(defined["about"]["sources"])["monitors"][0]).parts[-3]
     results = Results(study, model, monitor, _tables(study)[model].query("monitor == @monitor"))

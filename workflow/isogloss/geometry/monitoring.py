@@ -138,7 +138,8 @@ class Line(NamedTuple):
 
 
 def _within_labels(scores: Floats, is_positive: Mask) -> Floats:
-    return scores - np.where(is_positive, scores[is_positive].mean(), scores[~is_positive].mean())
+    means: Floats = np.where(is_positive, scores[is_positive].mean(), scores[~is_positive].mean())
+    return scores - means
 
 
 def wording_variance(scores: Floats, is_positive: Mask) -> float:

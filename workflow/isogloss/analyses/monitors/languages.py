@@ -18,7 +18,7 @@ from isogloss.geometry.monitoring import Line, error_rates, weighted_auc, weight
 from isogloss.geometry.resampling import correlation
 from isogloss.storage.monitors import Probe
 
-_MOST_KIND_GAP = 0.15  # docs/findings.md has the gaps that were measured
+_MOST_KIND_GAP = 0.1  # docs/findings.md has the gaps that were measured
 _LEAST_LENGTH_AGREEMENT = 0.3
 _WORST = 3  # mistakes of each kind that are listed
 
