@@ -110,7 +110,10 @@ def test_figures_keep_their_style_and_leave_the_users_alone(found, here):
         exec(DRAWING, names := {"found": found})
         assert names["figure"]._repr_png_().startswith(b"\x89PNG")
         assert (dict(mpl.rcParams), dict(mpl.colors.get_named_colors_mapping())) == before
-    assert max(text.get_fontsize() for text in names["figure"].findobj(Text) if text.get_text()) < 12
+    sizes = {each.get_text(): each.get_fontsize() for each in names["figure"].findobj(Text)}
+    sizes.pop("", None)
+    assert sizes.pop("Before fine-tuning") > 30
+    assert max(sizes.values()) < 12
     assert b"/Type3" not in (here / "cosines.pdf").read_bytes()
     assert not sys.modules["matplotlib.pyplot"].get_fignums()
 
