@@ -73,7 +73,7 @@ def test_the_default_study_comes_within_a_factor_of_two_of_its_measured_cost(siz
     sized.configure(models={"x": "org/xlmr", "s": "org/smol"}, languages=EIGHT)
     cost = cost_of(sized.configure(generation=generation, relations=relations, contexts_per_language=100))
     assert is_near(cost.core_seconds.total, 668)
-    assert is_near(cost.disk_bytes.total, 2.3e9)
+    assert is_near(cost.disk_bytes.total, 5.3e8)
     assert cost.memory_bytes.total > 2.6e9
     assert cost.gpu_seconds.total == cost.core_seconds.recorded == 0
 
@@ -93,6 +93,15 @@ def test_heavy_jobs_cost_cards_times_hours_on_gpus_and_core_hours_elsewhere(size
     sized.configure(models={"m": {"source": "org/qwen", "gpus": 2}})
     assert cost_of(sized, "states", has_gpus=True).gpu_seconds.total == 2 * on_gpu.gpu_seconds.total
     assert cost_of(sized, "sweep", has_gpus=True).gpu_seconds == sweeps
+
+
+def test_the_weights_are_counted_as_loaded_once_for_many_languages(sized):
+    sized.configure(models={"m": "org/llama"}, contexts_per_language=10)
+    few = cost_of(
+        sized.configure(languages={"en": "G", "de": "G"}), "states", has_gpus=True
+    ).gpu_seconds.total
+    many = cost_of(sized.configure(languages=EIGHT), "states", has_gpus=True).gpu_seconds.total
+    assert few < many < 1.2 * few
 
 
 def test_a_masked_model_generates_nothing_and_needs_no_encoder(sized):

@@ -34,7 +34,8 @@ def test_cleaning_frees_an_earlier_releases_copy_and_changes_no_key_or_record(he
     migrate_store((jobs := Jobs.read(load_study())).maker)
     path = matrix_of("tiny")
     matrix, checksum = read_unembedding(path).clone(), sha256(path)
-    records = {each: each.read_bytes() for each in Path("results/cache").rglob("*.provenance.json")}
+    beside = Path("results/cache").rglob("*.provenance.json")
+    records = {each: each.read_bytes() for each in beside if not each.name.startswith("logits.")}  # freed too
     statuses = list(map(Plan(jobs.maker).status, jobs.every))
     cleaning = Cleaning.of(jobs)
     assert cleaning.freed_bytes() > matrix.nbytes

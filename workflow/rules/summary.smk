@@ -6,12 +6,10 @@ from isogloss.study.origins import ROLES
 
 behind_headlines = lambda names: [table for name in names for table in tables_read(load_analysis(name).measures)]
 HEADLINE_TABLES = behind_headlines(study.chosen_analyses)
-
-
-def if_headlined(table):
-    """An input that a series' step has only if the series asks for the table's analysis."""
-    is_read = lambda w: table in behind_headlines(study.analyses_of(w.model))
-    return lambda w: f"results/models/{w.model}/tables/{table}.tsv" if is_read(w) else []
+# An input that a series' step has only if the series asks for the table's analysis.
+if_headlined = lambda table: lambda w: (
+    f"results/models/{w.model}/tables/{table}.tsv" if table in behind_headlines(study.analyses_of(w.model)) else []
+)
 
 
 use rule cpu_template as catalogue_tables with:

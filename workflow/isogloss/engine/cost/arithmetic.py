@@ -118,15 +118,18 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
     return _Work()
 
 
-def by_arithmetic(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> Expected:
-    """Return what the job should take, on a GPU if `load` says so. Its memory is the bound of its request."""
+def by_arithmetic(job: Job, study: Study, load: costs.Workload, is_masked: bool, is_warm: bool) -> Expected:
+    """Return what the job should take, on a GPU if `load` says so. Its memory is the bound of its request.
+
+    It `is_warm` if an earlier job has left it a started GPU and a loaded model.
+    """
     work = _work(job, study, load, is_masked)
     seconds = 0.1 + 0.02 * len(job.inputs) + (1.5 if "png" in job.outputs else 0)
     speed = _CORE_FLOPS
     if load.on_gpu and (work.operations or work.read_bytes):
-        seconds += _GPU_START_SECONDS
+        seconds += 0 if is_warm else _GPU_START_SECONDS
         speed = _GPU_FLOPS[load.bytes_per_parameter if job.loads_weights else 4]
-    seconds += work.operations / speed + work.read_bytes / _BYTES_PER_SECOND
+    seconds += work.operations / speed + (0 if is_warm else work.read_bytes / _BYTES_PER_SECOND)
     # A table or a figure is kept twice, in its place and in the store, and every output has a record.
     others = sum(2e4 if Path(path).is_relative_to(layout.CACHE) else 5e5 for path in job.outputs.values())
     return Expected(seconds, work.array_bytes + others, _kind(job)(load).megabytes)

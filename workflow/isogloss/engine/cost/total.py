@@ -1,5 +1,6 @@
 """Adds up the cost of the jobs that would run, and notes all that the sums leave out."""
 
+from collections import Counter
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from isogloss.engine.cost.arithmetic import by_arithmetic, sentences_held
 from isogloss.engine.cost.precedents import precedents
 from isogloss.engine.dag import Jobs
 from isogloss.engine.downloads import DOWNLOADS, WHOLE
+from isogloss.engine.slurm.grouping import HEAVY_JOBS_A_SUBMISSION
 from isogloss.engine.staleness import Plan
 from isogloss.errors import UserError
 from isogloss.model.survey import Survey, survey
@@ -129,11 +131,14 @@ def total_cost(jobs: Jobs, plan: Plan, due: Collection[Job], has_gpus: bool, ask
         load = workload(study, fetch.wildcards["model"] if fetch else None, models[fetch].size, gpu)
         return study, replace(load, contexts=contexts, steered=min(contexts, load.steered))
 
+    earlier: Counter[tuple[Job | None, str]] = Counter()
     for job in total.counted:
         fetch, is_recorded = _fetch_of(plan, job), job in recorded
         language = job.wildcards.get("language") if job.loads_weights else None
         study, load = sizes(job.variant, fetch, language, on_gpu[job])
-        expected = recorded.get(job) or by_arithmetic(job, study, load, models[fetch].is_masked)
+        is_warm = job.gpu and earlier[fetch, job.step] % HEAVY_JOBS_A_SUBMISSION > 0
+        earlier[fetch, job.step] += 1
+        expected = recorded.get(job) or by_arithmetic(job, study, load, models[fetch].is_masked, is_warm)
         cards = job.options.get("gpus", 1) if on_gpu[job] and job.loads_weights else 1
         (total.gpu_seconds if on_gpu[job] else total.core_seconds).add(cards * expected.seconds, is_recorded)
         total.disk_bytes.add(expected.disk_bytes, is_recorded)

@@ -69,9 +69,9 @@ def watching(job: Job, code: str, inputs: Mapping[str, Any], upstream: Iterable[
     # Times tell of a file that was changed and put back. Those of results move whenever one is linked.
     times = {path: _last_written(path) for path, _, _ in own}
     stand_ins = [path for path in job.inputs.values() if path.endswith(SUFFIX) and StandIn.read(Path(path))]
-    matrices = {file: _last_written(file) for file in map(_matrix_file, stand_ins) if file}
 
-    def check() -> None:
+    def check() -> dict[str, int | None]:
+        """Return when the files that the stand-ins are read from were last written."""
         if digest_now(job.code) != code:
             raise changed(f"The code of {job.step}")
         for path, checksum, error in own + made:
@@ -79,12 +79,12 @@ def watching(job: Job, code: str, inputs: Mapping[str, Any], upstream: Iterable[
                 raise error
             if path in times and times[path] != _last_written(path):
                 raise changed(path)
-        for file in filter(None, map(_matrix_file, stand_ins)):
-            if matrices.get(file) != _last_written(file):
-                raise changed(file)
+        return {file: _last_written(file) for file in map(_matrix_file, stand_ins) if file}
 
-    check()
+    matrices = check()
     try:
         yield
     finally:  # a half-written file may also be why the step failed
-        check()
+        for file, written in check().items():
+            if matrices.get(file) != written:
+                raise changed(file)

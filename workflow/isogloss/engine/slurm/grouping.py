@@ -10,7 +10,9 @@ from isogloss.errors import UserError
 from isogloss.store.job import Job
 
 # Smaller submissions run side by side, and Snakemake's planning time grows with the square of their size.
-_MOST_MEMBERS = {"tokens": 48, "directions": 48, "cells": 48, "sweeps": 16, "passes": 16, "texts": 16}
+HEAVY_JOBS_A_SUBMISSION = 16
+_MOST_MEMBERS = dict.fromkeys(("tokens", "directions", "cells"), 48)
+_MOST_MEMBERS |= dict.fromkeys(("sweeps", "passes", "texts"), HEAVY_JOBS_A_SUBMISSION)
 
 
 class Demand(NamedTuple):
