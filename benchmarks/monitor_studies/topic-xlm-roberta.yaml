@@ -7,6 +7,7 @@ analyses: [monitors]
 
 monitors:
   topic: {source: sib200}
+  topic-news: {source: sib200, parallel: ntrex}
 
 languages: {
   en: {}, ace: {}, ace-Arab: {}, acm-Arab: {}, ajp-Arab: {}, ak: {}, ak-x-twi: {}, am: {}, apc: {},
