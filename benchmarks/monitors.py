@@ -79,7 +79,8 @@ def _errors(results: Results) -> Iterator[dict[str, object]]:
 
 
 def print_errors(results: Results) -> None:
-    for (split, name), rows in pd.DataFrame(_errors(results)).groupby(["split", "forecast"]):
+    errors = pd.DataFrame(_errors(results))
+    for (split, name), rows in errors.groupby(["split", "forecast"]):
         by_language = rows.accuracy.abs().groupby(rows.language).mean()
         weights = Weights(0, 999).of("languages", by_language.index)
         error = "{:.3f} ({:.3f} to {:.3f})".format(*interval(weighted_mean(by_language.to_numpy(), weights)))
@@ -88,6 +89,12 @@ def print_errors(results: Results) -> None:
             f"bias {rows.accuracy.mean():+.3f}, of a language's mean "
             f"{rows.groupby('language').accuracy.mean().abs().mean():.3f}; AUC {rows.auc.abs().mean():.3f}"
         )
+    own, auc = (
+        errors[errors.forecast == f"wording {WORDING_SHARE}"],
+        results.table.auc.groupby("language").mean(),
+    )
+    order = (own.groupby("language").auc.mean() + auc).corr(auc, "spearman")
+    print(f"  all languages: balanced accuracy {own.accuracy.abs().mean():.3f}; rank r with AUC {order:.2f}")
     both = results.table.dropna(subset=["auc", "forecast_auc"]).drop(columns="forecast")
     if len(both := both[[not is_for_choosing(code) for code, _ in both.index]]):
         is_held = both.balanced_accuracy.between(

@@ -159,3 +159,11 @@ def test_the_public_sources_keep_their_folds_apart_in_every_language():
     pins = [find_pin(SIB200, "zh-TW", stem) for stem in ("train", "dev", "test")]
     assert [len(read_sib200(PUBLIC_DATA / SIB200 / pin["file"])) for pin in pins] == [701, 99, 204]
     assert pins[2]["url"].endswith("/data/annotated/zho_Hant/test.tsv")
+
+
+def test_hatechecks_placeholders_are_no_cases(tmp_path):
+    rows = [f"{n},{'-' if n % 2 else 'A case.'},hateful,{n},women" for n in range(40)]
+    (path := tmp_path / "a.csv").write_text(
+        "\n".join(["case_id,test_case,label_gold,templ_id,target_ident", *rows])
+    )
+    assert {each.text for each in read_hatecheck(path, TRAINING, 0)} == {"A case."}

@@ -16,7 +16,7 @@ from isogloss.data.public.stops import split_sentences
 from isogloss.data.public.wikipedia import sample_sentences
 from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.glottolog import family_of
-from isogloss.languages import script_of, standard_code
+from isogloss.languages import english_name, script_of, standard_code
 from isogloss.names import slug
 from isogloss.storage.tables import read_table
 from isogloss.study.config import Study
@@ -222,3 +222,7 @@ def test_long_names_fit_a_file_system_and_stay_apart(tmp_path):
     for ending in "कख":
         (tmp_path / f"{slug('हिन्दी ' * 40 + ending)}.png.provenance.json").touch(exist_ok=False)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_varieties_that_only_a_private_tag_tells_apart_have_their_own_names():
+    assert [english_name("ak"), english_name("ak-x-twi")] == ["Akan", "Akan (Twi)"]

@@ -49,6 +49,8 @@ def standard_code(text: str) -> str:
 @cache
 def english_name(code: str) -> str:
     name = langcodes.Language.get(code).display_name()
+    if private := code.partition("-x-")[2]:  # CLDR counts Twi as Akan, so only this tells the two apart
+        name += f" ({private.title()})"
     return code if name.startswith("Unknown") else name
 
 
