@@ -3,23 +3,19 @@
 The rules say which steps run, and with what. They run in a process of their own, so that nothing changes in
 the caller's: neither its working folder, nor its threads, nor its random state.
 
-This is the one place where Snakemake does not start the jobs. Nothing is recorded, stored, resumed or
-submitted, so only their order is left to keep, and `graphlib` keeps it.
+Nothing is recorded, stored, resumed or submitted, so the steps are simply called one after another.
 """
 
 import gc
 import json
-import multiprocessing
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,7 +26,6 @@ from isogloss.engine.caches import use_caches
 from isogloss.engine.dag import Jobs
 from isogloss.engine.execution.runner import call_step, hasten_imports
 from isogloss.errors import UserError, system_cause
-from isogloss.model.vocabulary import read_tokenizer
 from isogloss.step import Step
 from isogloss.store.job import Job, closure
 from isogloss.store.keys import canonical
@@ -38,7 +33,6 @@ from isogloss.study.config import Study
 
 GIVEN = ("unembedding", "tokenizer", "vocabulary")  # the outputs that the caller writes, in place of jobs
 _SETTINGS, _OUTCOME, _LOG = "settings.json", "outcome.json", "log"
-_MOST_WORKERS = 4  # further cores become their threads, which a wide model's matrices have more use for
 
 
 class Outcome(NamedTuple):
@@ -75,8 +69,7 @@ class Scratch:
 @contextmanager
 def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
     """Start on a study of one model. Its folder and its processes are gone after the block."""
-    workers = min(cores, _MOST_WORKERS)
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), cores // workers)
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), cores)
     environment = os.environ | {name: str(count) for name, count in threads.items()}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(each) for each in sys.path if each)
     environment["TOKENIZERS_PARALLELISM"] = "false"
@@ -88,7 +81,7 @@ def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
         (folder / layout.DOWNLOADS).parent.mkdir(parents=True)
         os.makedirs(_downloads().name, exist_ok=True)  # a cluster may have swept it away during a long run
         (folder / layout.DOWNLOADS).symlink_to(os.path.abspath(_downloads().name))
-        command = [sys.executable, "-P", "-m", __name__, str(folder), str(workers)]
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, start_new_session=True
         ) as process:
@@ -118,27 +111,6 @@ def _run(job: Job) -> list[str]:
     return list(step.facts.get("warnings", ()))
 
 
-def _run_all(jobs: list[Job], workers: int, meanwhile: Callable[[], object] = lambda: None) -> list[str]:
-    """Run each job once those before it have run, and return the warnings."""
-    makers = {path: job for job in jobs for path in job.outputs.values()}
-    order = TopologicalSorter({job: [makers[p] for p in job.inputs.values() if p in makers] for job in jobs})
-    order.prepare()
-    running: dict[Future[list[str]], Job] = {}
-    warnings: list[str] = []
-    gc.freeze()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-        while order.is_active():
-            heavy_first = sorted(order.get_ready(), key=lambda job: not job.gpu)
-            running |= {pool.submit(_run, job): job for job in heavy_first}
-            meanwhile()
-            for finished in wait(running, return_when=FIRST_COMPLETED).done:
-                if finished.exception():
-                    pool.shutdown(wait=False, cancel_futures=True)
-                warnings += finished.result()
-                order.done(running.pop(finished))
-    return warnings
-
-
 def _choose(jobs: Jobs, given: Mapping[str, str]) -> tuple[list[Job], list[Job]]:
     """Return the jobs that make the study's tables and directions from the given files, and its figures."""
 
@@ -157,7 +129,7 @@ def _choose(jobs: Jobs, given: Mapping[str, str]) -> tuple[list[Job], list[Job]]
     return [_anchored(job) for job in closure(maker, wanted)], figures
 
 
-def _compute(folder: Path, workers: int) -> list[Any]:
+def _compute(folder: Path) -> list[Any]:
     jobs = Jobs.read(Study.model_validate_json((folder / _SETTINGS).read_bytes()))
     made = jobs.one("unembedding").outputs | jobs.one("vocabulary").outputs
     chosen, figures = _choose(jobs, given := {name: made[name] for name in GIVEN})
@@ -167,29 +139,16 @@ def _compute(folder: Path, workers: int) -> list[Any]:
         sys.exit("The caller has ended.")
     for name, path in given.items():
         os.renames(name, path)
-    later, tokenised = list[Job](), {given["tokenizer"]}
-    for job in chosen:
-        if tokenised.intersection(job.inputs.values()):
-            later.append(job)
-            tokenised.update(job.outputs.values())
-
-    @cache
-    def prepare() -> None:
-        """The workers of the later jobs are forked from this process, and inherit all this."""
-        for job in later:
-            import_module(job.code)
-        read_tokenizer(Path(given["tokenizer"]))
-
-    warnings = _run_all([job for job in chosen if job not in later], workers, prepare)
-    warnings = sorted({*warnings, *_run_all(later, workers)})
+    gc.freeze()
+    warnings = sorted({warning for job in chosen for warning in _run(job)})
     return [list(map(vars, chosen)), list(map(vars, figures)), warnings]
 
 
-def main(folder: Path, workers: int) -> None:
+def main(folder: Path) -> None:
     hasten_imports()
     told: str | list[Any]
     try:
-        told = _compute(folder, workers)
+        told = _compute(folder)
     except UserError as error:
         told = str(error)
     except OSError as error:
@@ -201,4 +160,4 @@ def main(folder: Path, workers: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]))
