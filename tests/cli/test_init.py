@@ -132,3 +132,10 @@ def test_from_a_hub_id_to_headlines_and_a_report_with_no_weights_until_the_run(m
         said = StudyFolder(here / "s", env).isogloss("run", "geometry")
     assert "1 of 1" in said
     assert (here / "s/results/report.html").is_file()
+
+
+def test_a_study_of_monitors_gets_no_word_lists_and_is_told_to_run_whole(init):
+    config, said = init("bytes", "en,Swahili,ko", "monitors")
+    assert config.keys() == {"models", "languages", "analyses", "monitors"}
+    assert list(config["languages"]) == ["en", "sw", "ko"]
+    assert said.endswith("isogloss run -d 'a study'\n")

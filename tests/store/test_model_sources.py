@@ -69,7 +69,7 @@ def test_a_folder_that_becomes_a_hub_id_is_named_nowhere_and_its_commit_is_repro
     shutil.copytree(tmp_path / "old", study.path / "my-own-folder")
     study.configure(models={"m": "my-own-folder"}).run()
     ran = study.computed(study.configure(models={"m": "org/model"}).run())
-    assert steps(ran) == {"fetch_model", "report"}
+    assert steps(ran) == {"fetch_model", "fetch_unembedding", "report"}
     assert "my-own-folder" not in study.isogloss("audit", "--json")
     assert f"model:    org/model at {OLD}" in study.isogloss("audit", TABLE)
     assert f"org/model at revision {OLD}" in (study.path / layout.REPORT).read_text()

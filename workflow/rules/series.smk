@@ -24,7 +24,7 @@ use rule cpu_template as language_scores with:
         text="results/cache/languages/{language}/text.txt",
     output: **of_language("scores.safetensors")
     params:
-        version=1,
+        version=2,
         seed=study.seed,
     group: needs.group("tokens")
     resources: **needs.cpu(costs.tokens)

@@ -25,10 +25,11 @@ def init_study(folder: Path, template: str, given: Given | None = None) -> None:
     if given and any(given):
         from isogloss.cli.tailoring import write_tailored
 
-        write_tailored(folder, template, given)
-        print(f"Wrote {config}. For headlines and a report with no forward pass:")
-        print(f"  isogloss run geometry -d {study}")
-        return
-    config.parent.mkdir(parents=True, exist_ok=True)
-    config.write_bytes(bundle.TEMPLATES[template].read_bytes())
+        if write_tailored(folder, template, given).reads_contexts:
+            print(f"Wrote {config}. For headlines and a report with no forward pass:")
+            print(f"  isogloss run geometry -d {study}")
+            return
+    else:
+        config.parent.mkdir(parents=True, exist_ok=True)
+        config.write_bytes(bundle.TEMPLATES[template].read_bytes())
     print(f"Wrote {config}. Edit it as you like, then: isogloss run -d {study}")

@@ -80,12 +80,14 @@ def _as_given(folder: Path, template: str, given: "Given") -> dict[str, Any]:
     return settings | ({"mirror": drafting.for_study(given.mirror, folder)} if given.mirror else {})
 
 
-def write_tailored(folder: Path, template: str, given: "Given") -> None:
+def write_tailored(folder: Path, template: str, given: "Given") -> Study:
     """Write the config, and say what was chosen for it and why. What a template sets is kept if it works."""
     own = _as_given(folder, template, given)
     codes, chosen = list(own["languages"]), dict[str, tuple[Any, str]]()
 
     def settings(words: str) -> dict[str, Any]:
+        if own.get("analyses") == ["monitors"]:  # which bring their own sentences, and read no words
+            return own
         sources = drafting.data_sources(codes, words)
         chosen.update({key: each for key, each in sources.items() if key not in own})
         return own | {key: value for key, (value, _) in chosen.items()} | {"words": words}
@@ -112,3 +114,4 @@ def write_tailored(folder: Path, template: str, given: "Given") -> None:
         console.print(f"{drafting.config_line(key, value)}, since {reason}.")
     for warning in warnings:
         warn(warning)
+    return study

@@ -18,6 +18,7 @@ from isogloss.step import Step
 from isogloss.storage.arrays import read_rows, read_whitening
 
 _MOST_TRAINING, _MOST_HELD_OUT = 1400, 600  # the commonest tokens of each fold
+_OTHERS_COMPARED = 1000  # rows from the whole vocabulary, to tell whether two unembeddings are the same
 
 
 def _before_resizing(vocabulary: Vocabulary) -> Vocabulary:
@@ -59,8 +60,9 @@ def run(step: Step) -> None:
         if token < vocabulary.ids.size and token not in reserved and is_held_out(token)
     ]
 
-    own_rows, rows = (
-        read_rows(step.inputs["unembedding"], np.array(each, np.int64)) for each in (training, ids)
+    others = range(0, vocabulary.ids.size, 1 + vocabulary.ids.size // _OTHERS_COMPARED)
+    own_rows, rows, other_rows = (
+        read_rows(step.inputs["unembedding"], np.array(each, np.int64)) for each in (training, ids, others)
     )
     weights = np.sqrt([counts[token] for token in training])
     spelt = [[vocabulary.tokenizer.id_to_token(token), counts.get(token, 0)] for token in training + ids]
@@ -70,5 +72,6 @@ def run(step: Step) -> None:
         np.array(ids),
         scores(whitening, weights @ own_rows / weights.sum(), rows) if ids else np.zeros(0),
         _hash(json.dumps([training, ids, spelt]).encode()),
-        _hash(whitening.mean.tobytes() + own_rows.tobytes() + rows.tobytes()),
+        # Of stored numbers only: the last digits of computed ones differ between machines.
+        _hash(own_rows.tobytes() + rows.tobytes() + other_rows.tobytes()),
     ).write(step.outputs["scores"])
