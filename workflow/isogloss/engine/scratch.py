@@ -135,13 +135,17 @@ def _compute(folder: Path) -> list[Any]:
     chosen, figures = _choose(jobs, given := {name: made[name] for name in GIVEN})
     os.chdir(folder)
     use_caches()
+    # The caller takes seconds to write its files, which is time enough for the imports and the word lists.
+    for job in chosen:
+        import_module(job.code)
+    warnings = {warning for job in chosen if not job.inputs for warning in _run(job)}
     if not sys.stdin.readline():
         sys.exit("The caller has ended.")
     for name, path in given.items():
         os.renames(name, path)
     gc.freeze()
-    warnings = sorted({warning for job in chosen for warning in _run(job)})
-    return [list(map(vars, chosen)), list(map(vars, figures)), warnings]
+    warnings |= {warning for job in chosen if job.inputs for warning in _run(job)}
+    return [list(map(vars, chosen)), list(map(vars, figures)), sorted(warnings)]
 
 
 def main(folder: Path) -> None:

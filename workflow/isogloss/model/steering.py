@@ -11,7 +11,10 @@ from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import Head, logit_shift
 from isogloss.model.sweep import rank, sweep
 from isogloss.model.unembedding import project, read_unembedding, uncapped_logits
-from isogloss.storage.states import States
+from isogloss.storage.states import KEPT_LOGIT_BYTES, States
+from isogloss.store.hashes import bytes_hash, content_hash
+
+_RECENT: dict[object, torch.Tensor] = {}  # base logits, the last used at the end
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,24 @@ def push_products(unembedding: Path, size: int, push: Floats, device: torch.devi
 
 
 def base_logits(unembedding: Path, states: States, count: int, device: torch.device) -> torch.Tensor:
-    """Return the first `count` contexts' logits before any cap, on the CPU: (contexts, vocabulary)."""
-    last = torch.from_numpy(states.last[:count]).to(device)
-    return uncapped_logits(states.head, read_unembedding(unembedding), last).cpu()
+    """Return the first `count` contexts' logits before any cap, on the CPU: (contexts, vocabulary).
+
+    A worker on the CPU keeps the last ones for the language's other sweeps, so they must only be read.
+    """
+    last, head = states.last[:count], states.head
+    made_of = (
+        content_hash(unembedding),
+        bytes_hash(last.tobytes() + head.offset.tobytes()),
+        head.scale,
+        device,
+    )
+    if (logits := _RECENT.pop(made_of, None)) is None:
+        logits = uncapped_logits(head, read_unembedding(unembedding), torch.from_numpy(last).to(device)).cpu()
+    if device.type == "cpu":
+        _RECENT[made_of] = logits
+    while sum(each.nbytes for each in _RECENT.values()) > KEPT_LOGIT_BYTES:
+        del _RECENT[next(iter(_RECENT))]
+    return logits
 
 
 def measure_push(

@@ -7,6 +7,9 @@ from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import Head
 from isogloss.storage.arrays import read_arrays, write_arrays
 
+# Base logits are not stored. They follow from the states, and a worker on the CPU keeps so many in memory.
+KEPT_LOGIT_BYTES = 1e9
+
 
 @dataclass(frozen=True)
 class States:

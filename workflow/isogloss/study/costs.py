@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isogloss.data.public.sources import NTREX_SENTENCES
 from isogloss.languages import script_of
+from isogloss.storage.states import KEPT_LOGIT_BYTES
 from isogloss.study.config import Study
 from isogloss.study.monitors import PARTS
 
@@ -166,6 +167,7 @@ def monitor_tables(load: Workload) -> Cost:
 
 def sweep(load: Workload) -> Cost:
     arrays = 2 * load.logit_bytes + 2 * load.square_bytes + 32 * load.rows * load.alphas
+    arrays += 0 if load.on_gpu else int(min(load.languages * load.logit_bytes, KEPT_LOGIT_BYTES))
     return unembedding(load)._replace(array_bytes=load.unembedding_bytes + arrays)
 
 

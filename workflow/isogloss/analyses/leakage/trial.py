@@ -35,8 +35,9 @@ class Trial:
     @cached_property
     def _base(self) -> Floats:
         """(contexts, vocabulary), before any cap."""
-        blocks = row_blocks(self._unembedding, len(self.head.offset))
-        base = np.concatenate([self.steered @ block.T for block in blocks], axis=1)
+        base, start = np.empty((len(self.steered), len(self.head.offset)), np.float32), 0
+        for block in row_blocks(self._unembedding, base.shape[1]):
+            np.matmul(self.steered, block.T, out=base[:, start : (start := start + len(block))])
         base *= self.head.scale
         base += self.head.offset
         return base
