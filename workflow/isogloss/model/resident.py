@@ -80,11 +80,13 @@ class Resident:
 
     def keep_only(self, names: Collection[str] | None) -> None:
         """Free each model that a job has changed, and each that has none of these names, if any are given."""
+        held = len(self._loaded)
         self._loaded = {
             identity: each
             for identity, each in self._loaded.items()
             if (names is None or not each.names.isdisjoint(names)) and _state(each.model) == each.state
         }
-        gc.collect()
+        if names is not None or len(self._loaded) < held:  # it takes longer than many a job
+            gc.collect()
         if cuda := _cuda():
             cuda.empty_cache()
