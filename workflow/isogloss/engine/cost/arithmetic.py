@@ -1,7 +1,8 @@
-"""The time and disk that a job is expected to take, from the sizes of its model and study.
+"""Estimates a job's time and disk use from the sizes of its model and study.
 
-A job's request in `study/costs.py` is a generous bound, and names its kind of work. Each costly kind has a
-formula here. Any other job, such as one of a new analysis, costs what its inputs and outputs suggest.
+`study/costs.py` gives each kind of job a generous upper bound, which is what the job requests from a cluster.
+This module gives the expected cost, with a formula for each expensive kind. Any other job, such as one of a
+new analysis, is estimated from its inputs and outputs.
 """
 
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from isogloss.study import costs
 from isogloss.study.config import Study
 from isogloss.study.origins import origin
 
-_GPU_FLOPS = {2: 3e13, 4: 1e13}  # by the bytes of a parameter. They are assumed, and were never measured.
+_GPU_FLOPS = {2: 3e13, 4: 1e13}  # by bytes per parameter; assumed, and never measured on a GPU
 _GPU_START_SECONDS = 5
 _CORE_FLOPS = 6e10
 _BYTES_PER_SECOND = 5e8
@@ -30,13 +31,13 @@ _TOKEN_COST_OF_OTHER_SCRIPTS = 3
 class Expected(NamedTuple):
     seconds: float  # of one core, or of one GPU
     disk_bytes: float
-    megabytes: float  # of memory at its peak
+    megabytes: float  # peak memory
 
 
 class _Work(NamedTuple):
     operations: float = 0
     read_bytes: float = 0
-    array_bytes: float = 0  # that it writes
+    array_bytes: float = 0  # size of the arrays that the job writes
 
 
 def _kind(job: Job) -> Callable[[costs.Workload], costs.Cost]:
@@ -45,22 +46,22 @@ def _kind(job: Job) -> Callable[[costs.Workload], costs.Cost]:
 
 
 def token_cost(wildcards: dict[str, str]) -> int:
-    """Return how many times the usual tokens a text takes, in the costliest of a job's languages."""
+    """Return how many times more tokens than English a text needs, in the job's costliest language."""
     codes = ends(wildcards["contrast"]) if "contrast" in wildcards else [wildcards.get("language", "en")]
     return 1 if all(script_of(code) == "Latn" for code in codes) else _TOKEN_COST_OF_OTHER_SCRIPTS
 
 
 def sentences_held(study: Study, code: str) -> int:
-    """Return how many contexts a language gets, which is fewer than are asked for if its source is short."""
+    """Return the number of contexts for a language: the number asked for, or fewer if its source is short."""
     found, asked = origin(study, "contexts", code), study.contexts_per_language
     if found.path and found.path.suffix in (".txt", ".tsv", ".csv") and found.path.is_file():
-        with found.path.open(encoding="latin-1") as lines:  # any bytes will do, to count lines
+        with found.path.open(encoding="latin-1") as lines:  # latin-1 decodes any bytes; we only count lines
             return sum(1 for _ in islice(lines, asked))
     return min(asked, NTREX_SENTENCES) if found.source == NTREX else asked
 
 
 def _texts(job: Job, study: Study) -> int:
-    """Return the most texts that are generated for the job's contrast."""
+    """Return an upper bound on the number of texts generated for the job's language pair."""
     asked, ways = study.generation, len(study.generated.get(job.wildcards.get("contrast", ""), ())) or 1
     return ways * asked.settings_tried * (asked.prompts + (asked.training_prompts or asked.prompts))
 
@@ -69,9 +70,9 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
     rows, width, concepts, matrix = load.rows, load.width, load.concepts, load.unembedding_bytes
     body = max(load.parameters - rows * width, 0)
     layers = min(body / max(12 * width**2, 1), 100)  # a transformer's layer has about 12 × width² parameters
-    forward = 2 * token_cost(job.wildcards)  # operations for a parameter and a usual token
+    forward = 2 * token_cost(job.wildcards)  # operations per parameter, per token of the English text
     if is_masked and "contrast" in job.wildcards and job.step.startswith("generation"):
-        return _Work()  # such a model generates no text
+        return _Work()  # a masked model generates no text
     if job.step == "generation_meanings":
         return _Work(3e11 + 1e9 * _texts(job, study)) if study.generation.encoder else _Work()
     match _kind(job):
@@ -119,9 +120,10 @@ def _work(job: Job, study: Study, load: costs.Workload, is_masked: bool) -> _Wor
 
 
 def by_arithmetic(job: Job, study: Study, load: costs.Workload, is_masked: bool, is_warm: bool) -> Expected:
-    """Return what the job should take, on a GPU if `load` says so. Its memory is the bound of its request.
+    """Return the job's expected time, disk and memory, on a GPU if `load.on_gpu`.
 
-    It `is_warm` if an earlier job has left it a started GPU and a loaded model.
+    The memory is the upper bound that the job requests. `is_warm` means that an earlier job in the same
+    process has already started the GPU and loaded the model.
     """
     work = _work(job, study, load, is_masked)
     seconds = 0.1 + 0.02 * len(job.inputs) + (1.5 if "png" in job.outputs else 0)
@@ -130,6 +132,6 @@ def by_arithmetic(job: Job, study: Study, load: costs.Workload, is_masked: bool,
         seconds += 0 if is_warm else _GPU_START_SECONDS
         speed = _GPU_FLOPS[load.bytes_per_parameter if job.loads_weights else 4]
     seconds += work.operations / speed + (0 if is_warm else work.read_bytes / _BYTES_PER_SECOND)
-    # A table or a figure is kept twice, in its place and in the store, and every output has a record.
+    # A table or figure is kept twice, in `results/` and in the store, and every output has a record.
     others = sum(2e4 if Path(path).is_relative_to(layout.CACHE) else 5e5 for path in job.outputs.values())
     return Expected(seconds, work.array_bytes + others, _kind(job)(load).megabytes)
