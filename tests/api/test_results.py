@@ -64,9 +64,9 @@ def test_the_best_setting_is_the_tables_and_that_of_the_command(results, finishe
     (said,) = json.loads(finished.isogloss("steer", "en", "fr", "the king", "--json", "--tokens", "1"))
     assert (best.layer, best.alpha) == (row.layer, row.alpha) == (said["layer"], said["alpha"])
     assert results.best_setting("en_fr", method="final").layer is None
-    with pytest.warns(UserWarning, match="best over other pushes"):
+    with pytest.warns(UserWarning, match="best over other pairs"):
         assert results.best_setting("de_fr").layer is not None
-    with pytest.raises(UserError, match="two of the study's languages"):
+    with pytest.raises(UserError, match="a pair of the study's languages"):
         results.best_setting("male-female")
 
 

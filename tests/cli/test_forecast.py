@@ -48,5 +48,5 @@ def test_an_atlas_ranks_any_push_and_is_compared_with_those_that_were_measured(p
     aside = study.table("leakage").query("source == 'es' and alpha == 2 and role == 'bystander'")
     rho = spearmanr(aside["shift"], moves("es", "en")[aside.language]).statistic
     measured = said("es", "en")
-    assert re.search(rf"this push +the atlas +{rho:z.2f} +[01] of 1", measured)
-    assert re.search(r"all measured pushes, median +control: token counts +\S+ +\S+ of 2", measured)
+    assert re.search(rf"this pair +the atlas +{rho:z.2f} +[01] of 1", measured)
+    assert re.search(r"all measured pairs, median +baseline: token counts +\S+ +\S+ of 2", measured)

@@ -113,9 +113,9 @@ def test_an_exported_file_holds_the_layer_vector_and_the_audit_traces_it(chat, t
         (["steer", "en", "fr", "Why?", "--method", "final", "--layer", "1"], "has no layer"),
         (["steer", "en", "it", "Why?"], "has no Italian"),
         (["steer", "en", "fr", " "], "0 prompts"),
-        (["export-vector", "en", "fr", "{}/fr.gguf", "--layer", "1"], "llama.cpp cannot push at layer 1"),
+        (["export-vector", "en", "fr", "{}/fr.gguf", "--layer", "1"], "llama.cpp cannot steer at layer 1"),
         (["export-vector", "en", "fr", "{}/fr.pt"], "in .gguf for llama.cpp"),
-        (["export-vector", "en", "fr", "{}/my model/model.safetensors"], "is no exported vector"),
+        (["export-vector", "en", "fr", "{}/my model/model.safetensors"], "is not an exported vector"),
     ],
 )
 def test_what_is_refused(chat, words, said):

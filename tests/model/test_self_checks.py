@@ -128,7 +128,7 @@ def test_an_exported_vector_names_its_block_and_gguf_is_refused_where_it_would_m
     assert recover_blocks(skipping, "float32", 3) == blocks
     labels = _block_labels(blocks, 2, Path("fr.safetensors"))
     assert (labels["block"], labels["block_index"]) == ("model.layers.3", "3")
-    with pytest.raises(UserError, match=r"llama\.cpp might push another"):
+    with pytest.raises(UserError, match=r"llama\.cpp might steer a different block"):
         _block_labels(blocks, 2, Path("fr.gguf"))
 
 

@@ -21,10 +21,16 @@ from isogloss.study.size import needs_contrasts
 
 @dataclass(frozen=True)
 class Direction:
-    """From all of a concept's pairs."""
+    """The direction of a concept (a language pair or a relation), estimated from all of its word pairs.
 
-    unembedding: Floats  # γ̄, of causal norm 1: project states on it
-    push: Floats  # λ̄ = Σ⁻¹γ̄: add it to a state
+    Both attributes are NumPy vectors with the length of the model's hidden states. `unembedding` is γ̄, the
+    mean difference of the pairs' unembedding rows, scaled to a causal norm of 1. Project hidden states onto
+    it to use it as a probe. `push` is the paper's steering vector, Σ⁻¹γ̄, where Σ is the covariance of the
+    unembedding rows. Add it to the last hidden state to steer the model.
+    """
+
+    unembedding: Floats  # γ̄
+    push: Floats  # λ̄ = Σ⁻¹γ̄
 
 
 def require_name(given: object, kind: str, example: str) -> None:
@@ -33,7 +39,7 @@ def require_name(given: object, kind: str, example: str) -> None:
 
 
 def signed(study: Study, concept: str) -> tuple[str, int]:
-    """Return the study's name for the concept, and -1 if it was given backwards, as `fr_en` for `en_fr`."""
+    """Return the study's name for the concept, and a sign: -1 if it was given as `fr_en` for `en_fr`."""
     require_name(concept, "concept", "such as en_de or male-female")
     backwards = "_".join(reversed(concept.split("_")))
     if not {concept, backwards} & set(study.concepts):
@@ -48,14 +54,14 @@ def signed(study: Study, concept: str) -> tuple[str, int]:
 
 
 def read_direction(path: Path, whitening: Whitening) -> Direction | None:
-    """Return the direction in a file of the step `direction`, or None if the concept has too few pairs."""
+    """Read the output of the step `direction`. Return None if the concept has too few word pairs."""
     estimate = read_estimate(path)
     return Direction(estimate.unembedding, whitening.push(estimate.whitened)) if estimate else None
 
 
 def oriented(found: Direction | None, sign: int, concept: str, model: str) -> Direction:
     if found is None:
-        raise UserError(f"{concept} has too few pairs in {model}. Add words, or lower `min_pairs`.")
+        raise UserError(f"{concept} has too few word pairs in {model}. Add words, or lower `min_pairs`.")
     return Direction(sign * found.unembedding, sign * found.push)
 
 
@@ -67,9 +73,10 @@ def steering(
     fine_tuned: bool,
     look_up: Callable[[int | None], tuple[Floats, Mapping[str, Any]]],
 ) -> AbstractContextManager[None]:
-    """Return the block in which `network` is steered with a concept's vector, or with the vector `concept`.
+    """Return a context manager that steers `network`. `concept` is a concept's name or a vector.
 
-    For a concept, `look_up(layer)` gives its vector, and a sample of the unembedding that it came from.
+    For a name, `look_up(layer)` returns the steering vector and a sample of the unembedding rows of the model
+    that it came from. The sample is used to refuse a `network` that is a different model.
     """
     from isogloss.model.loaded import unwrapped
     from isogloss.model.notebook import require_same_space, steered
@@ -77,7 +84,7 @@ def steering(
     network = unwrapped(network)
     if not (isinstance(alpha, Real) and np.isfinite(alpha) and isinstance(layer, Real | None)):
         raise UserError("Give `alpha` as one number, and `layer` as one number or None.")
-    layer = None if pd.isna(layer) else layer  # as the `generation` table has it
+    layer = None if pd.isna(layer) else layer  # the `generation` table has NaN for the last hidden state
     if layer is not None and not float(layer).is_integer():
         raise UserError("Give `layer` as a whole number.")
     whole = None if layer is None else int(layer)

@@ -1,4 +1,4 @@
-"""How results show themselves in a notebook and at a prompt."""
+"""The HTML summary that a `Results` or a `Measurement` shows in a notebook."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _PAGE = """<div>
 {% for label, cells in rows %}<tr><td style="text-align: left; white-space: pre">{{ label }}</td>
 {%- for cell in cells %}<td>{{ cell }}</td>{% endfor %}</tr>
 {% endfor %}</table>
-<p>Most indented lines are controls: the measure above them, on noise.</p>{% endif %}
+<p>Most indented lines are controls: they repeat the measurement above them on noise.</p>{% endif %}
 {% for note in notes %}<p>{{ note }}</p>{% endfor %}
 </div>"""
 
@@ -41,4 +41,4 @@ class Overview(NamedTuple):
         shown = page.render(
             title=self.title, languages=some(languages), models=self.measures, rows=rows, notes=self.notes
         )
-        return shown.replace("$", "<span>$</span>")  # or Jupyter would set what lies between two as LaTeX
+        return shown.replace("$", "<span>$</span>")  # Jupyter reads text between two $ signs as LaTeX

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def figure_jobs(jobs: Iterable[Job], folder: str) -> dict[str, Job]:
-    """Return the jobs that draw into this folder, by their figures' names, such as `separability/causal`."""
+    """Return the jobs that save a figure in `folder`, by figure name, such as `separability/causal`."""
     paths = ((Path(job.outputs["png"]), job) for job in jobs if "png" in job.outputs)
     return {
         str(path.relative_to(folder).with_suffix("")): job

@@ -29,19 +29,24 @@ from isogloss.study.origin_review import origin_warnings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MODEL = "model"  # its name in the tables
+_MODEL = "model"  # the model's name in the tables
 _ONLY_IN_A_STUDY = {"models", "series", "monitors", "variants", "reuse", "slurm"}
-_SAMPLED_ROWS = 500  # by which `steer` knows the model again
+_SAMPLED_ROWS = 500  # unembedding rows kept, so that `steer` can recognise the model
 
 
 class Measurement:
-    """What `measure` found. It is all in memory, and holds no reference to the model."""
+    """The tables, figures and directions that `measure` computed for a loaded model.
+
+    Get one from `measure`. The attributes `tables`, `figures`, `languages` and `concepts` list the names that
+    its methods accept. It is held in memory and keeps no reference to the model. It has no provenance
+    records, so run a study for numbers that you will publish.
+    """
 
     def __init__(self, title: str, study: Study, folder: Path, outcome: Outcome) -> None:
         self._title, self._study = title, study
         self.languages, self.concepts = study.codes, study.concepts
         made = [path for job in outcome.done for path in job.outputs.values()]
-        # As in `Results.table`, a name that both have means the summary's table, which is last.
+        # If the model and the summary share a table name, the summary's wins, as in `Results.table`.
         public = [p for top in layout.PUBLIC for p in made if Path(p).is_relative_to(top) and ".tsv" in p]
         self._contents = {path: (folder / path).read_bytes() for path in public}
         self._paths = {Path(path).stem: path for path in public}
@@ -61,7 +66,7 @@ class Measurement:
         self._sample = {name: sample[name][:_SAMPLED_ROWS].copy() for name in ("ids", "raw")}
 
     def table(self, name: str) -> pd.DataFrame:
-        """Return one of `tables`, as a study has it."""
+        """Return the table `name`, one of `tables`, as a DataFrame with the same columns as in a study."""
         require_name(name, "table", "such as linearity")
         if name not in self._paths:
             raise UserError(f"There is no table {name}. Give one of {', '.join(self.tables)}.")
@@ -69,17 +74,24 @@ class Measurement:
 
     @property
     def headlines(self) -> dict[str, float]:
-        """The headline numbers that have a value, by name, as a logger takes them."""
+        """The headline numbers as a dictionary from name to value, ready to pass to a logger.
+
+        Numbers that could not be computed are left out.
+        """
         rows = self.table("headlines").dropna(subset="value")
         return dict(zip(rows.measure, map(float, rows.value), strict=True))
 
     def direction(self, concept: str) -> Direction:
-        """Of a relation, or of a contrast in either order: `en_de` points from English to German."""
+        """Return the `Direction` of a concept.
+
+        `concept` is a relation, such as `male-female`, or a language pair in either order: `en_de` points
+        from English to German. Raises `UserError` if the concept has too few word pairs.
+        """
         name, sign = signed(self._study, concept)
         return oriented(self._directions[name], sign, name, "this model")
 
     def figure(self, name: str) -> "Figure":
-        """Draw one of `figures`."""
+        """Draw the figure `name`, one of `figures`, and return it as a matplotlib `Figure`."""
         require_name(name, "figure", "such as linearity")
         if name not in self._figures:
             raise UserError(f"There is no figure {name}. Give one of {', '.join(self.figures)}.")
@@ -95,7 +107,16 @@ class Measurement:
         *,
         fine_tuned: bool = False,
     ) -> AbstractContextManager[None]:
-        """As `Results.steer`, except that only a vector can be added at a layer."""
+        """Return a context manager in which the transformers model `network` is steered at every position.
+
+        `concept` is a concept's name or any vector: a tensor, an array, a list or a `Direction`. A name gives
+        the paper's steering vector. The vector is multiplied by `alpha` and added to the last hidden state
+        or, with `layer`, to the hidden states after that many layers. `layer` needs a vector, because
+        `measure` reads no hidden states.
+
+        With a name, `network` must be the model that was measured. Pass `fine_tuned=True` for a model that
+        was trained from it.
+        """
 
         def look_up(at: int | None) -> tuple[Floats, Mapping[str, Any]]:
             if at is not None:
@@ -123,7 +144,7 @@ class Measurement:
 
 
 def _study_of(languages: Any, settings: Mapping[str, Any]) -> Study:
-    """Return the study that has these settings and one model, whose files are never sought."""
+    """Return a study with these settings and one placeholder model, whose files are never read."""
     if unfit := sorted(_ONLY_IN_A_STUDY & settings.keys()):
         raise UserError(f"`measure` takes no `{unfit[0]}`. Leave it out, or run a study.")
 
@@ -152,11 +173,16 @@ def measure(
     cores: int | None = None,
     **settings: Any,
 ) -> Measurement:
-    """Measure how the unembedding of a loaded transformers model holds these languages.
+    """Measure how the unembedding of a loaded model represents some languages, and return a `Measurement`.
 
-    `languages` are codes or names, or a mapping as in a study's config. `settings` are that config's other
-    keys, such as `words="pieces"`, and the numbers are those of a study with that config. The model and the
-    tokenizer are only read.
+    `model` is a causal or masked transformers model with its output head, and `tokenizer` is its fast
+    tokenizer. Neither is changed, and no forward pass is run. `languages` is a list of codes or names, a
+    string such as `"en,de,Swahili"`, or a mapping as in a study's config. `cores` is the number of CPU cores
+    to use, by default all.
+
+    Other keywords are config keys, such as `words="pieces"` or `seed=1`, and the numbers equal those of a
+    study with that config. Two defaults differ from a study's: `analyses` has only those that need no forward
+    pass, and `device` is `cpu`, which leaves the GPU's memory to training.
     """
     from isogloss.model.loaded import loaded_unembedding, loaded_vocabulary, unwrapped
     from isogloss.model.unembedding import write_unembedding
@@ -167,7 +193,8 @@ def measure(
     with scratch_study(study, cores or _usable_cores()) as scratch:
         matrix = loaded_unembedding(model)
         vocabulary = loaded_vocabulary(model, tokenizer, len(matrix))
-        # Being a copy, it has been through the reading that `Vocabulary.write` would spend a second on.
+        # This tokenizer is already a parsed copy, so skip `Vocabulary.write`, which would spend a second
+        # parsing it again.
         scratch.given["tokenizer"].write_text(vocabulary.tokenizer.to_str(), encoding="utf-8")
         vocabulary.ids.write(scratch.given["vocabulary"])
         write_unembedding(scratch.given["unembedding"], matrix)

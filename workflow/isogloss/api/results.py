@@ -1,4 +1,4 @@
-"""A finished study, for notebooks."""
+"""`Results`: reads a study's tables, figures and directions from Python."""
 
 import os
 import warnings
@@ -43,7 +43,15 @@ _MODELS_SHOWN = 6
 
 
 class Results:
-    """Whatever it hands out matches its record. A result that is out of date comes with a warning."""
+    """The results of the study in `folder`: its tables, figures, directions and steering vectors.
+
+    The attributes `models`, `languages` and `concepts` list the study's names. A concept is a language pair,
+    such as `de_en`, or a relation, such as `male-female`. Where a method takes `model`, that is one of
+    `models`, and you may leave it out if the study has only one.
+
+    Every file is checked against its provenance record before it is read. An altered file raises
+    `isogloss.errors.UserError`, as a wrong argument does. A result that is out of date gives a warning.
+    """
 
     def __init__(self, folder: str | Path = ".") -> None:
         if not isinstance(folder, str | os.PathLike):
@@ -62,7 +70,7 @@ class Results:
         self._read: Jobs | None = None
 
     def _jobs(self) -> Jobs:
-        """As the config now has them. Reading the rules takes a second or two."""
+        """Return the jobs of the current config. They are cached, since reading the rules takes seconds."""
         with chdir(self.folder):
             now = load_settings()
             if self._read is None or self._read.study != now or self._read.study.steps != now.steps:
@@ -104,11 +112,15 @@ class Results:
         return f"results/variants/{variant}", list(self._study.varied[variant].models)
 
     def table(self, name: str, model: str | None = None, variant: str | None = None) -> pd.DataFrame:
-        """A model's table or, with no model, one of those in `summary/`; of the study, or of a variant."""
+        """Return the table `name`, such as `linearity`, as a DataFrame.
+
+        With `model`, it is that model's table. Without, it is the table in `results/summary/` if there is one
+        of that name. With `variant`, it comes from that variant of the study.
+        """
         require_name(name, "table", "such as linearity")
         top, models = self._scope(variant)
-        like = model if model in models else models[0]  # a series' steps have fewer tables than a model
-        summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{like}/")
+        listed = model if model in models else models[0]  # a series' checkpoints have fewer tables
+        summaries, own = self._tables(f"{top}/summary/"), self._tables(f"{top}/models/{listed}/")
         if name in summaries and (model is None or name not in own):
             return read_frame(self._checked(summaries[name]))
         if name not in own:
@@ -119,12 +131,12 @@ class Results:
         """Return the jobs of the summary's figures and of the model's, by name."""
         jobs = self._jobs()
         drawn = list(filter(None, map(jobs.maker, jobs.targets["figures"])))
-        every = jobs.every if jobs.study.models else drawn  # or it would offer to compare no models
+        every = jobs.every if jobs.study.models else drawn  # a study of series alone has no comparison figure
         return figure_jobs(every, f"{top}/summary"), figure_jobs(every, f"{top}/models/{model}/figures")
 
     @property
     def figures(self) -> list[str]:
-        """The names of the figures whose tables have been made."""
+        """The names that `figure` accepts: those of the figures whose tables have been computed."""
         found = (
             pair
             for m in self.models[:_MODELS_SHOWN]
@@ -136,7 +148,11 @@ class Results:
         )
 
     def figure(self, name: str, model: str | None = None, variant: str | None = None) -> "Figure":
-        """Draw a model's figure, or one of those in `summary/`, from the tables, as a matplotlib object."""
+        """Draw the figure `name`, one of `figures`, from its tables, and return a matplotlib `Figure`.
+
+        `model` and `variant` choose the figure as they do in `table`. No file is written, and your matplotlib
+        settings are left unchanged.
+        """
         require_name(name, "figure", "such as linearity")
         top, models = self._scope(variant)
         summaries, own = self._figures(top, model if model in models else models[0])
@@ -147,14 +163,22 @@ class Results:
         return draw(job, {role: read_frame(self._checked(path)) for role, path in job.inputs.items()})
 
     def direction(self, concept: str, model: str | None = None) -> Direction:
-        """Of a relation, or of a contrast in either order: `en_de` points from English to German."""
+        """Return the `Direction` of a concept in one model.
+
+        `concept` is a relation, such as `male-female`, or a language pair in either order: `en_de` points
+        from English to German. Raises `UserError` if the concept has too few word pairs.
+        """
         (name, sign), model = signed(self._study, concept), self._model(model)
         path = self._file("direction", "direction", model=model, concept=name)
         found = read_direction(path, read_whitening(self._file("covariance", "whitening", model=model)))
         return oriented(found, sign, name, model)
 
     def load(self, model: str | None = None) -> tuple[Any, Any]:
-        """The study's own transformers model, on a GPU unless `device` is `cpu`, and its tokenizer."""
+        """Load the weights that the study measured, and return the transformers model and its tokenizer.
+
+        The model is on a GPU if there is one, unless the config has `device: cpu`. It generates greedily.
+        Later calls return the same objects.
+        """
         from isogloss.model.notebook import load_with_tokenizer
 
         model = self._model(model)
@@ -169,7 +193,12 @@ class Results:
         return tuple(self._loaded[model][1])
 
     def score(self, texts: str | Sequence[str], concept: str, model: str | None = None) -> Floats:
-        """γ̄ᵀλ(x) for each text, read where its next word would come, as in `probe_projections`."""
+        """Use a concept's direction as a probe, and return a NumPy array with a score for each of `texts`.
+
+        The score is γ̄ᵀλ(x), where λ(x) is the last hidden state at the position that predicts the text's
+        next word, as in the table `probe_projections`. For `en_fr`, a higher score is nearer to French. The
+        scores are not centred, so zero is not a threshold.
+        """
         from isogloss.model import forward
 
         listed = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
@@ -189,8 +218,12 @@ class Results:
         return np.asarray(states.cpu().numpy() @ direction.unembedding)
 
     def layer_vectors(self, contrast: str, model: str | None = None) -> Floats:
-        """(layers, width): for `en_fr`, the mean French state less the English one, entering each layer."""
-        require_name(contrast, "contrast", "such as en_de")
+        """Return the difference-of-means steering vectors of a language pair, as an array (layers, width).
+
+        For `contrast="en_fr"`, row n is the mean French hidden state minus the mean English one, after n
+        layers. `isogloss export-vector` writes one of these rows, multiplied by α.
+        """
+        require_name(contrast, "language pair", "such as en_de")
         codes, model = contrast.split("_"), self._model(model)
         if len(codes) != 2 or len(set(codes) & set(self.languages)) != 2:
             signed(self._study, contrast)
@@ -205,11 +238,17 @@ class Results:
         return vectors
 
     def best_setting(self, contrast: str, model: str | None = None, method: str = RESIDUAL) -> Setting:
-        """Return the `layer` and `alpha` that did best on training prompts, as `isogloss steer` does."""
-        require_name(contrast, "contrast", "such as en_de")
+        """Return the steering setting that did best on the training prompts, with `.layer` and `.alpha`.
+
+        `contrast` is a language pair: `en_fr` steers from English to French. `method` is `residual` for the
+        difference of means, `final` for the paper's steering vector, or another method of the table
+        `generation` that adds a vector. `isogloss steer` uses the same setting. If the study generated no
+        text for this pair, the result is the best setting over its other pairs, with a warning.
+        """
+        require_name(contrast, "language pair", "such as en_de")
         source, _, target = contrast.partition("_")
         if len({source, target} & set(self.languages)) != 2:
-            raise UserError(f"Give a contrast of two of the study's languages: {', '.join(self.languages)}.")
+            raise UserError(f"Give a pair of the study's languages: {', '.join(self.languages)}.")
         if method not in (FINAL, *BY_LAYER):
             raise UserError(f"Give `method=` one of {', '.join((FINAL, *BY_LAYER))}.")
         model = self._model(model)
@@ -217,7 +256,7 @@ class Results:
         if (choice := best_setting(scores, source, target, method)) is None:
             raise UserError(f"{model} has no scores of generated text. Its table `generation` says why.")
         if not choice.is_own:
-            warnings.warn(f"{contrast} has no scores, so this is the best over other pushes.", stacklevel=2)
+            warnings.warn(f"{contrast} has no scores, so this is the best over other pairs.", stacklevel=2)
         return choice.setting
 
     def _difference_of_means(self, concept: str, model: str, layer: float) -> Floats:
@@ -236,11 +275,15 @@ class Results:
         *,
         fine_tuned: bool = False,
     ) -> AbstractContextManager[None]:
-        """Inside the block, the transformers model `network` is pushed along a concept, or any vector.
+        """Return a context manager in which the transformers model `network` is steered at every position.
 
-        Without a `layer`, a concept gives the paper's push on the last state. With one, it adds α times the
-        difference of the two languages' mean states there. `network` must be the studied model or, with
-        `fine_tuned`, one that was trained from it.
+        `concept` is a concept's name or any vector: a tensor, an array, a list or a `Direction`. The vector
+        is multiplied by `alpha` and added to the last hidden state or, with `layer`, to the hidden states
+        after that many layers. A name gives the paper's steering vector or, with `layer`, the difference of
+        the two languages' mean hidden states at that layer.
+
+        With a name, `network` must be the study's model `model`. Pass `fine_tuned=True` for a model that was
+        trained from it.
         """
 
         def look_up(at: int | None) -> tuple[Floats, Mapping[str, Any]]:

@@ -36,7 +36,10 @@ _TO_BRING = {
 
 
 def relative_file(text: str, study: Path) -> str:
-    """As the config wants it, for a file given from here or from the study. A source's name stays."""
+    """Return a file's path as the config needs it: relative to the study, if the file is inside it.
+
+    `text` may be relative to the working folder or to the study. A source's name is returned unchanged.
+    """
     if text in SOURCE_NAMES:
         return text
     path = next((path for path in (Path(text).expanduser(), study / text) if path.is_file()), None)
@@ -47,7 +50,7 @@ def relative_file(text: str, study: Path) -> str:
 
 
 def listed_columns(text: str) -> list[int | str]:
-    """`--columns English,German` or `--columns 2,3`, as the config wants it."""
+    """Parse `--columns English,German` or `--columns 2,3` into a list of headers or numbers."""
     return [int(part) if part.isdecimal() else part for part in map(str.strip, text.split(","))]
 
 
@@ -61,7 +64,11 @@ def _with_language(study: Study, code: str, entry: dict[str, Any]) -> Study:
 
 
 def _usual_family(study: Study, code: str) -> str:
-    """Glottolog's family, unless the study has the language's group, or has its own name for that family."""
+    """Return the default family for a language that is being added.
+
+    That is Glottolog's family, unless the study already uses one of the language's Glottolog groups as a
+    family, or has its own name for that family.
+    """
     family = family_of(code)
     if family is None:
         raise UserError(f"Glottolog has no family for {english_name(code)} ({code}). Give --family NAME.")
@@ -72,7 +79,8 @@ def _usual_family(study: Study, code: str) -> str:
     kin = {other for other in study.codes if family_of(other) == family}
     names = {study.languages[other].family for other in kin}
     members = {other for other in study.codes if study.languages[other].family in names}
-    # `West Germanic` is no other name for Germanic, even in a study that has no other Germanic language.
+    # A Glottolog group such as `West Germanic` does not count as the study's own name for Germanic, even if
+    # the study has no other Germanic language.
     groups = {slug(name).casefold() for name in group_names()}
     is_renamed = len(names) == 1 and members == kin and slug(min(names)).casefold() not in groups
     return min(names) if is_renamed else family
@@ -89,7 +97,10 @@ def _nothing_found(study: Study, code: str, lacking: list[Role]) -> UserError:
 
 
 def _complete(study: Study, code: str, given: dict[str, Any]) -> dict[str, Any]:
-    """The entry, with the family as the study spells it, and with any source that is not the study's."""
+    """Return the language's config entry, completed with its family and any fallback data sources.
+
+    The family is spelt as the study spells it. A source is named only if the study's own lacks the language.
+    """
     known = {key.casefold(): family for key, family in study.families.items()}
     family = given["family"] if "family" in given else _usual_family(study, code)
     entry = {"family": family} | given | {"family": known.get(slug(family).casefold(), family)}
@@ -106,7 +117,7 @@ def _complete(study: Study, code: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _insert(document: Any, code: str, entry: dict[str, Any]) -> str:
-    """The config's text with one more language. Every other line stays as it is, where the style allows."""
+    """Return the config's text with the language added. Other lines are kept, if the YAML style allows."""
     languages, flow = document["languages"], CommentedMap(entry)
     flow.fa.set_flow_style()
     written = io.StringIO()

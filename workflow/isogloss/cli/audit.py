@@ -23,7 +23,7 @@ from isogloss.errors import UserError
 
 
 def _located(file: Path, study: Path) -> Path:
-    """A file may be given from here or from the study."""
+    """Return the absolute path of a file that was given relative to the working folder or to the study."""
     from_here = file.exists() or layout.record(file).exists()
     is_result = file.is_relative_to(layout.RESULTS) and (study / file).exists()
     path = Path(abspath(file if from_here and not is_result else study / file))
@@ -58,7 +58,7 @@ def _show_comparisons(comparisons: list[Reproduction]) -> None:
 
 
 def audit_files(study: Path, files: list[Path], as_json: bool, reproducing: bool) -> int:
-    """Returns the exit status."""
+    """Audit the files, or the whole study if there are none. Print the result and return the exit status."""
     with ExitStack() as stack:
         if files and files[0].suffix == ".zip":
             export = _unpack(files[0], Path(stack.enter_context(tempfile.TemporaryDirectory())))

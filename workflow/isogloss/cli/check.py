@@ -1,4 +1,4 @@
-"""`isogloss check`: the pairs that a run would use, from tokenizers alone."""
+"""`isogloss check`: validates a study, and counts the word pairs that a run would use, without weights."""
 
 import sys
 
@@ -52,7 +52,7 @@ def _show_languages(words: dict[str, list[Word]]) -> None:
 def _show_single_pairs(
     study: Study, model: str, counter: PairCounter, concepts: list[str], noun: str
 ) -> list[str]:
-    """Print the concepts' pairs and losses, and return the concepts that have too few pairs."""
+    """Print each concept's word pairs, kept and dropped. Return the concepts that have too few."""
     losses = {loss: label for loss, label in _LOSSES.items() if loss != COGNATE or study.drop_cognates}
     rows = []
     for concept in concepts:
@@ -77,9 +77,9 @@ def _show_token_pairs(study: Study, heading: str, found: dict[str, TokenPairs]) 
     if rows:
         usable = sum(not row[-1] for row in rows)
         console.print(
-            f"{heading} enough pairs for {usable} of {counted(len(rows), 'contrast')}", style="bold"
+            f"{heading} enough pairs for {usable} of {counted(len(rows), 'language pair')}", style="bold"
         )
-        show_table(["contrast", "meanings", "tokens", "token pairs", ""], rows)
+        show_table(["language pair", "meanings", "tokens", "token pairs", ""], rows)
 
 
 def _note_uncounted(counter: PairCounter, codes: list[str]) -> None:
@@ -128,7 +128,7 @@ def check_study() -> None:
     slurm_settings(jobs.study)  # refuses a faulty site file
     plan = Plan(jobs.maker)
     lists, failed = read_word_lists(jobs, plan), False
-    latest = []  # a series' last step stands for the others
+    latest = []  # only the last checkpoint of each series is checked
     for name, steps in jobs.study.steps.items():
         numbers = list(map(str, steps.models))
         shown = numbers if len(numbers) <= _MOST_STEPS else [*numbers[: _MOST_STEPS - 2], "…", numbers[-1]]
@@ -142,4 +142,4 @@ def check_study() -> None:
             failed = True
     if failed:
         sys.exit(1)
-    console.print("The config and data are sound.")
+    console.print("The config and data are valid.")

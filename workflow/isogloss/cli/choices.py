@@ -1,4 +1,4 @@
-"""The languages, model and strength that a command was given, as the study has them."""
+"""Validates the languages, model and steering strength that a command was given."""
 
 import math
 
@@ -21,12 +21,12 @@ def _code(study: Study, typed: str) -> str:
 def chosen_push(
     study: Study, typed: tuple[str, str], model: str | None, alpha: float | None
 ) -> tuple[str, str]:
-    """The codes of the source and the target, once all that was given is sound."""
+    """Check the languages, model and strength against the study. Return the source and target codes."""
     source, target = (_code(study, each) for each in typed)
     if source == target:
         raise UserError("Give two different languages.")
     if model:
         require_model(study, model)
     if alpha is not None and not 0 <= alpha < math.inf:
-        raise UserError("Give an α of 0 or more. To push the other way, swap the languages.")
+        raise UserError("Give an α of 0 or more. To steer the other way, swap the languages.")
     return source, target

@@ -42,7 +42,7 @@ def clean_study(dry_run: bool) -> None:
     with nullcontext() if dry_run else study_lock():
         if not dry_run:
             migrate_store(jobs.maker)
-        # An edited intermediate of a language that has left the study would be freed.
+        # Save the user's edits first: cleaning would delete an edited file of a language that was removed.
         edits = {
             path: name
             for path, name in find_edits(Plan(jobs.maker)).items()

@@ -1,4 +1,4 @@
-"""Says what a run would cost, and what each figure rests on."""
+"""Prints the estimated cost of a run, and how each figure was estimated."""
 
 from collections.abc import Iterable, Mapping
 
@@ -24,7 +24,7 @@ def _has_gpus(study: Study, request: Request | None) -> bool:
 
 
 def _rounded(number: float) -> str:
-    """Return the number to two digits, since none of these is more exact."""
+    """Format the number to two significant digits, since no estimate is more exact."""
     return f"{float(f'{number:.2g}'):,g}"
 
 
@@ -50,14 +50,14 @@ def _named(names: Iterable[str]) -> str:
 
 
 def _say_uncounted(what: str, reasons: Mapping[str, str]) -> None:
-    """Print one line for each reason, which all the steps of a series may share."""
+    """Print what the estimate leaves out, one line per reason, since many checkpoints may share one."""
     for why in dict.fromkeys(reasons[name] for name in sorted(reasons)):
         names = _named(name for name in reasons if reasons[name] == why)
         console.print(f"The {what} of {names} is not counted: {why}")
 
 
 def show_cost(jobs: Jobs, plan: Plan, found: Preview, request: Request | None = None) -> None:
-    """Print the cost of the due jobs. Without a request the run is a local one, and the Hub is not asked."""
+    """Print the cost of the jobs that would run. Without `request`, assume a local run and stay offline."""
     if not found.due:
         return
     cost = total_cost(jobs, plan, found.due, _has_gpus(jobs.study, request), asks_hub=request is not None)

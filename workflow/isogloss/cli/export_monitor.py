@@ -52,6 +52,6 @@ def export_monitor(name: str, path: Path, model: str | None, label: str | None) 
     )
     if failing := about["failing"]:
         console.print(
-            f"Its direction fails in {counted(len(failing), 'language')}, where no threshold mends it: "
+            f"Its direction fails in {counted(len(failing), 'language')}, where no threshold fixes it: "
             f"{', '.join(failing)}."
         )

@@ -1,4 +1,4 @@
-"""`isogloss export-vector`: a push as a file for transformers or llama.cpp."""
+"""`isogloss export-vector`: writes a steering vector for transformers or llama.cpp."""
 
 import json
 from collections.abc import Callable
@@ -20,24 +20,24 @@ from isogloss.store.records import read_record
 
 
 def require_place(path: Path, kind: str, read: Callable[[Path], object]) -> None:
-    """Refuse to write among the results, or over any file but an earlier export, which `read` knows."""
+    """Refuse to write inside `results/`, or over any file but an earlier export that `read` recognises."""
     if not path.parent.is_dir():
         raise UserError(f"There is no folder {path.parent}. Make it first.")
     if path.resolve().is_relative_to(layout.RESULTS.resolve()):
         raise UserError(f"{layout.RESULTS} holds only what the workflow makes. Give a file outside it.")
     if path.exists() and not (path.is_file() and read(path)):
-        raise UserError(f"{path} exists, and is no exported {kind}. Give another name.")
+        raise UserError(f"{path} exists, and is not an exported {kind}. Give another name.")
 
 
 def _architecture(checkpoint: Checkpoint) -> str:
-    """Only a hint to llama.cpp, so it may be unknown where the model's files are not at hand."""
+    """Return the model type, or `unknown` if its files are absent. llama.cpp takes it only as a hint."""
     with suppress(OSError):
         return str(json.loads((checkpoint.weights.folder() / CONFIG).read_bytes())["model_type"])
     return "unknown"
 
 
 def _blocks(chosen: ChosenPush, checkpoint: Checkpoint) -> dict[str, Any]:
-    """Return what the `states` job found of the model's blocks, or find it again if its record is older."""
+    """Return which module is each layer, from the `states` record or, if that lacks it, from the model."""
     file = chosen.files[f"layers/{chosen.pushes.source}"]
     if blocks := (read_record(file) or {}).get("blocks"):
         return dict(blocks)
@@ -61,7 +61,7 @@ def _block_labels(blocks: dict[str, Any], layer: int, path: Path) -> dict[str, s
     if path.suffix.lower() == GGUF and not blocks["as_declared"]:
         raise UserError(
             "Text does not pass through this model's layers as its config counts them, so llama.cpp might "
-            f"push another than {block}. Export to .safetensors."
+            f"steer a different block than {block}. Export to .safetensors."
         )
     return {
         "block": block,
@@ -81,7 +81,7 @@ def export_push(asked: Asked, path: Path) -> None:
     assert values is not None
     if path.suffix.lower() == GGUF and layer < FIRST_GGUF_LAYER:
         raise UserError(
-            f"llama.cpp cannot push at layer {layer}. Give a --layer of {FIRST_GGUF_LAYER} or more, or "
+            f"llama.cpp cannot steer at layer {layer}. Give a --layer of {FIRST_GGUF_LAYER} or more, or "
             "export to .safetensors."
         )
     ends, checkpoint = (

@@ -1,4 +1,4 @@
-"""The part of `isogloss predict` that reads the atlas: a ranking of bystanders, and how well it holds."""
+"""The part of `isogloss predict` that ranks languages from the atlas, and says how good that ranking is."""
 
 from collections.abc import Mapping
 from statistics import median
@@ -9,9 +9,9 @@ from isogloss.cli.terminal import console, show_table
 from isogloss.geometry.bystanders import RankAgreement
 
 MEANING = (
-    "The atlas's number is α⟨ḡ, m(language)⟩: how far the language's mean token lies along the push, beyond "
-    "the atlas's average language. It differs from the measured shift by the model's logit scale, and by an "
-    "amount that all languages share. Read it as a ranking."
+    "The atlas's number is α⟨ḡ, m(language)⟩: how far the language's mean token lies along the steering "
+    "vector, relative to the atlas's average language. It differs from the measured shift by the model's "
+    "logit scale, and by an amount that all languages share. Read it as a ranking."
 )
 
 
@@ -26,7 +26,7 @@ def show_forecast(
         return
     if not (moves := forecast.moves(source, target)):
         console.print(
-            f"{push}: the atlas cannot tell these two apart, so it has no direction to push along.\n"
+            f"{push}: the atlas cannot tell these two apart, so it has no direction to steer along.\n"
         )
         return
     console.print(f"{push} at α = {alpha:g}. Predicted from the atlas, and not measured:")
@@ -46,13 +46,13 @@ def _summed_up(found: list[RankAgreement]) -> list[str]:
 
 
 def show_agreement(forecasts: tuple[Forecast, Forecast], push: Rows, leakage: Rows) -> None:
-    """For one push, and for all the study's at their strongest."""
-    samples = {"this push": push, "all measured pushes, median": strongest(leakage)}
+    """Print how well the atlas ranks the measured bystanders, for this pair and over all measured pairs."""
+    samples = {"this pair": push, "all measured pairs, median": strongest(leakage)}
     rows = [
         [name, predictor, *_summed_up([each[place] for each in found])]
         for name, sample in samples.items()
         if (found := agreements(forecasts, sample))
-        for place, predictor in enumerate(("the atlas", "control: token counts"))
+        for place, predictor in enumerate(("the atlas", "baseline: token counts"))
     ]
     if rows:
         console.print("The bystanders' measured order, against their order in the atlas:")

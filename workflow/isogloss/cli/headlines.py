@@ -11,7 +11,7 @@ from isogloss.engine.outdated import summed_up
 from isogloss.engine.staleness import Plan
 from isogloss.model.prompts import read_frame
 
-_MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # where the Hub cannot be reached
+_MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # optional downloads: they only warn if offline
 
 
 def _current_measures(jobs: Jobs, plan: Plan, model: str) -> dict[str, Measure]:
@@ -26,7 +26,7 @@ def _current_measures(jobs: Jobs, plan: Plan, model: str) -> dict[str, Measure]:
 
 
 def _taken_for_chat_models(jobs: Jobs, plan: Plan) -> list[str]:
-    """Return the models for which that was only assumed. Some base models ship a chat template too."""
+    """Return the models that were assumed to be chat models. Some base models have a chat template too."""
     guessed = (job for job in jobs.of("chat_template") if job.settings["chat"] is None)
     return [
         job.wildcards["model"]
@@ -49,7 +49,8 @@ def show_headlines(jobs: Jobs, plan: Plan) -> None:
         console.print(f"The study still lacks {summed_up(lacking)}. `isogloss run` makes them.")
     if asked := _taken_for_chat_models(jobs, plan):
         console.print(
-            f"Taken for a chat model and asked questions, since it has a chat template: {', '.join(asked)}. "
+            "These models have a chat template, so they were treated as chat models and asked questions: "
+            f"{', '.join(asked)}. "
             "Set `chat: false` for a base model, or `chat: true` to confirm it."
         )
     fetches = (job for step in _MAY_DO_WITHOUT for job in jobs.of(step) if plan.status(job).current)

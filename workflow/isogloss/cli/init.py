@@ -10,7 +10,7 @@ from isogloss.errors import UserError
 
 
 class Given(NamedTuple):
-    """What goes in place of the template's own."""
+    """The command's options that replace the template's settings."""
 
     models: Sequence[str] = ()
     languages: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""`isogloss predict`: who else moves when one language is steered toward another."""
+"""`isogloss predict`: which other languages move when a model is steered from one language to another."""
 
 from pathlib import Path
 
@@ -28,9 +28,10 @@ def _signed(cell: str) -> str:
 
 def _show_fit(fit: dict[str, str], leaks: Rows, names: dict[str, str]) -> None:
     console.print(
-        "The shift is how far the push raises the words' logits beyond the average token's, and the forecast "
-        "is the same from the language's training words. Log mass rises for every token when the source "
-        "falls."
+        "The shift is how far steering raises the words' logits, relative to the average token. The forecast "
+        "predicts the shift from the language's training words. Log mass is the change in the words' log "
+        "probability, which rises for every token when the source language falls. A bystander is a language "
+        "that is neither source nor target."
     )
     if fit["forecast_r"]:
         console.print(
@@ -38,7 +39,7 @@ def _show_fit(fit: dict[str, str], leaks: Rows, names: dict[str, str]) -> None:
         )
     for row in leaks:
         moved = ", ".join(names.get(code, code) for code in row["leaks_to"].split())
-        console.print(f"Shifted by more than placebos and random pushes explain: {moved or 'no bystander'}.")
+        console.print(f"Shifted by more than placebos and random vectors explain: {moved or 'no bystander'}.")
     console.print()
 
 
@@ -55,7 +56,7 @@ def _show_measured(
     target: str,
     alpha: float | None,
 ) -> bool:
-    """Returns whether the push was measured."""
+    """Print the measured shifts for one model. Return False if this language pair has none."""
     names = _names(study)
     computed = (read_record(tables["leakage"]) or {})["settings"]["languages"]
     if added := [names[code] for code in study.codes if code not in computed]:
@@ -128,7 +129,7 @@ def _nothing_to_show(study: Study, contrast: str) -> UserError:
         return UserError("The study has no atlas yet. Make it with `isogloss run`.")
     return UserError(
         f"The study does not measure {contrast}. Add it to `contrasts:` and run `leakage`, or predict every "
-        "push from `isogloss run atlas`."
+        "pair from `isogloss run atlas`."
     )
 
 

@@ -16,7 +16,7 @@ _HEADINGS = {
     "input": "changed file: {}",
     "version": "new version: {}",
     "altered": "altered on disk: {}",
-    "upstream": "following from changed inputs",
+    "upstream": "because earlier jobs change their inputs",
     "forced": "forced by Snakemake's arguments",
 }
 

@@ -29,7 +29,7 @@ from isogloss.review.data import review_data
 from isogloss.review.device import review_device
 from snakemake_logger_plugin_isogloss import TALKATIVE
 
-# With these Snakemake runs no job, and the user wants its own output.
+# With these flags Snakemake runs no job, so its own output is shown.
 _ASKING = {"--dry-run", "--dryrun", "--lint", "--unlock", "--help"}
 _ASKING |= {"--dag", "--rulegraph", "--filegraph", "--summary", "--report", "--list", "--list-rules"}
 _JOINED_DRY, _JOINED_SHOWING = re.compile("-[Ffkp]*n"), re.compile("-[Ffk]*p")  # short flags, as in -np
@@ -80,7 +80,7 @@ def _run_and_tell(run: StudyRun, display: Display) -> None:
 def _detach(run: StudyRun, display: Display) -> None:
     request, last = run.request, Status.read()
     refuse_if_alive(last)
-    if not left_in_queue(last):  # otherwise a killed run has done this, and its submissions hold the study
+    if not left_in_queue(last):  # a killed run with queued jobs has already done the preparation
         with (
             controlling(run.status, display.tell, request.seconds_between_looks),
             display.bar if console.is_terminal else nullcontext(),
@@ -128,7 +128,8 @@ def run_study(request: Request) -> None:
             sys.exit(subprocess.call(run.command(request) + ["--dry-run"] * request.dry_run))
     if is_showing:
         os.environ[TALKATIVE] = "1"
-    # The config's `cuda` does not stop a study from being redrawn on a machine without a GPU.
+    # Check the device only for jobs that will compute, so that a study with `device: cuda` can still redraw
+    # its figures on a machine without a GPU.
     heavy = (job for job in run.needed if job.gpu and (request.device == "cuda" or run.plan.computes(job)))
     if not request.slurm and (fault := review_device(asked_device(run.jobs.study), heavy, request.conda)):
         warn(fault)

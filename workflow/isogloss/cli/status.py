@@ -28,7 +28,7 @@ def _show(found: Overview) -> None:
     print(f"{found.state.capitalize()}{progress}. {found.note}".strip())
     _show_some("Running on the cluster:", found.running)
     _show_some("Waiting:", [f"{each['job']}: {each['reason']}" for each in found.waiting])
-    by_cause = {each["cause"]: each for each in reversed(found.failed)}  # one often fails many jobs
+    by_cause = {each["cause"]: each for each in reversed(found.failed)}  # one cause often fails many jobs
     _show_some(
         f"Failed ({len(found.failed)}):",
         [f"{each['job']}: {cause}\n    Log: {each['log']}" for cause, each in by_cause.items()],

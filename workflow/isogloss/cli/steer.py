@@ -1,4 +1,4 @@
-"""`isogloss steer`: a model's answers to the user's own prompts, without a push and with one."""
+"""`isogloss steer`: a model's answers to the user's own prompts, with and without steering."""
 
 import gc
 import json
@@ -27,12 +27,12 @@ from isogloss.model.vocabulary import Vocabulary
 from isogloss.store.checkpoint import Checkpoint
 
 _MOST_PROMPTS, _LONGEST_PROMPT = 1000, 10_000
-_UNANSWERED = "(It never reached its answer. The model's `reasoning_tokens` gives it longer.)"
+_UNANSWERED = "(It never reached its answer. Raise the model's `reasoning_tokens` to let it reason longer.)"
 _JOINERS = "\u200c\u200d"  # Persian and Hindi are spelt with them
 
 
 def harmless(text: str) -> str:
-    """Without what a terminal would obey: escape codes, carriage returns and overrides of direction."""
+    """Remove characters that a terminal would act on: escapes, carriage returns and direction overrides."""
     kept = (
         letter
         if letter in "\n" + _JOINERS or unicodedata.category(letter)[0] != "C"
@@ -61,7 +61,7 @@ def _prompts(given: Sequence[str]) -> list[str]:
 
 
 def _answers(chosen: ChosenPush, texts: list[str], new_tokens: int) -> list[dict[str, Any]]:
-    push = chosen.pushes.vector(chosen.setting)  # first, since it may refuse the layer
+    push = chosen.pushes.vector(chosen.setting)  # before loading the model, since it may refuse the layer
 
     from transformers.utils.logging import disable_progress_bar
 
@@ -122,4 +122,4 @@ def steer_prompts(asked: Asked, given: Sequence[str], new_tokens: int, as_json: 
         print(json.dumps([answer | used for answer in answers], indent=1))
     else:
         _show(chosen, answers)
-    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out
+    gc.freeze()  # skips a slow garbage collection over torch's objects at exit

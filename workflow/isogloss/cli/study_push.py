@@ -1,4 +1,4 @@
-"""Gathers one push from a study for `steer` and `export-vector`, and has the workflow make what it lacks."""
+"""Reads a steering vector from a study for `steer` and `export-vector`, computing missing files first."""
 
 import subprocess
 import sys
@@ -43,17 +43,17 @@ class Asked:
 class ChosenPush:
     jobs: Jobs
     model: str
-    files: dict[str, Path]  # all current, by role
+    files: dict[str, Path]  # by role; all are up to date
     pushes: Pushes
     setting: Setting
 
 
 def bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
     if lacking := list(map(str, not_current(list(map(Path, paths)), jobs))):
-        errors.print("Computing what the study lacks for this.")
+        errors.print("Computing the results that this command needs.")
         words = [sys.executable, "-P", "-m", "isogloss", "run", *lacking]
         if subprocess.run(words, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
-            raise UserError("What this needs could not be computed: the cause is above.")
+            raise UserError("The results that this command needs could not be computed. The cause is above.")
 
 
 def _causal_model(jobs: Jobs, named: str | None) -> str:
@@ -66,8 +66,8 @@ def _causal_model(jobs: Jobs, named: str | None) -> str:
     if not causal:
         raise UserError(
             f"{' and '.join(models)} {'are masked models' if models[1:] else 'is a masked model'}: such a "
-            "model fills a gap in a text and cannot write one. Give a causal model, or see which words a "
-            "push raises with `isogloss predict`."
+            "model fills a gap in a text and cannot write one. Give a causal model, or see which words "
+            "steering raises with `isogloss predict`."
         )
     if len(causal) > 1:
         raise UserError(f"Give --model one of {', '.join(causal)}.")
@@ -81,7 +81,9 @@ def _push_files(jobs: Jobs, model: str, source: str, target: str, method: str) -
     if method != FINAL:
         return {}
     if (contrast := contrast_name(source, target)) not in jobs.study.contrasts:
-        raise UserError(f"The paper's push needs the contrast {contrast}. Add it to `contrasts:`.")
+        raise UserError(
+            f"The paper's steering vector needs the language pair {contrast}. Add it to `contrasts:`."
+        )
     return jobs.one("direction", model=model, concept=contrast).outputs | {
         "whitening": jobs.one("covariance", model=model).outputs["whitening"]
     }
@@ -98,7 +100,7 @@ def _scores(jobs: Jobs, model: str) -> Rows:
 
 
 def _setting(jobs: Jobs, model: str, asked: Asked, pushes: Pushes) -> Setting:
-    """Return the setting that was asked for, with the study's best for whatever was left open."""
+    """Return the requested setting, with the study's best layer and strength where none was given."""
     method, layer, alpha = asked.method, asked.layer, asked.alpha
     if method in (UNSTEERED, PROMPT):
         return Setting(method)
@@ -106,19 +108,19 @@ def _setting(jobs: Jobs, model: str, asked: Asked, pushes: Pushes) -> Setting:
         return Setting(method, layer, alpha)
     choice = best_setting(_scores(jobs, model), pushes.source, pushes.target, method, layer, alpha)
     if not (choice and choice.is_own):
-        basis = "the best over its other pushes" if choice else "a guess"
+        basis = "the best over its other language pairs" if choice else "a guess"
         errors.print(f"note: the study has no scores to choose this setting by, so it is {basis}.")
     return choice.setting if choice else pushes.guess(method, layer, alpha)
 
 
 def gather_push(asked: Asked, *steps: str) -> ChosenPush:
-    """Return the push and the outputs of these further steps, after making any that are stale."""
+    """Return the steering vector and the output files of `steps`, after updating any that are stale."""
     study = load_study()
     source, target = chosen_push(study, (asked.source, asked.target), asked.model, asked.alpha)
     if asked.layer is not None and asked.method not in BY_LAYER:
         raise UserError(f"The method {asked.method} has no layer. Leave out --layer, or use {RESIDUAL}.")
     if asked.alpha is not None and asked.method in (UNSTEERED, PROMPT):
-        raise UserError(f"The method {asked.method} pushes nothing. Leave out --alpha, or use {RESIDUAL}.")
+        raise UserError(f"The method {asked.method} adds no vector. Leave out --alpha, or use {RESIDUAL}.")
     if (asked.alpha or 0) > _MOST_STRENGTH:
         raise UserError(f"Give an α of at most {_MOST_STRENGTH}. A useful one is near 1.")
     jobs = Jobs.read(study)

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _on_trial(folder: Path) -> Iterator[None]:
-    """Work in the study, which keeps the downloads for the run. After a failure, nothing new is left."""
+    """Enter the new study's folder, so that the run can reuse its downloads. Undo everything on failure."""
     whole = folder.resolve()
     made = (layout.CONFIG.parent, layout.RESULTS, layout.SCRATCH.parent)
     new = [path for path in (whole, *(whole / each for each in made)) if not path.exists()]
     try:
         (whole / layout.CONFIG).parent.mkdir(parents=True, exist_ok=True)
-        (whole / layout.CONFIG).touch()  # by which `prepare_caches` knows a study
+        (whole / layout.CONFIG).touch()  # `prepare_caches` recognises a study by this file
         with chdir(whole):
             prepare_caches()
             yield
@@ -81,12 +81,12 @@ def _as_given(folder: Path, template: str, given: "Given") -> dict[str, Any]:
 
 
 def write_tailored(folder: Path, template: str, given: "Given") -> Study:
-    """Write the config, and say what was chosen for it and why. What a template sets is kept if it works."""
+    """Write the config, and print each choice with its reason. The template's settings stay if they work."""
     own = _as_given(folder, template, given)
     codes, chosen = list(own["languages"]), dict[str, tuple[Any, str]]()
 
     def settings(words: str) -> dict[str, Any]:
-        if own.get("analyses") == ["monitors"]:  # which bring their own sentences, and read no words
+        if own.get("analyses") == ["monitors"]:  # monitors bring their own sentences and need no word lists
             return own
         sources = drafting.data_sources(codes, words)
         chosen.update({key: each for key, each in sources.items() if key not in own})

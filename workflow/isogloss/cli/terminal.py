@@ -21,5 +21,5 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(Text(name), justify="right" if place else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    # A pipe has no width to keep within.
+    # When the output is piped, there is no terminal width to fit.
     (console if console.is_terminal else Console(width=200, highlight=False)).print(table)
