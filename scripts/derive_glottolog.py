@@ -41,11 +41,11 @@ def read_parents(nexus: str) -> dict[str, str]:
 
 
 def places_of_tags(rows: list[dict[str, str]]) -> dict[str, str]:
-    """Each tag's Glottocode. A macrolanguage stands for its chief member, as `zh` does for Mandarin."""
+    """Return each tag's Glottocode. A macrolanguage maps to its main member, as `zh` does to Mandarin."""
     coded = {row["ISO639P3code"]: row for row in rows if row["ISO639P3code"] not in ("", *NO_TAG)}
     claims = defaultdict(list)
     for iso, row in coded.items():
-        # A code that is newer than langcodes' registry can be named in no study.
+        # No study can name a code that is newer than langcodes' registry.
         with suppress(UserError):
             tag = standard_code(iso)
             is_other = iso != langcodes.Language.get(tag).to_alpha3()

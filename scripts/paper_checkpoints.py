@@ -1,8 +1,8 @@
-"""Checkpoints with the vocabulary, architecture and width of the paper's models, and random weights.
+"""Writes checkpoints with the vocabulary, architecture and width of the paper's models, and random weights.
 
 Usage: python scripts/paper_checkpoints.py FOLDER [--layers N]
 
-They stand in for the real ones when counting pairs or measuring memory. Each vocabulary comes from its
+They replace the real ones when counting word pairs or measuring memory. Each vocabulary comes from its
 makers' package on PyPI, which is downloaded but not installed.
 """
 
@@ -19,7 +19,7 @@ import transformers
 from tokenizers import normalizers, processors
 from transformers.convert_slow_tokenizer import TikTokenConverter
 
-# How both tiktoken vocabularies split text, but for the digits.
+# How both tiktoken vocabularies split text. They differ only in the digits, which go in `%s`.
 _WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|%s"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -90,7 +90,7 @@ def _tokenizer(model: PaperModel, vocabulary: Path) -> Any:
 
 
 def save_checkpoint(model: PaperModel, folder: Path, layers: int) -> Path:
-    """With no layers, only the config and the tokenizer. Returns the makers' vocabulary file."""
+    """Save a checkpoint, and return the original vocabulary file. With no layers, it has no weights."""
     vocabulary = fetch_vocabulary(model, folder / "original")
     _tokenizer(model, vocabulary).save_pretrained(folder)
     heads: dict[str, Any] = {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}

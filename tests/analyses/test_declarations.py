@@ -42,7 +42,7 @@ def test_each_analysis_alone_has_all_the_tables_that_its_section_reads(name, tmp
         ({"section": None}, "it has a section.py, but its `Analysis` has no `section`"),
         ({"labels": {}}, "it has a headlines.py, but its `Analysis` has no `labels`"),
         ({"section": "isogloss.analyses.similarity.section:SECTON"}, "cannot be loaded.*SECTON"),
-        ({"section": "isogloss.analyses.similarity.section"}, "is no `Section`"),
+        ({"section": "isogloss.analyses.similarity.section"}, "is not a `Section`"),
     ],
 )
 def test_a_slip_in_the_declaration(slip, message):
@@ -57,7 +57,7 @@ def test_a_slip_in_the_declaration(slip, message):
 
 
 def test_a_figure_that_no_rule_draws():
-    with pytest.raises(UserError, match="`similarity_figure`, which is no rule"):
+    with pytest.raises(UserError, match="`similarity_figure`, which is not a rule"):
         SIMILARITY.check_rules(lambda _: False, TABLES)
 
 

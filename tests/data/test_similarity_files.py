@@ -40,13 +40,13 @@ def test_lists_and_squares_as_people_save_them(tmp_path, content):
     ("content", "message"),
     [
         ("de,en,0.6\nen,de,0.5\n", "line 2: .* another value on line 1"),
-        ("a,b,s\nde,en,about 0.6\nde,fr,0.2\n", "line 2: `about 0.6` is no number"),
-        ("de,en,0.6\nde,fr,high\n", "line 2: `high` is no number"),
+        ("a,b,s\nde,en,about 0.6\nde,fr,0.2\n", "line 2: `about 0.6` is not a number"),
+        ("de,en,0.6\nde,fr,high\n", "line 2: `high` is not a number"),
         ("de,en,0.6\nde,fr,0.2,0.3\n", "line 2: it does not have three columns"),
         ("ca,de,en,fr\nde,0.2\nen,0.3,0.6\nfr,0.7,0.25,0.3\n", "line 1: `ca` may be a language or a label"),
         ("de\ten\t1,200\nde\tfr\t950\nen\tfr\t800\n", "line 1: `1,200` may have a thousands mark"),
         ("a,b,distance\nde,en,0.4\n", "line 1: it holds distances"),
-        (",de,en,fr\nde,0,0.4,0.7\nen,0.4,0,0.7\nfr,0.7,0.7,0\n", "line 2: de is least like itself"),
+        (",de,en,fr\nde,0,0.4,0.7\nen,0.4,0,0.7\nfr,0.7,0.7,0\n", "line 2: de is less similar to itself"),
     ],
 )
 def test_what_is_ambiguous_is_named(tmp_path, content, message):

@@ -163,7 +163,7 @@ def warnings(path, rows, code="de"):
         (lambda word: word.encode().decode("cp1252"), "wrong encoding"),
         (lambda word: "noun" if word.istitle() else "verb", "only 2 different translations"),
         ("Hier steht {} im Satz".format, "are phrases"),
-        (lambda word: codecs.encode(word, "rot13"), "no known German words"),
+        (lambda word: codecs.encode(word, "rot13"), "not known German words"),
     ],
 )
 def test_a_list_that_is_not_words_is_warned_of_with_the_cause(tmp_path, spoil, cause):

@@ -67,7 +67,7 @@ def edit(folder, **changes):
         ({"init_lora_weights": "pissa_niter_4"}, "cannot be repeated"),
         ({"r": 3}, "size mismatch"),
         ({"use_later_method": True}, "does not know `use_later_method`"),
-        ({"base_model_name_or_path": "/elsewhere/base"}, "no folder here"),
+        ({"base_model_name_or_path": "/elsewhere/base"}, "not a folder on this machine"),
         ({"base_model_name_or_path": None}, "names no base"),
     ],
 )

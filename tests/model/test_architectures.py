@@ -152,7 +152,7 @@ def test_a_bfloat16_forward_pass_has_the_same_head(tmp_path, kind):
 
 def test_another_matrix_does_not_pass_for_the_head(tmp_path):
     loaded = Loaded(save_random_model(tmp_path, "llama", tied=False))
-    with pytest.raises(UserError, match="misses this model's logits"):
+    with pytest.raises(UserError, match="differs from this model's logits"):
         forward.verify_head(
             loaded.model, loaded.head, loaded.model.get_input_embeddings().weight, loaded.contexts
         )

@@ -80,5 +80,5 @@ def test_batched_embeddings_equal_those_of_each_text_alone(inputs, tmp_path, poo
 def test_an_encoder_that_would_be_misread_is_refused(inputs, tmp_path, pooling, more, said):
     with pytest.raises(UserError, match=said):
         fetched(inputs, save_as_encoder(tmp_path / "m", tmp_path / "encoder", pooling, more))
-    with pytest.raises(UserError, match="no sentence encoder"):
+    with pytest.raises(UserError, match="not a sentence encoder"):
         fetched(inputs, tmp_path / "m")

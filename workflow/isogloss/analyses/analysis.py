@@ -1,4 +1,4 @@
-"""The object that declares an analysis, and the checks that it is whole."""
+"""The object that declares an analysis, and the checks that the declaration is complete."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class Analysis:
             )
 
     def check_folder(self) -> None:
-        """Refuse a figure without a caption, and a module that the declaration has forgotten."""
+        """Refuse a figure without a caption, and a module that the declaration leaves out."""
         for step in self.figures:
             self._require_file(f"{step}.rst", "the figure's caption")
         for module, member, declared in (
@@ -54,7 +54,7 @@ class Analysis:
     def check_rules(self, is_rule: Callable[[str], bool], tables: Collection[str]) -> None:
         """Refuse figures that no rule draws, and headlines that read other tables than these."""
         for step in (step for step in self.figures if not is_rule(step)):
-            raise self.fault(f"`figures` has `{step}`, which is no rule. Name each figure by its rule.")
+            raise self.fault(f"`figures` has `{step}`, which is not a rule. Name each figure by its rule.")
         self._require_tables("measures", tables_read(self.measures), tables)
 
     def load_section(self, tables: Collection[str]) -> "Section":
@@ -66,7 +66,7 @@ class Analysis:
         except (ImportError, AttributeError) as error:
             raise self.fault(f"its `section` cannot be loaded ({error}). Give it as `module:name`.") from None
         if not isinstance(section, Section):
-            raise self.fault(f"{self.section} is no `Section`. Give one as `module:name`.")
+            raise self.fault(f"{self.section} is not a `Section`. Give one as `module:name`.")
         functions = (*section.questions.values(), section.warnings, *(each.data for each in section.widgets))
         for function in filter(None, functions):
             self._require_tables(function.__name__, tables_read(function), {*tables, CATALOGUE})

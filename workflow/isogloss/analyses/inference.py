@@ -15,12 +15,12 @@ from isogloss.seeds import generator
 from isogloss.step import Step
 
 AGREEMENT_COLUMNS = ("status", "n_languages", "n", "r", "p", "q")
-# A permutation of the languages takes a chosen contrast to one that was never measured.
+# These tests permute the languages, so they need every language pair to have been measured.
 UNTESTED = {"status": NEEDS_ALL_PAIRS, "n_languages": 0, "n": 0, "r": None, "p": None}
 
 
 def cells(kind: Any, result: Any) -> dict[str, Any]:
-    """The fields of a result of this dataclass, which are empty where there is no result."""
+    """Return the fields of `result`, a dataclass of type `kind`, or empty cells if it is None."""
     return dict.fromkeys(field.name for field in fields(kind)) if result is None else asdict(result)
 
 
@@ -39,9 +39,10 @@ def language_orders(step: Step, count: int) -> Ints:
 def also_beyond_shuffles(
     result: Agreement, cosines: Floats, shuffled: Floats, predicted: Floats
 ) -> Agreement:
-    """With the larger of its p and that against shuffled rows, where there are any.
+    """Return the result with the larger of its own p and the p against shuffled rows, if there are any.
 
-    Languages that share many tokens share their noise too, which permuting languages takes for a finding.
+    Languages that share many tokens share their noise too, and a test that only permutes languages would
+    mistake that for an effect.
     """
     if result.p is None or not len(shuffled):
         return result

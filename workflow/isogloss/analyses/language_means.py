@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 2000
 
 
 class Means:
-    """For a step with the inputs `vocabulary`, `unembedding` and `whitening`, and the setting `seed`."""
+    """Computes the means, in a step with `vocabulary`, `unembedding` and `whitening` inputs and a `seed`."""
 
     def __init__(self, step: Step) -> None:
         ids, seed = TokenIds.read(step.inputs["vocabulary"]), step.settings["seed"]
@@ -26,7 +26,10 @@ class Means:
         self._shuffled = generator(seed, "atlas shuffle").permutation(self._ordinary)
 
     def _weighted(self, ids: Ints, counts: Ints, in_second: Mask) -> Floats:
-        """m = Σ w(y) g(y) over all tokens and over each half: (3, rank). Zero where there are none."""
+        """Return m = Σ w(y) g(y) over all tokens and over each half, as (3, rank).
+
+        An empty set gives zeros.
+        """
         roots = np.sqrt(counts) * np.stack([np.ones_like(in_second), ~in_second, in_second])
         totals = roots.sum(axis=1, keepdims=True)
         sums = np.zeros((3, len(self._whitening.mean)))
@@ -36,7 +39,7 @@ class Means:
         return np.where(totals > 0, self._whitening.whiten(sums / totals.clip(min=1)), 0)
 
     def of(self, text: SentenceTokens) -> dict[str, Any]:
-        """The arrays of a `vector.safetensors` that follow from the counted tokens."""
+        """Return the arrays of a language's `vector.safetensors` that depend on its counted tokens."""
         ids, counts = np.unique(text.tokens.astype(np.int64), return_counts=True)
         in_second, shuffled = self._in_second[ids], self._shuffled[self._ordinary.searchsorted(ids)]
         real, control = (self._weighted(rows, counts, in_second) for rows in (ids, shuffled))

@@ -1,4 +1,4 @@
-"""The pieces from which an analysis builds its headline numbers: the few that sum up a model's tables."""
+"""Building blocks for an analysis's headline numbers, which are the few that summarise a model's tables."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -23,26 +23,27 @@ class Label(NamedTuple):
     """What a headline number is called."""
 
     text: str  # in the report and in a paper's tables
-    printed: str = ""  # in the table that ends a run, which leaves out a number that has none
+    printed: str = ""  # in the table at the end of a run, which omits numbers without this label
     form: str = DECIMAL
 
 
 class Sample(NamedTuple):
-    """The contrasts, pairs of contrasts or languages that a number sums up, for intervals and tests."""
+    """The units that a number summarises, for intervals and tests: languages, language pairs or two pairs."""
 
-    units: dict[tuple[str, ...], list[float]]  # each under the contrasts and languages that name it
+    units: dict[tuple[str, ...], list[float]]  # keyed by the concepts and languages that each involves
     statistic: Callable[[Floats], float | None]  # of (units, values)
     bounds: Range
-    counted: bool = False  # the statistic is a share, and the number is that many of the units
-    stands_in: bool = False  # it shows how far the number varies, but is not what the number is made of
+    # The statistic is a share, and the headline is that share times the number of units.
+    counted: bool = False
+    stands_in: bool = False  # the sample only estimates the number's variability, and does not give its value
 
 
 class Measure(NamedTuple):
     name: str
     value: float | None
-    n: int  # the things behind it
+    n: int  # how many units it summarises
     sample: Sample | None = None
-    interval: Range | None = None  # in place of the sample's. With neither, the value estimates nothing
+    interval: Range | None = None  # overrides the sample's; with neither, the value has no interval
 
 
 def units(rows: Rows, *columns: str) -> dict[tuple[str, ...], list[float]]:
@@ -75,7 +76,7 @@ def count_of(name: str, rows: Rows, passes: Callable[[dict[str, str]], bool]) ->
 
 
 def single(name: str, rows: Rows, column: str, count: str = "n", sample: Sample | None = None) -> Measure:
-    """Return the measure that stands in one cell: `column` of the first row, with its `n` from `count`."""
+    """Return the measure in one cell, which is `column` of the first row. Its `n` comes from `count`."""
     if not (rows and rows[0][column]):
         return Measure(name, None, 0)
     return Measure(name, float(rows[0][column]), int(rows[0][count]), sample)

@@ -1,4 +1,4 @@
-"""The placebos that a study runs on counted tokens: enciphered text, and sentences swapped between texts."""
+"""The placebos for counted tokens: enciphered text, and sentences swapped between two texts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, fields
@@ -30,25 +30,25 @@ from isogloss.storage.arrays import read_rows, read_whitening
 from isogloss.storage.tables import Row
 
 Count = Callable[[Iterable[str]], Counts]  # the tokens of some words or sentences
-WHOLE_WORDS = "whole_words"  # the tokenizer cannot spell gibberish, so none can pass for a language
+WHOLE_WORDS = "whole_words"  # a status: the tokenizer cannot encode gibberish, so spelling is no confound
 LANGUAGE_SENTENCES, CONTRAST_SENTENCES = 500, 2000  # the most that are enciphered
 # Two texts of one language reach 0.2: questions against news, or two short samples of Chinese.
 _LEAST_UNSHARED = 0.3
 
 
 def at_most(count: int, sentences: Sequence[str]) -> list[str]:
-    """Spread evenly over the text."""
+    """Return at most `count` sentences, spread evenly over the text."""
     return list(sentences[:: max(1, -(-len(sentences) // max(count, 1)))])
 
 
 def topic_cells(texts: Sequence[Sequence[str]], are_parallel: bool) -> dict[str, Any]:
-    """Whether two running texts differ by more than their topics."""
+    """Return the columns that say whether two running texts differ by more than their topics."""
     share = unshared_share([at_most(CONTRAST_SENTENCES, sentences) for sentences in texts])
     return {"unshared_share": share, "beyond_topic": int(are_parallel or share >= _LEAST_UNSHARED)}
 
 
 class Placebos:
-    """For a step with the inputs `unembedding` and `whitening`, and the setting `seed`."""
+    """Runs the placebos, in a step with the inputs `unembedding` and `whitening` and the setting `seed`."""
 
     def __init__(self, step: Step) -> None:
         self._seed, self._rows = step.settings["seed"], partial(read_rows, step.inputs["unembedding"])
@@ -58,9 +58,9 @@ class Placebos:
         return np.array([token_fold(self._seed, token) == HELD_OUT for token in ids.tolist()], dtype=bool)
 
     def _enciphered_means(self, sides: Sequence[Sequence[str]], count: Count) -> list[Floats] | str:
-        """The `means` of `geometry.spelling` for each side, or else the status that says why there are none.
+        """Return each side's `means` for `geometry.spelling`, or a status that says why there are none.
 
-        All sides are enciphered by the same keys, so what they spell alike stays alike.
+        All sides are enciphered with the same keys, so words that they spell alike stay alike.
         """
         groups, rng = letter_groups(text for side in sides for text in side), generator(self._seed, "keys")
         keys = [{}, *(draw_key(groups, rng) for _ in range(KEYS))]
@@ -81,17 +81,17 @@ class Placebos:
         return {"status": OK, **asdict(test(*means))}
 
     def of_language(self, texts: Sequence[str], count: Count) -> Row:
-        """A status and the fields of `LanguageSpelling`, from a language's words or sentences."""
+        """Return a status and the fields of `LanguageSpelling`, for a language's words or sentences."""
         return self._row(LanguageSpelling, language_spelling, [texts], count)
 
     def of_contrast(self, sides: Sequence[Sequence[str]], count: Count) -> Row:
-        """A status and the fields of `ContrastSpelling`, from the source's and the target's."""
+        """Return a status and the fields of `ContrastSpelling`, for the source's and the target's texts."""
         return self._row(ContrastSpelling, contrast_spelling, sides, count)
 
     def swapped_p(self, texts: Sequence[SentenceTokens], draws: int) -> float | None:
-        """How often two texts are as far apart once they have exchanged blocks of sentences at random.
+        """Return the p of two texts' distance, against random swaps of blocks of sentences between them.
 
-        None where they have so few sentences that no test could pass.
+        Return None if they have too few sentences for p to fall below 0.05.
         """
         blocks = min(MOST_BLOCKS, *(len(text.lengths) for text in texts))
         if 2.0 ** (1 - blocks) >= LEVEL:
@@ -102,5 +102,5 @@ class Placebos:
         observed, *null = swapped_distances(
             counts, self._held_out(ids), self._rows(ids), self._whitening, swaps
         )
-        # Exchanging every block changes nothing, and must tie although the sums are in float32.
+        # Swapping every block changes nothing, and must count as a tie despite float32 rounding.
         return p_value(observed - 1e-4 * abs(observed), np.array(null))

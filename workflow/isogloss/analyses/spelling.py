@@ -19,7 +19,7 @@ def _passes(q: float | None) -> bool:
 
 
 def beyond_spelling(measured: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, Any]]:
-    """Each language's or contrast's row, with `p`, `q` and `beyond_spelling`, which is 1 or 0."""
+    """Add `p`, `q` and `beyond_spelling` (1 or 0) to the row of each language or language pair."""
     rows = with_q({**row, "p": _p(row)} for row in measured.values())
     return {
         name: row | {"beyond_spelling": int(row["status"] == WHOLE_WORDS or _passes(row["q"]))}

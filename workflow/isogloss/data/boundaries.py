@@ -1,4 +1,4 @@
-"""Where a word starts with no space before it. Where that is in doubt, no place is given."""
+"""Finds where words start in scripts without spaces. Doubtful boundaries are left out."""
 
 import gzip
 import math
@@ -11,7 +11,7 @@ _HIRAGANA, _KATAKANA = "\u3041-\u3096", "\u30a1-\u30faー"
 _TIBETAN = "\u0f40-\u0f6c"  # the consonants, one of which starts every syllable
 _ETHIOPIC = "\u1200-\u135a"
 
-# Tibetan's dot parts syllables, not words. But a word follows a genitive or agentive particle.
+# Tibetan's dot separates syllables, not words. But a new word follows a genitive or agentive particle.
 _AFTER_PARTICLE = "|".join(f"(?<={each}་)" for each in ("་ཀྱི", "་གྱི", "་ཀྱིས", "་གྱིས", "་གིས", "འི"))
 _MARKED = re.compile(
     rf"(?<=[，、；：。！？])(?=[{_HAN}{_HIRAGANA}{_KATAKANA}])"
@@ -28,7 +28,7 @@ _UNLISTED = 1e-9  # the frequency of a character that is in no list
 
 
 def marked_starts(text: str) -> Iterator[int]:
-    """Those that the script itself shows."""
+    """Yield the word starts that punctuation or particles show."""
     yield from (match.start() for match in _MARKED.finditer(text))
     if " " not in text.replace("። ", ""):  # where Amharic has spaces, its word separator serves as a colon
         yield from (match.start() for match in _ETHIOPIC_SEPARATOR.finditer(text))
@@ -36,7 +36,7 @@ def marked_starts(text: str) -> Iterator[int]:
 
 @cache
 def _word_list(language: str) -> tuple[dict[str, float], dict[int, str]]:
-    """wordfreq's frequencies, and the table that gives a text their spelling: its Chinese is Simplified."""
+    """Return wordfreq's frequencies, and a table that maps Chinese to wordfreq's Simplified spelling."""
     import msgpack
     import wordfreq
 
@@ -46,7 +46,7 @@ def _word_list(language: str) -> tuple[dict[str, float], dict[int, str]]:
 
 
 def _likeliest_words(run: str, frequencies: dict[str, float]) -> Iterator[tuple[int, int]]:
-    """The start and end of each word, in the division whose words have the largest product of frequencies."""
+    """Yield each word's start and end, in the segmentation with the largest product of frequencies."""
     best = {len(run): (0.0, 0)}
     for start in reversed(range(len(run))):
         best[start] = max(
@@ -61,7 +61,10 @@ def _likeliest_words(run: str, frequencies: dict[str, float]) -> Iterator[tuple[
 
 
 def listed_starts(text: str) -> Iterator[int]:
-    """Of Chinese and Japanese words of two characters or more. One alone is often a part of a name."""
+    """Yield the starts of Chinese and Japanese words of two or more characters, found with wordfreq.
+
+    Single characters are skipped, because they are often parts of names.
+    """
     for run in _RUN.finditer(text):
         frequencies, spelling = _word_list("ja" if _KANA.search(text) else "zh")
         for start, end in _likeliest_words(run[0].translate(spelling), frequencies):

@@ -1,6 +1,6 @@
-"""Substitution ciphers, which keep a text's script and letter statistics and destroy its words.
+"""Substitution ciphers, which keep a text's script and letter statistics but destroy its words.
 
-A key swaps letters of like frequency within one script, vowels with vowels, and keeps their case.
+A key swaps letters of similar frequency within one script, vowels with vowels, and keeps their case.
 """
 
 import unicodedata
@@ -18,7 +18,7 @@ _MOST_UNLIKE = 4  # no letter of a group is more than this many times as frequen
 
 
 def _kind(letter: str) -> tuple[object, ...]:
-    """Only letters of one kind are swapped, so that the result still looks like writing."""
+    """Return the letter's class. Swapping only within a class keeps the text looking like real writing."""
     name = unicodedata.name(letter, "")
     is_vowel = unicodedata.normalize("NFD", letter)[0] in _VOWELS or bool(_INDIC_VOWEL.match(letter))
     # A vowel sign stays a sign, and a form that ends a word, as in Hebrew and Greek, stays at the end.
@@ -31,7 +31,7 @@ def _small(letter: str) -> str:
 
 
 def letter_groups(texts: Iterable[str]) -> list[list[str]]:
-    """The small letters of the texts, in groups of one kind and of like frequency."""
+    """Return the texts' lowercase letters, in groups of one class and of similar frequency."""
     counts: Counter[str] = Counter()
     for character, count in Counter("".join(texts)).items():
         if unicodedata.category(character)[0] in "LM":
@@ -51,10 +51,10 @@ def letter_groups(texts: Iterable[str]) -> list[list[str]]:
 
 
 def draw_key(groups: Iterable[list[str]], rng: np.random.Generator) -> Key:
-    """A random order of each group.
+    """Draw a key that permutes the letters of each group at random.
 
-    A letter may keep its place. If none could, two keys would agree with each other more often than with the
-    original, and any text at all would stand apart from its enciphered versions.
+    A letter may map to itself. Otherwise two keys would agree with each other more often than with the
+    original, and any text at all would differ from its enciphered versions.
     """
     key: Key = {}
     for group in groups:

@@ -1,4 +1,4 @@
-"""Words that are spelt alike. This is no expert judgement, and it is blind across scripts."""
+"""Detects likely cognates by spelling. This is a heuristic, and it finds none across scripts."""
 
 import unicodedata
 from functools import cache
@@ -12,12 +12,12 @@ def _folded(word: str) -> str:
 
 
 def _is_accent(character: str) -> bool:
-    """Other combining marks, such as the vowel signs of Hindi, are letters of the word."""
+    """Return whether this is an accent. Other marks, such as Hindi's vowel signs, count as letters."""
     return "\u0300" <= character <= "\u036f"
 
 
 def look_alike(one: str, other: str) -> bool:
-    """1 − Levenshtein distance / the longer word's length is 0.5 or more, without case and accents."""
+    """Return whether 1 − Levenshtein distance / the longer length ≥ 0.5, ignoring case and accents."""
     from rapidfuzz.distance import Levenshtein  # only a study that drops cognates pays for the import
 
     return Levenshtein.normalized_similarity(_folded(one), _folded(other)) >= _LEAST_SIMILARITY

@@ -23,9 +23,9 @@ def _share(own: Counter[str], other: Counter[str]) -> float:
 
 
 def unshared_share(texts: Sequence[Iterable[str]]) -> float:
-    """Of the uses of a text's commonest words, the share that are far rarer in the other text.
+    """Return the share of uses of a text's commonest words that belong to words far rarer in the other text.
 
-    `texts` are the sentences of two texts, and the result is the lesser of their shares.
+    `texts` holds the sentences of two texts, and the result is the smaller of their two shares.
     """
     first, second = (Counter(_WORD.findall(" ".join(sentences).casefold())) for sentences in texts)
     return min(_share(first, second), _share(second, first))

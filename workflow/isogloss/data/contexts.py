@@ -38,7 +38,7 @@ def _cuts(sentence: str) -> Iterator[int]:
 
 
 def cut_points(sentence: str) -> list[int]:
-    """Where the sentence may be cut: before a word, and past its first third, so that its language shows."""
+    """Return the possible cuts: before a word, and past the first third, so that the language is evident."""
     return sorted(set(_cuts(sentence)))
 
 
@@ -47,7 +47,7 @@ def can_be_cut(sentence: str) -> bool:
 
 
 def is_sentence(line: str) -> bool:
-    """Whether it may be more than one word. Without spaces, a sentence may still show no place for a cut."""
+    """Return whether the line may hold several words. Without spaces, it may still have no cut point."""
     head = line[:_LONGEST]
     earliest = _earliest(head)
     if _SPACE_BEFORE_WORD.search(head, earliest):
@@ -63,9 +63,9 @@ def first_drawn(
     seed: int,
     is_wanted: Callable[[int, str], bool],
 ) -> list[tuple[int, str]]:
-    """The first `count` wanted sentences in the order of `stable_hash(seed, language, number)`.
+    """Return the first `count` wanted sentences in the order of `stable_hash(seed, language, number)`.
 
-    It holds no more than those, and asks `is_wanted` only about a sentence that would be among them.
+    Only those are kept in memory, and `is_wanted` is called only on a sentence that would be among them.
     """
     labels = json.dumps([seed, language])[:-1].encode()  # once, since encoding costs more than hashing
     kept: list[tuple[int, int, str]] = []  # negated, so that the last is on top
@@ -77,7 +77,7 @@ def first_drawn(
 
 
 def sample_contexts(sentences: Iterable[str], language: str, count: int, seed: int) -> list[Context]:
-    """Up to `count` contexts, in a random order. A larger count extends a smaller one."""
+    """Return up to `count` contexts, in a random order. A larger count extends a smaller one."""
     drawn = first_drawn(
         enumerate(sentences, start=1), language, count, seed, lambda _, text: can_be_cut(text)
     )

@@ -18,18 +18,18 @@ from isogloss.seeds import HELD_OUT, TRAINING, TRAINING_SHARE, token_fold
 from isogloss.storage.tables import read_table, write_table
 
 SINGLE, PIECES, TEXT = "single", "pieces", "text"
-MOST_TOKENS = 1000  # that stand for a language one by one: in a contrast's pairs, and at its vertex
+MOST_TOKENS = 1000  # the most tokens that represent a language, in a pair's table or at its vertex
 
 Counts = Mapping[int, int]
 
 
 class BestWord(NamedTuple):
-    """Of one meaning, with all its tokens."""
+    """The word chosen for one meaning, with all its tokens."""
 
     meaning: str
     text: str
     tokens: tuple[int, ...]
-    loss: str = ""  # where none of the meaning's words can be used
+    loss: str = ""  # the reason, if none of the meaning's words can be used
 
 
 class WordPair(NamedTuple):
@@ -59,7 +59,7 @@ def write_counts(path: Path, counts: Counts, spellings: Mapping[int, str]) -> No
 
 
 def read_counts(path: Path) -> tuple[Counts, dict[int, str]]:
-    """Also each token's spelling."""
+    """Return each token's count, and each token's spelling."""
     rows = read_table(path)
     counts = {int(row["token_id"]): int(row["count"]) for row in rows if int(row["count"])}
     return counts, {int(row["token_id"]): row["token"] for row in rows}
@@ -78,7 +78,7 @@ def _outcome(source: BestWord, target: BestWord, drop_cognates: bool) -> str:
 
 
 def pair_words(source: Sequence[BestWord], target: Sequence[BestWord], drop_cognates: bool) -> list[WordPair]:
-    """One for each meaning that both languages have."""
+    """Return one word pair for each meaning that both languages have."""
     targets = {word.meaning: word for word in target}
     shared = ((word, targets[word.meaning]) for word in sorted(source) if word.meaning in targets)
     return [WordPair(one, other, _outcome(one, other, drop_cognates)) for one, other in shared]
@@ -90,7 +90,7 @@ def count_kept(pairs: Sequence[WordPair]) -> tuple[Counts, Counts]:
 
 
 def count_table(languages: Sequence[Counts]) -> tuple[Ints, Ints]:
-    """The tokens that any has, and their counts: (languages, tokens)."""
+    """Return the ids of all tokens that any language has, and their counts as (languages, tokens)."""
     ids = sorted({token for counts in languages for token in counts})
     table = [[counts.get(token, 0) for token in ids] for counts in languages]
     return np.array(ids, dtype=np.int64), np.array(table, dtype=np.int64)
@@ -104,12 +104,15 @@ def weigh(source: Counts, target: Counts, seed: int) -> Weighting:
 
 
 def weigh_pairs(pairs: Sequence[Pair], seed: int) -> Weighting:
-    """Of single tokens, in the folds of the vocabulary."""
+    """Return the weighting of single-token word pairs, with folds assigned by token."""
     return weigh(Counter(pair.source_id for pair in pairs), Counter(pair.target_id for pair in pairs), seed)
 
 
 def weigh_pairs_in_their_folds(pairs: Sequence[Pair]) -> Weighting:
-    """Translations share their meaning, so in opposite folds they would lower the folds' cosine."""
+    """Return the weighting with each word pair's two tokens in that pair's fold.
+
+    Translations share a meaning, so putting them in opposite folds would lower the cosine between folds.
+    """
     whole = weigh_pairs(pairs, seed=0)
     held_out = [
         token for pair in pairs if pair.fold == HELD_OUT for token in (pair.source_id, pair.target_id)
@@ -118,14 +121,17 @@ def weigh_pairs_in_their_folds(pairs: Sequence[Pair]) -> Weighting:
 
 
 def token_pair_places(weighting: Weighting) -> Ints:
-    """(2, pairs), the training fold's first. Both tokens of a pair are in one fold."""
+    """Return the token pairs' indices as (2, pairs), training pairs first. A pair is never split by folds."""
     training = round(TRAINING_SHARE * MOST_TOKENS)
     folds = (~weighting.held_out, training), (weighting.held_out, MOST_TOKENS - training)
     return np.concatenate([weighting.token_pairs(*fold) for fold in folds], axis=1)
 
 
 def token_pairs(weighting: Weighting, spellings: Mapping[int, str]) -> list[Pair]:
-    """These take the place of translations wherever a statistic needs pairs. They have no meaning."""
+    """Return token pairs that replace translations wherever a statistic needs pairs.
+
+    Their meaning is empty.
+    """
     places = token_pair_places(weighting)
     return [
         Pair(

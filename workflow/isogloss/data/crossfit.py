@@ -1,4 +1,4 @@
-"""The fold rule for statistics across concepts: a held-out token is in no concept's training pairs."""
+"""Indexes word pairs for statistics across concepts, where no held-out token may be in any training pair."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def training_tokens(pairs: Sequence[Pair]) -> set[int]:
 
 
 def index_pairs(concepts: Sequence[Sequence[Pair]]) -> tuple[list[IndexedPairs], Ints, int]:
-    """Each concept's pairs by place, the tokens in those places, and the number of meanings."""
+    """Return each concept's pairs as indices, the token ids that they index, and the number of meanings."""
     everything = [pair for pairs in concepts for pair in pairs]
     tokens = np.unique([(pair.source_id, pair.target_id) for pair in everything])
     meanings = {meaning: place for place, meaning in enumerate(sorted({pair.meaning for pair in everything}))}

@@ -1,7 +1,7 @@
-"""Which of a language's own tokens are not also words of the study's other languages.
+"""Finds which of a language's own tokens are not also words of the study's other languages.
 
-A token is a language's own if no other lexicon has it, and so Portuguese may own Spanish "como". Siblings
-share many such words, which would bring them together whatever the model knows of families.
+A token is a language's own if no other lexicon has it, so Portuguese may own "como", which is also Spanish.
+Related languages share many such words, which would bring them together whatever the model knows of families.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,9 +13,7 @@ _UNLISTED_ZIPF = 3.5  # in a language that wordfreq lacks, so that other languag
 
 
 def are_distinct(words: Mapping[str, Sequence[str]]) -> dict[str, list[bool]]:
-    """For each language's words, whether wordfreq has the word more often in that language, by 0.5 in Zipf,
-    than in any of the other languages that has it.
-    """
+    """Mark each word whose Zipf frequency is at least 0.5 higher in its own language than in any other."""
     every = list({word for own in words.values() for word in own})
     lists = filter(None, set(map(frequency_list, words)))
     values = {listed: dict(zip(every, zipfs(every, listed), strict=True)) for listed in lists}

@@ -14,11 +14,11 @@ from isogloss.seeds import HELD_OUT, fold, token_fold
 class OwnToken(NamedTuple):
     token: int
     text: str
-    held_out: bool  # for a word, only where all its meanings are, so that no training set has it
+    held_out: bool  # true only if all the word's meanings are held out, so that no training set has it
 
 
 def _cognate_tokens(words: Mapping[str, Sequence[Word]], language: str) -> set[int]:
-    """Those spelt like another language's word for one of their meanings, be that word a token or not."""
+    """Return the tokens spelt like another language's word for the same meaning, whether a token or not."""
     others = by_meaning(word for code, each in words.items() if code != language for word in each)
     return {
         word.token
@@ -46,7 +46,7 @@ def exclusive_tokens(
 
 
 def without_cognates(words: Mapping[str, Sequence[BestWord]]) -> dict[str, list[BestWord]]:
-    """Less those spelt like another language's word for their meaning."""
+    """Drop the words that are spelt like another language's word for the same meaning."""
     everyone = by_meaning(word for each in words.values() for word in each)
     return {
         code: [
@@ -63,7 +63,7 @@ def without_cognates(words: Mapping[str, Sequence[BestWord]]) -> dict[str, list[
 def leaning_tokens(
     counts: Mapping[str, Counts], spellings: Mapping[int, str], seed: int
 ) -> dict[str, list[OwnToken]]:
-    """The commonest of those that are far more frequent in a language than in any other."""
+    """Return each language's commonest tokens among those far more frequent there than in any other."""
     ids, table = count_table(list(counts.values()))
     return {
         code: [

@@ -19,19 +19,19 @@ _HOMOGRAPH_MARGIN = 0.5
 
 @cache
 def frequency_list(language: str) -> str | None:
-    """wordfreq's name for the language. Asked for one that it lacks, it answers with another."""
+    """Return wordfreq's name for the language, or None. wordfreq itself would substitute another language."""
     base = language.partition("-")[0]
     name = _LISTED_UNDER.get(base, base)
     return name if name in wordfreq.available_languages() else None
 
 
 def has_full_list(listed: str) -> bool:
-    """Whether the list holds nearly every word as it is written. Those of zh and ja hold parts of many."""
+    """Return whether the list has nearly every written word. Those of zh and ja often have only parts."""
     return listed in wordfreq.available_languages("large") and listed not in ("zh", "ja")
 
 
 def _listed_among(words: set[str] | None, listed: str, size: str) -> dict[str, float]:
-    """The frequencies of these words, or of all. wordfreq lists words in bands, each a centibel rarer."""
+    """Return the frequencies of these words, or of all. wordfreq stores words in bands one centibel apart."""
     found: dict[str, float] = {}
     for place, band in enumerate(wordfreq.get_frequency_list(listed, size)):
         found |= dict.fromkeys(
@@ -50,18 +50,18 @@ def _zipf(frequency: float | None) -> float:
 
 
 def zipf(word: str, listed: str, size: str = "best") -> float:
-    """The Zipf value of a whole word. A plain look-up needs no word segmenter for Chinese or Japanese."""
+    """Return the Zipf value of a whole word, by a plain look-up that needs no word segmenter."""
     return _zipf(_frequencies(listed, size).get(preprocess_text(word, Language.get(listed))))
 
 
 def zipfs(words: Sequence[str], listed: str) -> list[float]:
-    """The `zipf` of each word, without the time that it takes to index the language's whole list."""
+    """Return the `zipf` of each word, without the cost of indexing the language's whole list."""
     folded = [preprocess_text(word, Language.get(listed)) for word in words]
     return list(map(_zipf, map(_listed_among(set(folded), listed, "best").get, folded)))
 
 
 def common_zipfs(words: Sequence[str]) -> dict[str, list[float]]:
-    """In the small list of every language. Most languages fold words alike, so that is done once for them."""
+    """Return the words' Zipf values in every language's small list. Shared case folding is done only once."""
     folded: dict[str, list[str]] = {}
     found = {}
     for listed in sorted(wordfreq.available_languages("small")):
@@ -72,7 +72,7 @@ def common_zipfs(words: Sequence[str]) -> dict[str, list[float]]:
 
 
 def homograph_flag(word: str, language: str) -> str:
-    """Whether the word's token may well be an English word instead, as Swedish `barn` is."""
+    """Flag a word whose token may really be an English word, such as Swedish `barn`."""
     listed = frequency_list(language)
     if listed is None:
         return UNKNOWN

@@ -8,8 +8,8 @@ from isogloss.errors import UserError
 from isogloss.names import counted
 from isogloss.seeds import stable_hash
 
-PARALLEL = "parallel"  # a third fold beside the training and the held-out one, whose labels are never read
-LEAST_EXAMPLES = 5  # of a label, and of the rest, to fit a direction or to measure a rate
+PARALLEL = "parallel"  # a third fold, besides training and held-out, whose labels are never read
+LEAST_EXAMPLES = 5  # with a label and without it, to fit a direction or measure a rate
 LEAST_PARALLEL = 20  # sentences, for a forecast
 
 
@@ -46,9 +46,9 @@ def sample(sentences: Iterable[Sentence], most: int, seed: int) -> list[Sentence
 
 
 def detected_labels(name: str, positive: str | None, *parts: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Return the labels that the monitor `name` detects, and those that are too rare to. Refuse none.
+    """Return the labels that the monitor `name` detects, and those that are too rare. Raise if it has none.
 
-    Each part is the labels of the training language's sentences: its training ones, or its held-out ones.
+    Each of `parts` lists the labels of the training language's sentences in one fold.
     """
     counts = [Counter(part) for part in parts]
     every = sum(counts, Counter[str]())

@@ -30,12 +30,12 @@ class UserList(NamedTuple):
 @dataclass(frozen=True)
 class Lexicon:
     words: list[Word]
-    english: list[Word]  # what a user's list brings
+    english: list[Word]  # the English words that a user's list adds
     translations: list[Word]  # for relations: the bundled words first, then the lexicon's
 
 
 def ranked(synonyms: Iterable[tuple[str, str]], language: str) -> list[Word]:
-    """Words with their places and homograph flags, without repeats, sorted by meaning."""
+    """Return the distinct words with their ranks and homograph flags, sorted by meaning."""
     places: dict[str, dict[str, int]] = {}
     for meaning, text in synonyms:
         known = places.setdefault(meaning, {})

@@ -13,16 +13,16 @@ _SYNSET = re.compile(r"\d+-[a-z]")
 class Sense(NamedTuple):
     english: str  # as the bundled lexicon spells it, where it has the word
     meaning: str
-    known: bool = True  # false for a meaning of its own
+    known: bool = True  # false if the word matches no known meaning
 
 
 def english_word(meaning: str) -> str:
-    """The word that a meaning is named by, or nothing for a synset."""
+    """Return the English word that names a meaning, or an empty string for a synset."""
     return "" if _SYNSET.fullmatch(meaning) else meaning.removeprefix("to ")
 
 
 def bundled_rows(path: Path) -> Iterator[list[str]]:
-    """The rows of a bundled file, without its comments and header."""
+    """Return the rows of a bundled file, without its comments and header."""
     lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
     return (line.split("\t") for line in lines[1:])
 
@@ -45,9 +45,10 @@ class Meanings:
         return cls(bundled, {word: found[0] for word, found in synsets.items() if len(found) == 1})
 
     def sense(self, english: str, uncased: bool = False) -> Sense:
-        """The one sense that an English word of a list takes. Never all: `queen` is a playing card too.
+        """Return the single sense of an English word in a list. Taking all would make `queen` a card too.
 
-        Lower-case `turkey` is the country only with `uncased`, for a list that has lost its capitals.
+        Lower-case `turkey` is the country only with `uncased`, which is for a list that has lost its
+        capitals.
         """
         english = unicodedata.normalize("NFKC", english)  # full-width letters, and a PDF's ligatures
         is_verb = english.lower().startswith("to ") and english.count(" ") == 1
@@ -57,7 +58,7 @@ class Meanings:
             lacks_capital = word.islower() and not sense.english.islower() and not uncased
             if not lacks_capital and (word_class == "verb" or not is_verb):
                 return sense
-            # Another sense than the bundled one, whose key may be the bare word.
+            # This is not the bundled sense, whose key may be the bare word, so it needs another key.
             return Sense(word, english, known=False)
         synset = self.only_synsets.get(word)
         if synset and (synset.endswith("-v") or not is_verb):
@@ -68,7 +69,7 @@ class Meanings:
         return self.bundled.get(sense.english.casefold()) == (sense, "noun")
 
     def has_lost_capitals(self, words: Sequence[str]) -> bool:
-        """Whether a list is much about names and has no capital at all, as BATS's files of countries are."""
+        """Return whether a list has many names but no capitals, like BATS's files of countries."""
         names = sum(self.sense(word, uncased=True).english != word for word in words if word in self.bundled)
         return names >= len(words) / 4 and all(word == word.lower() for word in words)
 
@@ -82,7 +83,7 @@ class OwnMeanings:
 
     @classmethod
     def of(cls, bundled: Iterable[tuple[str, str]], lexicon: Iterable[tuple[str, str]]) -> "OwnMeanings":
-        """Each is a list of (meaning, word). As in English, a word of the bundled lexicon has its senses."""
+        """Index two lists of (meaning, word). A word in the bundled lexicon gets only its bundled senses."""
         meanings: dict[str, set[str]] = {}
         for synonyms in (lexicon, bundled):
             found: dict[str, set[str]] = {}
@@ -95,9 +96,9 @@ class OwnMeanings:
         return cls(meanings, spellings)
 
     def understand(self, word: str, uncased: bool) -> tuple[str, str]:
-        """The word's spelling, and its meaning where it has just one.
+        """Return the word's spelling, and its meaning if it has exactly one.
 
-        With `uncased`, for a list that has lost its capitals, `könig` gets the lexicon's.
+        With `uncased`, for a list that has lost its capitals, `könig` takes the lexicon's spelling.
         """
         listed, *others = {word} & self.meanings.keys() or self.spellings.get(word.lower(), {word})
         if others or (word.islower() and listed != word and not uncased):

@@ -1,4 +1,4 @@
-"""Chooses the sentences of one part of a monitor in one language, so that none is in two parts."""
+"""Chooses the sentences for one fold of a monitor in one language, so that none is in two folds."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -16,8 +16,9 @@ from isogloss.names import counted
 from isogloss.seeds import TRAINING, fold
 
 Settings = Mapping[str, Any]
-Chosen = tuple[list[Sentence], list[str]]  # with warnings, which name no file and quote no sentence
-_LEAST_TO_TELL = 20  # rows, for equal labels in two files to be no accident
+# With warnings for an output file, which name no file and quote no sentence.
+Chosen = tuple[list[Sentence], list[str]]
+_LEAST_TO_TELL = 20  # rows; with fewer, two files could have the same labels by accident
 
 
 def _numbered(lines: list[str]) -> list[Sentence]:
@@ -79,7 +80,10 @@ def _with_known_labels(own: list[Sentence], reference: list[Sentence], train: st
 def _own_labelled(
     settings: Settings, files: Mapping[str, Path], read: Callable[[Path], LabelledFile]
 ) -> Chosen:
-    """The training language's groups are split by the seed. Any other row is held out."""
+    """Choose from a user's labelled file, splitting the training language's groups by the seed.
+
+    All other rows are held out.
+    """
     own_format, seed = settings["own_format"], settings["seed"]
     whole, reference = read(files["file"]), read(files["reference"]).of(own_format["train"])
     own, is_reference = whole.of(settings["language"]), settings["language"] == own_format["train"]
@@ -126,7 +130,7 @@ def choose_sentences(
     mirror: str | None,
     read: Callable[..., LabelledFile] = read_labelled,
 ) -> Chosen:
-    """Take the settings and files of the rule `monitor_sentences`. `read` may remember files."""
+    """Choose the sentences for a job of the rule `monitor_sentences`. `read` may be a caching reader."""
     warnings: list[str] = []
     if settings.get("pin"):
         found = _public(settings, mirror)

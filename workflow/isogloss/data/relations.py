@@ -15,10 +15,10 @@ Sides = tuple[list[Word], list[Word]]
 
 
 class RelationWord(NamedTuple):
-    item: str  # the pair that it belongs to, which serves as its meaning from here on
+    item: str  # the word pair that it belongs to, which later steps use as its meaning
     side: int
     text: str  # in the relation's own language
-    meaning: str  # empty for a word that stands in that language only
+    meaning: str  # empty for a word that is used in that language only
     homograph: str = CLEAR
 
 
@@ -36,14 +36,14 @@ def read_relation(path: Path) -> list[RelationWord]:
 def translate_relation(
     relation: Sequence[RelationWord], language: str, translations: Sequence[Word], written_in: str = ENGLISH
 ) -> Sides:
-    """In its own language the file's words, and elsewhere the `translations` of their meanings."""
+    """Return the relation's two sides in `language`: the file's own words, or their `translations`."""
     known = by_meaning(translations)
 
     def translate(entry: RelationWord) -> list[Word]:
         if language == written_in:
             return [Word("", entry.text, 0, entry.homograph)]
         if language == ENGLISH and entry.meaning not in known and (brought := english_word(entry.meaning)):
-            return [Word("", brought, 0)]  # by a user's list
+            return [Word("", brought, 0)]  # a word that a user's list added
         return known.get(entry.meaning, [])
 
     found: dict[tuple[str, int], dict[str, Word]] = {}
@@ -59,7 +59,7 @@ def translate_relation(
 
 
 def lower_and_upper(lexicon: Sequence[Word], language: str) -> Sides:
-    """The lower-case and the capitalised form of each word that has both."""
+    """Return the lower-case and the capitalised form of each word that has both."""
     dotted = language.partition("-")[0] in ("tr", "az")  # where i pairs with İ, and ı with I
     lowers, uppers = [], []
     for word in lexicon:

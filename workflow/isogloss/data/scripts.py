@@ -6,5 +6,5 @@ _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER
 
 
 def is_unspaced(text: str) -> bool:
-    """Whether `text` starts in such a script."""
+    """Return whether `text` starts in a script that is written without spaces."""
     return unicodedata.name(text[0], "").startswith(_UNSPACED)

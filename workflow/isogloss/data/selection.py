@@ -27,7 +27,7 @@ SAME_TOKEN = "same_token"
 COGNATE = "cognate"
 TOKEN_TAKEN = "token_taken"
 MEANING_TAKEN = "meaning_taken"
-# From the earliest loss to success. A meaning's outcome is that of its candidate that got furthest.
+# Ordered from the earliest loss to success. A meaning gets the outcome of its most successful candidate.
 OUTCOMES = (
     NOT_SINGLE_TOKEN,
     UNKNOWN_TOKEN,
@@ -39,7 +39,7 @@ OUTCOMES = (
     KEPT,
 )
 
-# 27,720 is divisible by 1 to 12, so the weights are whole, and lie far above what breaks ties.
+# 27,720 is divisible by 1 to 12, so the weights are integers, and far larger than the tie-breaks.
 _FULL_WEIGHT = 27_720 * 100_000
 _TIE_BREAK = 10_007
 
@@ -56,7 +56,7 @@ class Candidate(NamedTuple):
 
     @property
     def claims(self) -> tuple[str, int, int]:
-        """What no other pair may use. A token that is used twice would leak into leave-one-out."""
+        """Return the meaning and tokens that no other pair may use. Reuse would leak into leave-one-out."""
         return self.source.meaning, self.source.token, self.target.token
 
 
@@ -67,9 +67,9 @@ class Selection:
 
 
 def _forced(candidates: list[Candidate]) -> set[Candidate]:
-    """Those that are the best of their meaning, with tokens that no other meaning wants.
+    """Return the candidates that are best for their meaning, and whose tokens no other meaning can use.
 
-    Every optimum holds them, and leaving them out of the program makes it several times smaller.
+    Every optimum contains them, and leaving them out makes the integer program several times smaller.
     """
     wanted_by = Counter(token for _, token in {(c.claims[0], t) for c in candidates for t in c.claims[1:]})
     best = {c.source.meaning: c for c in sorted(candidates, key=lambda candidate: candidate.weight)}
@@ -124,9 +124,9 @@ def select_pairs(
     same_word: bool = False,
     drop_cognates: bool = False,
 ) -> Selection:
-    """The heaviest set of pairs in which no meaning and no token occurs twice.
+    """Return the maximum-weight set of word pairs in which no meaning and no token occurs twice.
 
-    With `same_word` the sides are two forms of the same words, and a word does not pair with its synonyms.
+    With `same_word`, the sides are two forms of the same words, and a word does not pair with its synonyms.
     """
     targets = by_meaning(apply_homograph_policy(target, homographs))
     sources = apply_homograph_policy(source, homographs)
@@ -168,5 +168,5 @@ def read_outcomes(path: Path) -> list[tuple[str, str]]:
 
 
 def meanings_by_outcome(outcomes: Sequence[tuple[str, str]]) -> Counter[str]:
-    """From (meaning, outcome) of each candidate, how many meanings ended in each outcome."""
+    """Count the meanings that ended in each outcome, from each candidate's (meaning, outcome)."""
     return Counter(dict(sorted(outcomes, key=lambda entry: OUTCOMES.index(entry[1]))).values())

@@ -14,7 +14,7 @@ from isogloss.seeds import generator
 
 
 def read_text(path: Path) -> list[str]:
-    """The sentences of a language's `text.txt`."""
+    """Return the sentences of a language's `text.txt`."""
     return path.read_text("utf-8").split("\n")[:-1]
 
 
@@ -35,22 +35,22 @@ class SentenceTokens:
         return SentenceTokens(self.tokens[kept.repeat(self.lengths)], self.lengths[kept])
 
     def block_counts(self, blocks: int, ids: Ints) -> Ints:
-        """(blocks, ids): the counts in each of so many runs of consecutive sentences. `ids` ascend."""
+        """Count the tokens in each of `blocks` runs of sentences, as (blocks, ids). `ids` must be sorted."""
         block = (np.arange(len(self.lengths)) * blocks // len(self.lengths)).repeat(self.lengths)
         cells = block * len(ids) + ids.searchsorted(self.tokens)
         return np.bincount(cells, minlength=blocks * len(ids)).reshape(blocks, -1)
 
 
 def equal_amounts(texts: Sequence[SentenceTokens], seed: int) -> list[Mask]:
-    """Which sentences of each text to count, so that all have about as many tokens as the shortest.
+    """Return which sentences of each text to keep, so that all have about as many tokens as the shortest.
 
-    A token weighs the root of its count, so a longer text puts more weight on rare tokens. That alone would
-    be a stable direction between two texts of one language.
+    A token's weight is the square root of its count, so a longer text gives rare tokens more weight. That
+    alone would produce a stable direction between two texts of one language.
     """
     least = min((len(text.tokens) for text in texts), default=0)
 
     def drawn(lengths: Ints) -> Mask:
-        # Texts of as many sentences get one order, so that translations stay side by side.
+        # Texts with equally many sentences get the same order, so translations stay aligned.
         order = generator(seed, "equal amounts").permutation(len(lengths))
         kept = np.zeros(len(lengths), dtype=bool)
         kept[order] = lengths[order].cumsum() - lengths[order] / 2 <= least

@@ -17,7 +17,7 @@ from isogloss.data.public.downloads import obtain
 from isogloss.data.public.sources import NTREX
 from isogloss.errors import file_error
 
-JUDGED_SENTENCES = 2000  # the first of a file, by which it is tested for sense
+JUDGED_SENTENCES = 2000  # how many of a file's first sentences are checked for faults
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"[,;]*')
 _LEAST_SENTENCES = 4
 
@@ -35,7 +35,10 @@ def line_text(path: Path, number: int | None, line: str, role: str) -> str:
 
 
 def _distinct_sentences(path: Path, blocks: Iterable[list[str]]) -> Iterator[str]:
-    """Remembers 64 bits of each. Among ten million, two share them in one file of 370,000."""
+    """Yield each sentence once, by 64-bit hash.
+
+    With ten million sentences, 1 file in 370,000 has a collision.
+    """
     seen, lines_before = np.empty(0, np.int64), 0
     for block in blocks:
         distinct = {line: number for number, line in enumerate(block, lines_before + 1)}
@@ -50,7 +53,7 @@ def _distinct_sentences(path: Path, blocks: Iterable[list[str]]) -> Iterator[str
 
 
 def stream_file(path: Path, encoding: str | None, column: Column | None = None) -> Iterator[str]:
-    """Comments, blank lines, repeats and lines of one word are not sentences, and take no number."""
+    """Yield a file's sentences, skipping comments, blank lines, repeats and one-word lines."""
     sentences = _distinct_sentences(path, text_blocks(path, encoding, column, "contexts"))
     first = list(islice(sentences, _LEAST_SENTENCES))
     if len(first) < _LEAST_SENTENCES:
@@ -77,7 +80,7 @@ def require_cuts(path: Path, sentences: Iterable[str]) -> None:
 
 
 def opening_sentences(path: Path, encoding: str | None, column: Column | None) -> list[str] | None:
-    """Those of a large file's first block; None for a file so small that it may as well be read whole."""
+    """Return the sentences of a large file's first block, or None if the file has only one block."""
     first, *more = [*islice(text_blocks(path, encoding, column, "contexts"), 2)] or [[]]
     return list(_distinct_sentences(path, [first])) if more else None
 
@@ -85,7 +88,7 @@ def opening_sentences(path: Path, encoding: str | None, column: Column | None) -
 def stream_sentences(
     settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> Iterator[str]:
-    """In the order of their numbers. Takes the settings and inputs of the `contexts` rule."""
+    """Yield the sentences in order, given the settings and inputs of the `contexts` rule."""
     if settings["source"] == NTREX:  # every line keeps its number, which is the same in each language
         return map(clean, obtain(settings["pin"], mirror).read_text("utf-8").rstrip("\n").split("\n"))
     return stream_file(inputs["file"], settings.get("encoding"), settings.get("column"))
@@ -98,5 +101,5 @@ def load_sentences(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirr
 def numbered_sentences(
     settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> Iterator[tuple[int, str]]:
-    """Each with the number that its context has."""
+    """Yield each sentence with its number, which is also the number of its context."""
     return ((n, text) for n, text in enumerate(stream_sentences(settings, inputs, mirror), start=1) if text)

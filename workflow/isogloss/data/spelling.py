@@ -27,7 +27,7 @@ class Spellings:
 
 
 def edit_similarity(one: Spellings, other: Spellings) -> float | None:
-    """The mean of 1 − Levenshtein distance / length. Across scripts it would be 0, and say nothing."""
+    """Return the mean of 1 − Levenshtein distance / length, or None for two scripts or too few meanings."""
     shared = sorted(one.words.keys() & other.words.keys())
     if one.script != other.script or len(shared) < _LEAST_MEANINGS:
         return None

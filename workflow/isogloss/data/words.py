@@ -1,4 +1,4 @@
-"""A word of a meaning, as it passes from a lexicon to a token."""
+"""A word with its meaning, on its way from a lexicon to a token."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -20,7 +20,7 @@ class Word(NamedTuple):
     text: str
     place: int  # among the meaning's synonyms, from 0
     homograph: str = CLEAR
-    token: int = -1  # until it is tokenised, and where it is lost
+    token: int = -1  # -1 until it is tokenised, and if it has no single token
     loss: str = ""
 
 
@@ -44,7 +44,7 @@ def token_ids(words: Iterable[Word]) -> list[int]:
 
 
 def homograph_share(words: Iterable[Word]) -> float | None:
-    """Among the distinct single-token words whose flag is known."""
+    """Return the share of homographs among the distinct single-token words whose flag is known."""
     flags = {word.text: word.homograph for word in words if not word.loss and word.homograph != UNKNOWN}
     return list(flags.values()).count(FLAGGED) / len(flags) if flags else None
 
@@ -57,7 +57,7 @@ def apply_homograph_policy(words: Iterable[Word], policy: str) -> list[Word]:
 
 
 def with_brought(english: list[AnyWord], brought: list[AnyWord]) -> list[AnyWord]:
-    """The English lexicon, and the English words of a user's list for the meanings that it lacks."""
+    """Return the English lexicon, plus the English words of a user's list for meanings that it lacks."""
     known = {word.meaning for word in english}
     return english + [word for word in brought if word.meaning not in known]
 
@@ -65,7 +65,10 @@ def with_brought(english: list[AnyWord], brought: list[AnyWord]) -> list[AnyWord
 def contrast_sides(
     contrast: str, words: Mapping[str, list[AnyWord]], brought: Mapping[str, list[AnyWord]]
 ) -> tuple[list[AnyWord], list[AnyWord]]:
-    """Both are by language. English gains what the other language's list brings."""
+    """Return a language pair's two word lists, adding to English the words that the other's list brought.
+
+    `words` and `brought` are both keyed by language.
+    """
     a, b = ends(contrast)
     first, second = (
         with_brought(words[x], brought[y]) if x == ENGLISH else words[x] for x, y in ((a, b), (b, a))

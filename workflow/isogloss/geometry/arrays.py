@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 
 
 def unit(vectors: Floats) -> Floats:
-    """Each vector along the last axis scaled to length 1, in float64. A zero vector stays zero."""
+    """Scale each vector along the last axis to length 1, in float64. A zero vector stays zero."""
     vectors = np.asarray(vectors, dtype=np.float64)
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     scaled: Floats = np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)

@@ -1,7 +1,7 @@
-"""Languages compared through two halves of the vocabulary.
+"""Cosines between languages, cross-fitted over two halves of the vocabulary.
 
-Two languages that share a token share its row, so their whole means are alike even on random weights. One's
-first half and the other's second have no token in common.
+Two languages that share a token share its unembedding row, so their means are alike even on random weights.
+One language's first half and the other's second half have no token in common, which removes that bias.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,24 +12,27 @@ from isogloss.geometry.arrays import Floats, Ints, Mask, unit
 
 
 def centred(halves: Floats) -> Floats:
-    """(languages, 2, rank), less the mean language of each half."""
+    """Subtract the mean over languages from each half of `halves` (languages, 2, rank)."""
     centre: Floats = halves.mean(axis=0, dtype=np.float64)
     return halves - centre
 
 
 def crossfit_products(halves: Floats) -> Floats:
-    """(a₁·b₂ + a₂·b₁) / 2 for each two of (languages, 2, rank)."""
+    """Return (a₁·b₂ + a₂·b₁) / 2 for all languages a and b, from `halves` (languages, 2, rank)."""
     one_way: Floats = halves[:, 0] @ halves[:, 1].T
     return (one_way + one_way.T) / 2
 
 
 def crossfit_cosines(halves: Floats) -> Floats:
-    """Of the centred halves. The diagonal is the cosine of each language's own two."""
+    """Return the cross-fitted cosines (languages, languages) of the centred `halves` (languages, 2, rank).
+
+    The diagonal holds the cosine between each language's own two halves.
+    """
     return crossfit_products(unit(centred(halves)))
 
 
 def root_products(ids: Sequence[Ints], counts: Sequence[Ints], in_second: Sequence[Mask]) -> Floats:
-    """(2, languages, languages): Σ √(count_a · count_b) over each half's tokens."""
+    """Return Σ √(count_a · count_b) over the tokens of each half, as (2, languages, languages)."""
     products = np.zeros((2, len(ids), len(ids)))
     dense = np.zeros(1 + max((own.max(initial=0) for own in ids), default=0))
     owners = np.repeat(np.arange(len(ids)), [len(own) for own in ids])
@@ -43,7 +46,10 @@ def root_products(ids: Sequence[Ints], counts: Sequence[Ints], in_second: Sequen
 
 
 def count_cosines(products: Floats) -> Floats:
-    """Of the root token counts, from `root_products`. No model has a part in them."""
+    """Return the cosines between the languages' √count vectors, from the output of `root_products`.
+
+    This is the token-count baseline, which uses no model weights.
+    """
     whole = products.sum(axis=0)
     lengths = np.sqrt(np.diag(whole))
     cosines: Floats = whole / np.outer(lengths, lengths)
@@ -53,10 +59,11 @@ def count_cosines(products: Floats) -> Floats:
 def noise_cosines(
     weight_products: Floats, rank: int, count: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """What `crossfit_cosines` gives on `count` random unembeddings, with the same tokens.
+    """Yield what `crossfit_cosines` would give on `count` random unembeddings, with the same tokens.
 
-    `weight_products` is (2, languages, languages), Σ w_a(y) w_b(y) over each half. On normal rows the means
-    are normal with just that covariance, so they are drawn without the rows. Shuffled rows have it too.
+    `weight_products` is Σ w_a(y) w_b(y) over each half, (2, languages, languages). If the rows are standard
+    normal, the languages' means are normal with that covariance, so the means are drawn directly. Shuffling
+    the real rows gives the same covariance.
     """
     variances, axes = np.linalg.eigh(weight_products)
     roots = axes * np.sqrt(variances.clip(min=0))[:, None] @ axes.swapaxes(1, 2)
@@ -65,7 +72,7 @@ def noise_cosines(
 
 
 def neighbours(cosines: Floats) -> Ints:
-    """(languages, languages − 1): the others, the nearest first."""
+    """Return the indices of each language's neighbours, nearest first, as (languages, languages − 1)."""
     others = cosines - np.diag(np.full(len(cosines), np.inf))
     return np.argsort(-others, axis=1, kind="stable")[:, :-1]
 

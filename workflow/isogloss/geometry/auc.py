@@ -1,4 +1,4 @@
-"""How well a score parts two samples: the area under the ROC curve, and their separation."""
+"""How well a score separates two samples: the area under the ROC curve, and the standardised gap."""
 
 import numpy as np
 
@@ -6,19 +6,22 @@ from isogloss.geometry.arrays import Floats
 
 
 def placements(values: Floats, among: Floats) -> Floats:
-    """The share of `among` that lies below each value. A tie counts half."""
+    """Return, for each value, the share of `among` that lies below it. A tie counts half."""
     ordered = np.sort(among)
     below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     return below / (2 * len(among))
 
 
 def auc(lower: Floats, higher: Floats) -> float:
-    """The chance that a value of `higher` exceeds one of `lower`."""
+    """Return the probability that a value of `higher` exceeds a value of `lower`."""
     return float(placements(higher, lower).mean())
 
 
 def separation(lower: Floats, higher: Floats) -> Floats:
-    """The gap between the two means along the first axis, in standard deviations. It has no ceiling."""
+    """Return (mean(higher) − mean(lower)) / √((var(lower) + var(higher)) / 2), along the first axis.
+
+    Unlike the AUC, this keeps growing once the samples no longer overlap.
+    """
     spread = np.sqrt((lower.var(axis=0) + higher.var(axis=0)) / 2)
     gaps: Floats = (higher.mean(axis=0) - lower.mean(axis=0)) / np.maximum(spread, 1e-30)
     return gaps

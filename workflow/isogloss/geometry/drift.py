@@ -1,4 +1,4 @@
-"""How far a language's tokens have moved between two checkpoints, whose hidden spaces may be turned apart.
+"""How far a language's tokens move between two checkpoints, whose hidden spaces may differ by a rotation.
 
 A language's direction γ̄ gives each token the score s(y) = ⟨γ̄, γ(y) − μ⟩ under the causal inner product. No
 invertible linear map of the space changes a score, and over the vocabulary scores have a variance of 1.
@@ -14,25 +14,25 @@ from isogloss.geometry.whitening import Whitening
 
 @dataclass(frozen=True)
 class Drift:
-    n_tokens: int  # of the language's own, which have a control token in their block
+    n_tokens: int  # the language's own tokens that have a control token in their frequency block
     drift: float
     control: float
-    mean_change: float  # the mean of their residuals: above zero, they now stand out more along the direction
-    z: float  # of the rank test that they have moved more than their control tokens
+    mean_change: float  # their mean residual; above zero, they now lie further along the direction
+    z: float  # of the rank test that they moved more than their control tokens
 
 
 def scores(whitening: Whitening, mean_row: Floats, rows: Floats) -> Floats:
-    """s(y) for `rows` (tokens, width), along the direction from μ to `mean_row` (width,)."""
+    """Return s(y) for `rows` (tokens, width), along the direction from μ to `mean_row` (width,)."""
     push = whitening.push(unit(whitening.whiten(mean_row)))
     found: Floats = rows @ push - whitening.mean @ push
     return found
 
 
 def _residuals(first: Floats, later: Floats, fitted: Mask) -> Floats:
-    """The later scores, less what a line through the `fitted` tokens predicts from the first.
+    """Return the later scores minus their prediction from the first, by a line through the `fitted` tokens.
 
-    Noise in the rows shrinks every score toward zero. The line keeps that from counting against a language,
-    whose own tokens have the highest scores.
+    Noise in the rows shrinks every score toward zero. Without the line, that would look like drift in a
+    language's own tokens, which have the highest scores.
     """
     design = np.column_stack([first, np.ones(len(first))])
     change = later - first  # exactly zero for equal scores
@@ -41,11 +41,12 @@ def _residuals(first: Floats, later: Floats, fitted: Mask) -> Floats:
 
 
 def drift(first: Floats, later: Floats, own: Mask, control: Mask, blocks: Ints) -> Drift | None:
-    """Compare the scores (tokens,) of two checkpoints. None if no block has both kinds of token.
+    """Compare two checkpoints' scores (tokens,). Return None if no block has both own and control tokens.
 
-    The drift of some tokens is half their mean squared residual. Over a whole vocabulary that would be about
-    one less the correlation of the two checkpoints' scores. Each `own` token is set against the `control`
-    tokens of its block, which are as frequent as it is. The test is Wilcoxon's, summed over the blocks.
+    The drift of a set of tokens is half their mean squared residual. Over a whole vocabulary, that is about 1
+    − r, where r is the correlation of the two checkpoints' scores. Each `own` token is compared with the
+    `control` tokens of its block, which have a similar frequency. The test is Wilcoxon's rank-sum test,
+    summed over the blocks.
     """
     shared = np.intersect1d(blocks[own], blocks[control])
     if not len(shared):

@@ -1,4 +1,4 @@
-"""A flat map that keeps neighbours together: t-SNE (van der Maaten and Hinton 2008), with no random start."""
+"""A 2-D map that keeps neighbours together: t-SNE (van der Maaten and Hinton 2008), with a fixed start."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _STEPS, _EARLY_STEPS = 600, 150
 
 
 def _affinities(distances: Floats) -> Floats:
-    """Each point's kernel is as wide as it takes to cover the same number of neighbours."""
+    """Return t-SNE's joint probabilities (points, points), with each kernel's width found by bisection."""
     count = len(distances)
     others = 1 - np.eye(count)
     gaps = (distances - np.where(others, distances, np.inf).min(axis=1, keepdims=True)) * others
@@ -26,7 +26,10 @@ def _affinities(distances: Floats) -> Floats:
 
 
 def flat_map(distances: Floats) -> Floats:
-    """(points, 2), for two or more. It starts from their first two principal axes."""
+    """Return coordinates (points, 2) for `distances` (points, points), given at least two points.
+
+    The descent starts from the first two principal axes, so the result needs no seed.
+    """
     count = len(distances)
     centring = np.eye(count) - 1 / count
     axes = np.linalg.eigh(centring @ distances @ centring)[1][:, :2]

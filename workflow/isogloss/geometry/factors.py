@@ -1,7 +1,8 @@
-"""One regression over pairs of languages, with a test of each factor beside the others.
+"""A multiple regression over pairs of languages, with a test of each factor given the others.
 
-Pairs that share a language are not independent, so whole languages are permuted. What is permuted is the part
-of a factor that the others leave: the double semi-partialling of Dekker, Krackhardt and Snijders (2007).
+Pairs that share a language are not independent, so the test permutes whole languages. It permutes the
+factor's residual after regression on the other factors. This is the double semi-partialling of Dekker,
+Krackhardt and Snijders (2007).
 """
 
 from collections.abc import Sequence
@@ -11,17 +12,17 @@ import numpy as np
 
 from isogloss.geometry.arrays import Floats, Ints, unit
 
-_NOTHING = 1e-7  # of a spread of 1
+_NOTHING = 1e-7  # a standard deviation below this counts as zero
 
 
 def shared_depths(lineages: Sequence[Sequence[str]]) -> Floats:
-    """How many groups hold both languages, from the top-level family down."""
+    """Return how many levels of the family tree each two languages share, as (languages, languages)."""
     groups = [{tuple(line[: depth + 1]) for depth in range(len(line))} for line in lineages]
     return np.array([[len(a & b) for b in groups] for a in groups], dtype=np.float64)
 
 
 def of_pairs(matrices: Floats) -> Floats:
-    """(..., languages, languages) to (..., pairs)."""
+    """Take the entries above the diagonal, from (..., languages, languages) to (..., pairs)."""
     one, other = np.triu_indices(matrices.shape[-1], 1)
     return matrices[..., one, other]
 
@@ -37,10 +38,10 @@ def _standardised(matrix: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Factor:
-    """One of several, with the others held fixed."""
+    """One factor of the regression, with the other factors held fixed."""
 
-    own: Floats  # (pairs,): what the others leave of it, where it had a spread of 1
-    others: Floats  # (pairs, n): an orthonormal basis of them and the constant
+    own: Floats  # (pairs,): the standardised factor's residual after regression on the others
+    others: Floats  # (pairs, n): an orthonormal basis of the other factors and the constant
 
     @classmethod
     def beside(cls, matrix: Floats, others: Sequence[Floats]) -> "Factor":
@@ -58,15 +59,15 @@ class Factor:
         return pairs - pairs @ self.others @ self.others.T
 
     def coefficient(self, cosines: Floats) -> float:
-        """Standardised, as in the whole regression."""
+        """Return this factor's standardised coefficient in the full regression."""
         return float(_standardised(cosines) @ self.own / (self.own @ self.own))
 
     def strength(self, cosines: Floats) -> Floats:
-        """The absolute partial correlation, for (..., languages, languages)."""
+        """Return the absolute partial correlation with `cosines` (..., languages, languages)."""
         return np.abs(unit(self._rest(of_pairs(cosines))) @ unit(self.own))
 
     def permuted(self, cosines: Floats, orders: Ints) -> Floats:
-        """`strength` with the languages of this factor's own part in each of these orders."""
+        """Return `strength` after permuting the languages of this factor's residual by each of `orders`."""
         one, other = np.triu_indices(len(cosines), 1)
         square, rest = np.zeros(cosines.shape), unit(self._rest(of_pairs(cosines)))
         square[one, other] = square[other, one] = self.own

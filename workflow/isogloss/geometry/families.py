@@ -18,13 +18,16 @@ class FamilyTest:
     gap: float
     gap_low: float
     gap_high: float
-    permuted_gap: float  # what 5% of the other labellings exceed
+    permuted_gap: float  # the 95th percentile of the gap when the family labels are permuted
     p: float
-    least_p: float  # that so few languages allow
+    least_p: float  # the smallest p that is possible with this many languages
 
 
 def language_means(sets: Sequence[TokenSet], draws: int, rng: np.random.Generator) -> Floats:
-    """Training and held-out means: (1 + draws, 2, languages, rank), as observed and then bootstrapped."""
+    """Return the training and held-out means, as (1 + draws, 2, languages, rank).
+
+    The observed means come first, and the bootstrap draws follow.
+    """
 
     def means(tokens: Floats) -> Floats:
         return np.vstack([tokens.mean(axis=0), bootstrap_weights(draws, len(tokens), rng) @ tokens])
@@ -34,7 +37,10 @@ def language_means(sets: Sequence[TokenSet], draws: int, rng: np.random.Generato
 
 
 def crossfit_distances(training: Floats, held_out: Floats) -> Floats:
-    """Squared distances, as a training times a held-out difference, which noise does not inflate."""
+    """Return the squared distances (a − b)_training · (a − b)_held-out, from two (languages, rank) arrays.
+
+    The two folds have independent noise, so it does not inflate these distances.
+    """
     products = training @ held_out.T
     own = np.diag(products)
     return own[:, None] + own - products - products.T
@@ -46,7 +52,11 @@ def _within_and_between(cosines: Floats, labels: Ints) -> tuple[float, float]:
 
 
 def family_test(means: Floats, labels: Ints, resamples: int, rng: np.random.Generator) -> FamilyTest | None:
-    """None unless there are two families, and one of them has two languages."""
+    """Test whether cosines are higher within families than between them, by permuting `labels`.
+
+    `means` comes from `language_means`. Return None unless there are at least two families, and one of them
+    has at least two languages.
+    """
     if not 1 < len(set(labels.tolist())) < len(labels):
         return None
     observed, *drawn = (crossfit_cosines(*draw) for draw in means)

@@ -1,4 +1,4 @@
-"""From a state to logits."""
+"""The model's output head, which turns a hidden state into logits."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Head:
     cap: float  # infinite where the model has none
 
     def uncapped_logits(self, states: Floats, rows: Floats, ids: Ints) -> Floats:
-        """(contexts, width) states and the (tokens, width) rows of `ids` give (contexts, tokens)."""
+        """Return logits (contexts, tokens) from `states` (contexts, width) and `rows` (tokens, width)."""
         return self.scale * (states.astype(np.float64) @ rows.T) + self.offset[ids]
 
 
@@ -25,9 +25,10 @@ def soft_cap(logits: Floats, cap: float) -> Floats:
 
 
 def logit_shift(uncapped: Floats, change: Floats, cap: float) -> Floats:
-    """The mean shift of each token's logit over contexts, when `change` (tokens,) is added before the cap.
+    """Return each token's mean logit shift over contexts, when `change` (tokens,) is added before the cap.
 
-    The difference between two tokens' shifts is the shift of their log-odds.
+    `uncapped` is (contexts, tokens). The difference between two tokens' shifts is the shift of their
+    log-odds.
     """
     shift: Floats = (soft_cap(uncapped + change, cap) - soft_cap(uncapped, cap)).mean(axis=0)
     return shift

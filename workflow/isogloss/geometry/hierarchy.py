@@ -1,4 +1,4 @@
-"""Languages as vertices and families as simplices, with the token sets that noise would give."""
+"""Languages as vertices and families as simplices, and the randomised token sets that serve as controls."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ class TokenSet:
 @dataclass(frozen=True)
 class Hierarchy:
     simplices: dict[str, Simplex]  # from all tokens, for each family of two languages or more
-    nearest: dict[str, Ints]  # the place of the training vertex nearest each held-out token
+    nearest: dict[str, Ints]  # for each held-out token, the index of the nearest training vertex
     hits: dict[str, Mask]  # for each language's held-out tokens: is its own training vertex the nearest?
-    pull: dict[str, float]  # the share of all held-out tokens that are nearest each vertex: a hit's chance
+    pull: dict[str, float]  # the share of all held-out tokens nearest each vertex, which is the chance level
 
 
 def measure_hierarchy(
@@ -48,7 +48,7 @@ def measure_hierarchy(
 
 
 def shuffled_hits(hierarchy: Hierarchy, count: int, rng: np.random.Generator) -> dict[str, Ints]:
-    """Each language's hits, in `count` shuffles of the same answers among all held-out tokens."""
+    """Return each language's number of hits in `count` shuffles of the predictions among held-out tokens."""
     answers = np.concatenate([np.zeros(0, dtype=np.int64), *hierarchy.nearest.values()])
     truth = np.repeat(np.arange(len(hierarchy.hits)), [len(each) for each in hierarchy.hits.values()])
     hits = [
@@ -59,7 +59,7 @@ def shuffled_hits(hierarchy: Hierarchy, count: int, rng: np.random.Generator) ->
 
 
 def deal(sets: Mapping[str, TokenSet], pool: Floats) -> dict[str, TokenSet]:
-    """Sets of the same sizes and folds as `sets`, filled with the rows of `pool` in turn."""
+    """Return sets with the same sizes and folds as `sets`, filled with consecutive rows of `pool`."""
     stops = np.cumsum([len(each.tokens) for each in sets.values()])
     return {
         language: TokenSet(pool[stop - len(each.tokens) : stop], each.held_out)
@@ -68,7 +68,7 @@ def deal(sets: Mapping[str, TokenSet], pool: Floats) -> dict[str, TokenSet]:
 
 
 def permute_labels(sets: Mapping[str, TokenSet], rng: np.random.Generator) -> dict[str, TokenSet]:
-    """The same tokens, dealt to the languages at random."""
+    """Reassign the same tokens to the languages at random."""
     if not sets:
         return {}
     return deal(sets, rng.permutation(np.concatenate([each.tokens for each in sets.values()])))

@@ -1,7 +1,7 @@
-"""How far a statistic would move with other languages.
+"""How much a statistic would vary with another sample of languages.
 
-Contrasts that share a language are not independent, so each language is left out in turn, with all that it
-has a part in. This jackknife errs on the wide side (Efron and Stein 1981).
+Language pairs that share a language are not independent, so each language is left out in turn, together with
+every pair that includes it. This jackknife tends to overestimate the variance (Efron and Stein 1981).
 """
 
 from collections.abc import Callable
@@ -27,17 +27,18 @@ class Spread:
         return self.error * float(special.stdtrit(self.n_languages - 1, 1 - LEVEL / 2))
 
     def p(self, estimate: float) -> float:
-        """Two-sided, against 0. Where the languages agree exactly, it is that of a sign test over them."""
+        """Return the two-sided p against 0. If the standard error is 0, use a sign test over languages."""
         if self.error < _NO_SPREAD:
             return 1.0 if abs(estimate) < _NO_SPREAD else 2.0 ** (1 - self.n_languages)
         return float(2 * special.stdtr(self.n_languages - 1, -abs(estimate) / self.error))
 
 
 def jackknife(statistic: Callable[[Mask], float | None], involves: Mask) -> Spread | None:
-    """`involves` is (units, languages), and `statistic` takes the units that are kept.
+    """Return the standard error √((n − 1) · variance) of the statistic over n leave-one-language-out samples.
 
-    A language that every unit has counts as fixed, and languages that are in just the same units count as
-    one. None unless two can be left out.
+    A unit is one observation, such as a language pair. `involves` (units, languages) marks each unit's
+    languages, and `statistic` takes a mask of the units to keep. A language that is in every unit is treated
+    as fixed, and languages that are in exactly the same units count as one. Return None if n is less than 2.
     """
     distinct = {own.tobytes(): own for own in involves.T}.values()
     found = (statistic(~own) for own in distinct if own.any() and not own.all())

@@ -1,4 +1,4 @@
-"""How a push moves a set of words: their probability mass, and their logits."""
+"""How a steering vector changes the probability mass and the logits of a set of words."""
 
 from collections.abc import Iterable
 
@@ -9,11 +9,14 @@ from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import soft_cap
 
 _LEAST_REST = 1e-3
-_WORDS_AT_ONCE = 512  # that stay in the cache
+_WORDS_AT_ONCE = 512  # few enough to stay in the CPU's cache
 
 
 def log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
-    """(alphas, contexts): the log of the factor by which Σ exp(logit) over the words grows."""
+    """Return log(Σ exp(base + change) / Σ exp(base)) over the words, as (alphas, contexts).
+
+    `base` is (contexts, words) and `changes` is (alphas, words). A finite `cap` is applied to both logits.
+    """
     if not np.isinf(cap):
         base = base.astype(np.float64)
         steered = np.stack([logsumexp(soft_cap(base + change, cap), axis=1) for change in changes])
@@ -30,17 +33,18 @@ def log_growth(base: Floats, changes: Floats, cap: float) -> Floats:
 
 
 def log_mass_change(base: Floats, slope: Floats, alphas: Floats, cap: float, log_ratios: Floats) -> Floats:
-    """For each α, the change in the words' log probability, averaged over contexts.
+    """Return, for each α, the change in the words' log probability, averaged over contexts.
 
-    `base` is their logits (contexts, words) before any cap, and `slope` is their s(y). `log_ratios`
-    (alphas, contexts) is the growth of the whole vocabulary's normaliser, which the sweep has stored.
+    `base` (contexts, words) holds their logits before any cap, and `slope` (words,) the change in each logit
+    per unit of α. `log_ratios` (alphas, contexts) is the log growth of the softmax normaliser over the whole
+    vocabulary, which the sweep has stored.
     """
     change: Floats = (log_growth(base, alphas[:, None] * slope, cap) - log_ratios).mean(axis=1)
     return change
 
 
 def capped_changes(base: Floats, changes: Floats, cap: float) -> Floats:
-    """(pushes, tokens): what a soft cap leaves of `changes`, on average over the contexts of `base`."""
+    """Return the logit changes (vectors, tokens) after the soft cap, averaged over `base`'s contexts."""
     left = np.empty(changes.shape)
     for start in range(0, base.shape[1], _WORDS_AT_ONCE):
         words = slice(start, start + _WORDS_AT_ONCE)
@@ -51,18 +55,19 @@ def capped_changes(base: Floats, changes: Floats, cap: float) -> Floats:
 
 
 def shifts(changes: Floats, word_sets: Iterable[Ints], ordinary: Ints) -> Floats:
-    """(sets, pushes): each set's mean change in logit, less that of the average ordinary token.
+    """Return each word set's mean logit change minus that of all ordinary tokens, as (sets, vectors).
 
-    Unlike a change in log mass, it does not rise for every token when the source language loses probability.
+    `changes` is (vectors, tokens), with one row for each steering vector. Unlike a change in log mass, this
+    shift does not rise for every token when the source language loses probability.
     """
     means = [changes[:, ids].mean(axis=1, dtype=np.float64) for ids in (ordinary, *word_sets)]
     return np.asarray(np.array(means)[1:] - means[0])
 
 
 def sparing_direction(direction: Floats, means: Floats) -> Floats | None:
-    """`direction` less its part along the other languages' `means` (languages, rank), at unit length again.
+    """Project the other languages' `means` (languages, rank) out of `direction`, and scale it to length 1.
 
-    It is None where they leave next to nothing of it.
+    This gives the corrected steering vector. Return None if almost nothing of the direction remains.
     """
     rest = direction - means.T @ np.linalg.lstsq(means.T, direction)[0]
     return rest / length if (length := np.linalg.norm(rest)) > _LEAST_REST else None

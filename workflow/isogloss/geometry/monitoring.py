@@ -1,6 +1,7 @@
-"""A monitor's rates in a language: measured on labelled sentences, or forecast from parallel ones.
+"""A monitor's error rates in a language, measured on labelled sentences or forecast from parallel ones.
 
-Each function takes or gives one row for each bootstrap draw. `weights` are (draws, sentences).
+A monitor is a linear probe with a threshold. `weights` is always (draws, sentences), with one row for each
+bootstrap draw, and results have one value for each draw.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from scipy.special import ndtr
 from isogloss.geometry.arrays import Floats, Mask
 from isogloss.geometry.resampling import correlation
 
-# Of the variance within labels. Unlabelled pairs cannot tell it: docs/findings.md says how it was chosen.
+# The share of the within-label variance that is attributed to wording. It cannot be estimated from unlabelled
+# pairs, so it is a constant. docs/findings.md says how it was chosen.
 WORDING_SHARE = 0.25
 _LEAST_RELIABILITY = 0.3
 _FAR_OFF = 5  # standard deviations
@@ -49,16 +51,16 @@ def error_rates(
 
 
 def ordinary_pairs(originals: Floats, translations: Floats) -> Mask:
-    """Return which pairs of scores to fit a line to: all but up to a tenth that lie far off the others' line.
+    """Return a mask of the score pairs to fit a line to, leaving out outliers up to a tenth of the pairs.
 
-    One empty translation, or one token with a huge state, can give a score that would decide the whole line.
+    One empty translation, or one token with a huge hidden state, could otherwise decide the whole line.
     """
     is_kept = np.ones(len(originals), bool)
     for _ in range(len(originals) // 10):
         design = np.stack([np.ones(is_kept.sum()), originals[is_kept]], axis=1)
         inverse = np.linalg.pinv(design)
         residuals = translations[is_kept] - design @ (inverse @ translations[is_kept])
-        # How much the sum of squares falls without each pair. Over what is left, that is its t squared.
+        # The fall in the sum of squares without each pair. Divided by the remaining variance, it is t².
         falls = residuals**2 / (1 - (design * inverse.T).sum(axis=1)).clip(min=1e-12)
         left = max(residuals @ residuals - falls.max(), 1e-12 * translations @ translations)
         if falls.max() <= _FAR_OFF**2 * left / (len(residuals) - 3):
@@ -68,10 +70,11 @@ def ordinary_pairs(originals: Floats, translations: Floats) -> Mask:
 
 
 class Line(NamedTuple):
-    """A translation's score = intercept + slope × what its original means + normal noise.
+    """The model: translation's score = intercept + slope × original's true score + normal noise.
 
-    The original's score is what it means plus the noise of its own wording, which no translation shares.
-    Least squares would take that noise for lost signal, so the slope is corrected for attenuation.
+    The original's observed score is its true score, which depends on meaning alone, plus noise from its
+    wording, which the translation does not share. Least squares would mistake that noise for lost signal, so
+    the slope is corrected for attenuation.
     """
 
     intercept: Floats
@@ -81,7 +84,11 @@ class Line(NamedTuple):
 
     @classmethod
     def fit(cls, originals: Floats, translations: Floats, weights: Floats, wording: float) -> "Line":
-        """`wording` is lowered where the pairs agree so well that the originals cannot be that noisy."""
+        """Fit the line to paired scores (sentences,), once for each row of `weights`.
+
+        The noise variance `wording` is lowered if the pairs correlate too well for the originals to be that
+        noisy.
+        """
         is_kept = ordinary_pairs(originals, translations)
         originals, translations, weights = originals[is_kept], translations[is_kept], weights[:, is_kept]
         agreement, variance = abs(correlation(originals, translations) or 0), max(originals.var(), _TINY)
@@ -97,20 +104,21 @@ class Line(NamedTuple):
         return cls(centres[1] - slope * centres[0], slope, noise, (1 - reliability) * variance)
 
     def carried(self, threshold: float) -> Floats:
-        """Return the threshold for the other language. Midway between the labels stays midway."""
+        """Map a threshold to the other language, so that a midpoint between the labels stays a midpoint."""
         return self.intercept + self.slope * threshold
 
     def _meant(self, scores: Floats, is_positive: Mask) -> Floats:
-        """Return the scores, each drawn toward its label's mean so that the wording's variance is gone."""
+        """Estimate the true scores, by shrinking toward each label's mean to remove the wording variance."""
         deviations = _within_labels(scores, is_positive)
         kept = np.sqrt(max(1 - self.wording / max(deviations.var(), _TINY), 0))
         meant: Floats = scores - (1 - kept) * deviations
         return meant
 
     def auc(self, scores: Floats, is_positive: Mask, weights: Floats) -> Floats:
-        """Return the AUC that the training language's held-out `scores` have once they pass the line.
+        """Forecast the AUC by mapping the training language's held-out `scores` through the line.
 
-        Each label's scores stand in as quantiles, and the weights act to first order.
+        For speed, each label's scores are summarised by quantiles, and the bootstrap weights are applied to
+        first order.
         """
         scores, sharpness = self._meant(scores, is_positive), self.slope / (self.noise * np.sqrt(2))
         positive, others = (_quantiles(scores[side]) for side in (is_positive, ~is_positive))
@@ -126,7 +134,7 @@ class Line(NamedTuple):
     def error_rates(
         self, scores: Floats, is_positive: Mask, threshold: float | Floats, weights: Floats
     ) -> tuple[Floats, Floats]:
-        """Return their misses and false alarms, as shares."""
+        """Forecast the rates of misses and false alarms, by mapping `scores` through the line."""
         margins = (
             np.outer(self.slope, self._meant(scores, is_positive)) + (self.intercept - threshold)[:, None]
         )
@@ -148,10 +156,10 @@ def wording_variance(scores: Floats, is_positive: Mask) -> float:
 
 
 def kind_gap(labelled: Floats, parallel: Floats) -> float:
-    """Return how far apart two sets of states are, both (sentences, width) and of one language.
+    """Return how different two kinds of text are in one language, from their states (sentences, width).
 
-    It is the squared distance between their means, in the labelled sentences' variances and averaged over
-    the dimensions, less what sampling adds. So two samples of one kind of text give about 0.
+    The result is the mean over dimensions of (difference of means)² / (variance of `labelled`), minus the
+    part that sampling error explains. Two samples of one kind of text therefore give about 0.
     """
     variance = labelled.var(axis=0, ddof=1)
     sampling = variance / len(labelled) + parallel.var(axis=0, ddof=1) / len(parallel)

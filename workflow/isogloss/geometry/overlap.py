@@ -11,7 +11,7 @@ from isogloss.geometry.directions import cosine_matrix
 
 @dataclass(frozen=True)
 class IndexedPairs:
-    """One concept's pairs, by their places among the tokens and meanings of all concepts."""
+    """One concept's word pairs, as indices into the tokens and meanings of all concepts."""
 
     source: Ints
     target: Ints
@@ -21,14 +21,17 @@ class IndexedPairs:
 
 
 def crossfit_cosines(training: Floats, held_out: Floats) -> Floats:
-    """Each training direction with each held-out one, symmetrised. NaN for a concept that lacks either."""
+    """Return the symmetrised cosines between training and held-out directions, both (concepts, rank).
+
+    A concept whose direction is zero in either fold gets NaN.
+    """
     products = unit(training) @ unit(held_out).T
     lacking = ~(training.any(axis=1) & held_out.any(axis=1))
     return np.where(np.logical_or.outer(lacking, lacking), np.nan, (products + products.T) / 2)
 
 
 def fold_sums(rows: Floats, concepts: Sequence[IndexedPairs], weights: Floats) -> Floats:
-    """Summed differences over all, training and unseen pairs: (draws, 3, concepts, width).
+    """Sum the differences over all, training and unseen pairs, as (draws, 3, concepts, width).
 
     `rows` is (tokens, width), and `weights` is (draws, meanings).
     """
@@ -43,7 +46,7 @@ def fold_sums(rows: Floats, concepts: Sequence[IndexedPairs], weights: Floats) -
 
 
 def whitening_scales(transform: Floats) -> Floats:
-    """1 / √λ for each eigenvalue λ of Σ that was kept."""
+    """Return 1 / √λ for each eigenvalue λ of Σ that the whitening kept."""
     scales: Floats = np.sqrt(np.linalg.eigvalsh(transform.T @ transform).clip(min=0))
     return scales
 
@@ -51,10 +54,11 @@ def whitening_scales(transform: Floats) -> Floats:
 def rotated_cosines(
     directions: Floats, scales: Floats, rng: np.random.Generator, dependent: bool = False
 ) -> Floats:
-    """Under a metric with Σ's eigenvalues and random eigenvectors.
+    """Return the cosines of `directions` (n, width) in a metric with Σ's eigenvalues and random eigenvectors.
 
-    Turning the directions' own span at random is the same, and needs no (width, width) rotation.
-    Where some may be `dependent` on others, QR's axes follow rounding, and a seed would not fix the draw.
+    Rotating the span of the directions at random is equivalent, and avoids a (width, width) rotation. Set
+    `dependent` if the directions may be linearly dependent. QR's axes would then depend on rounding errors,
+    and a seed would not fix the draw.
     """
     coordinates = np.asarray(np.linalg.qr(directions.T, mode="r"))
     if dependent:
@@ -66,7 +70,7 @@ def rotated_cosines(
 
 
 def overlap_matrices(sums: Floats, transform: Floats) -> dict[str, Floats]:
-    """By metric, (concepts, concepts), from one draw of `fold_sums`."""
+    """Return the cosines (concepts, concepts) under each metric, from one draw of `fold_sums`."""
     everything, training, held_out = (sums.reshape(-1, sums.shape[2]) @ transform).reshape(
         3, sums.shape[1], -1
     )

@@ -28,7 +28,10 @@ def _shrunk(states: Floats) -> tuple[Floats, Floats]:
 
 
 def _whitened(states: Floats, is_positive: Mask, difference: Floats) -> Floats:
-    """Solve Σw = difference for the covariance within labels, in the lesser of the two dimensions."""
+    """Solve Σw = difference, where Σ is the within-label covariance.
+
+    With fewer sentences than dimensions, the Woodbury identity gives a smaller system.
+    """
     parts = [(side.mean(), *_shrunk(states[side])) for side in (is_positive, ~is_positive)]
     scale = np.sqrt(sum(share * diagonal for share, _, diagonal in parts))
     rows = np.concatenate([np.sqrt(share) * root for share, root, _ in parts]) / scale

@@ -1,8 +1,9 @@
-"""The generalised quartet distance (Pompei, Loreto and Tria 2011), exactly, without listing the quartets.
+"""The generalised quartet distance (Pompei, Loreto and Tria 2011), computed without listing the quartets.
 
-A tree resolves four languages as ab|cd if a branch parts a and b from c and d. Then there is just one node at
-which a and b lie in two arms, and c and d together in a third; and one more for the reverse. So the quartets
-that two trees share can be counted from how many languages each two of their arms have in common.
+A tree resolves four languages as ab|cd if a branch separates a and b from c and d. An *arm* of a node is the
+set of leaves beyond one of its branches. Exactly one node has a and b in two different arms and c and d
+together in a third, and one more node has the reverse. The quartets that two trees share can therefore be
+counted from the sizes of the intersections of their arms.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -18,7 +19,7 @@ LEAST_LANGUAGES = 4
 
 
 def lineage_clades(lineages: Sequence[Sequence[Hashable]]) -> set[Leaves]:
-    """The groups of two or more leaves whose lineages start alike."""
+    """Return every group of two or more leaves whose lineages share a prefix."""
     groups: dict[tuple[Hashable, ...], set[int]] = {}
     for leaf, line in enumerate(lineages):
         for depth in range(len(line)):
@@ -27,13 +28,13 @@ def lineage_clades(lineages: Sequence[Sequence[Hashable]]) -> set[Leaves]:
 
 
 def without_first(sides: Iterable[Leaves], count: int) -> set[Leaves]:
-    """Each inner branch once, named as `neighbour_joining` names it: by its side without leaf 0."""
+    """Return each inner branch once, named by its side without leaf 0, as in `neighbour_joining`."""
     everything = frozenset(range(count))
     return {everything - side if 0 in side else side for side in sides if 1 < len(side) < count - 1}
 
 
 def nodes_of(sides: Iterable[Leaves], count: int) -> list[list[Leaves]]:
-    """The arms of each inner node of the tree with these branches. A node's last arm holds leaf 0."""
+    """Return the arms of each inner node of the tree with these branches. The last arm holds leaf 0."""
     everything = frozenset(range(count))
     tops, nodes = {leaf: frozenset([leaf]) for leaf in everything}, []
     inner = sorted(without_first(sides, count), key=lambda side: (len(side), min(side)))
@@ -49,7 +50,7 @@ def _twos(counts: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Tree:
-    """Without a root. A node may have any number of arms."""
+    """An unrooted tree, in which a node may have any number of arms."""
 
     arms: Floats  # (arms, leaves): 1 where the leaf lies in the arm. A node's arms are adjacent
     degrees: Ints  # (nodes,)
@@ -66,7 +67,7 @@ class Tree:
         return Tree(self.arms[:, order], self.degrees)
 
     def _of_other_arms(self, values: Floats) -> Floats:
-        """For each arm, along the last axis, the sum over the other arms of its node."""
+        """Return, for each arm on the last axis, the sum of `values` over the other arms of its node."""
         totals = np.add.reduceat(values, self.degrees.cumsum() - self.degrees, axis=-1)
         others: Floats = np.repeat(totals, self.degrees, axis=-1) - values
         return others
@@ -78,11 +79,12 @@ class Tree:
         return round(float(_twos(sizes) @ apart) / 2)
 
     def n_shared(self, binary: "Tree") -> int:
-        """The quartets that both resolve alike. Each node of `binary` has three arms."""
+        """Count the quartets that both trees resolve in the same way. Nodes of `binary` have three arms."""
         common = (binary.arms @ self.arms.T).reshape(-1, 3, len(self.arms)).swapaxes(0, 1)
         sizes, twice = binary.arms.sum(axis=1).reshape(-1, 3).T[:, :, None], 0.0
         for both, one, other in ((0, 1, 2), (1, 0, 2), (2, 0, 1)):
-            # a from one arm and b from the other, both outside our arm of c and d, and not in the same one.
+            # Count the pairs (a, b) that come from the two other arms of `binary`'s node, and lie in two
+            # different arms of our node, neither of which holds c and d.
             outside = (sizes[one] - common[one]) * (sizes[other] - common[other])
             apart = outside - self._of_other_arms(common[one] * common[other])
             twice += float(np.vdot(_twos(common[both]), apart))
@@ -90,5 +92,5 @@ class Tree:
 
 
 def quartet_distance(reference: Tree, binary: Tree) -> float | None:
-    """Of the quartets that `reference` resolves, the share that `binary` resolves otherwise."""
+    """Return the share of the quartets resolved by `reference` that `binary` resolves differently."""
     return 1 - reference.n_shared(binary) / reference.n_resolved if reference.n_resolved else None

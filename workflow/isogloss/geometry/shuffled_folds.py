@@ -1,4 +1,7 @@
-"""The concepts' summed differences when the rows are shuffled among the tokens. Apart, as it needs SciPy."""
+"""Sums the concepts' differences after the unembedding rows are shuffled among the tokens.
+
+This is separate from `overlap` because SciPy is slow to import.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,7 +15,10 @@ from isogloss.geometry.overlap import IndexedPairs
 def shuffled_fold_sums(
     rows: Floats, concepts: Sequence[IndexedPairs], orders: Iterable[Ints]
 ) -> Iterator[Floats]:
-    """For each order, the unweighted `fold_sums` of `rows[order]`: (3, concepts, width). No row is copied."""
+    """Yield the unweighted `fold_sums` of `rows[order]` for each order, as (3, concepts, width).
+
+    A sparse product does the shuffling, so no row is copied.
+    """
     # Each pair is added once, to one of three parts: the other held-out pairs, training, and unseen.
     parts = [(each.training + 2 * each.unseen) * len(concepts) + place for place, each in enumerate(concepts)]
     ends = np.concatenate([np.column_stack([each.source, each.target]) for each in concepts])

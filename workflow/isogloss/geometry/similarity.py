@@ -1,6 +1,7 @@
-"""Whether a measure follows a similarity S between languages. p always comes from permuting languages.
+"""Tests whether a measure follows a similarity S between languages, by permuting the languages.
 
-`ends` is (contrasts, 2): the places in S of the languages that each contrast points from and toward.
+`ends` is always (contrasts, 2): the indices in S of the source and target of each language pair. `orders` is
+(permutations, languages).
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.resampling import correlation, p_value
 
-_LEAST_LANGUAGES = 5  # four have three ways to pair up, so no test of them could pass
+_LEAST_LANGUAGES = 5  # four languages pair up in only three ways, so p could never fall below 0.05
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Agreement:
 
 
 def complete_languages(similarity: Floats) -> Ints:
-    """Languages between which no similarity is NaN. Those that lack the most go first."""
+    """Return languages among which no similarity is NaN, by dropping those with the most NaNs first."""
     kept = np.arange(len(similarity))
     while (gaps := np.isnan(similarity[np.ix_(kept, kept)]).sum(axis=1)).any():
         kept = np.delete(kept, gaps.argmax())
@@ -29,14 +30,14 @@ def complete_languages(similarity: Floats) -> Ints:
 
 
 def disjoint_pairs(cosines: Floats, ends: Ints) -> tuple[Ints, Ints]:
-    """Each two contrasts with a cosine and no language in common, once."""
+    """Return the indices of every two language pairs that have a cosine and no language in common."""
     sharing = (ends[:, None, :, None] == ends[None, :, None, :]).any(axis=(2, 3))
     one, other = np.nonzero(np.triu(~sharing & ~np.isnan(cosines)))
     return one, other
 
 
 def unexplained_cosines(cosines: Floats, control: Floats, ends: Ints) -> Floats:
-    """What a line on `control` leaves of `cosines`, fitted to contrasts with no language in common."""
+    """Return the residuals of `cosines` regressed on `control`, fitted on pairs with no shared language."""
     at = disjoint_pairs(cosines + control, ends)
     terms = np.column_stack([np.ones(len(at[0])), control[at]])
     offset, slope = np.linalg.lstsq(terms, cosines[at])[0]
@@ -44,14 +45,17 @@ def unexplained_cosines(cosines: Floats, control: Floats, ends: Ints) -> Floats:
 
 
 def predicted_overlap(similarity: Floats, one: Ints, other: Ints) -> Floats:
-    """For a→b in `one` and c→d in `other`: S(b,d) + S(a,c) − S(a,d) − S(b,c)."""
+    """Return S(b,d) + S(a,c) − S(a,d) − S(b,c), for each a→b in `one` and c→d in `other`."""
     (a, b), (c, d) = one.T, other.T
     predicted: Floats = similarity[b, d] + similarity[a, c] - similarity[a, d] - similarity[b, c]
     return predicted
 
 
 def similarity_test(cosines: Floats, ends: Ints, similarity: Floats, orders: Ints) -> Agreement:
-    """`cosines` must be cross-fitted: plain ones follow any similarity, through shared tokens alone."""
+    """Test whether `cosines` (contrasts, contrasts) correlate with the overlap that S predicts.
+
+    The cosines must be cross-fitted. Plain ones correlate with any similarity through shared tokens alone.
+    """
     one, other = disjoint_pairs(cosines, ends)
     observed = cosines[one, other]
     r = correlation(predicted_overlap(similarity, ends[one], ends[other]), observed)
@@ -74,14 +78,20 @@ def _against_permuted(r: float | None, null: list[float | None], n: int) -> Agre
 
 
 def mantel_test(values: Floats, similarity: Floats, orders: Ints) -> Agreement:
-    """`values` is (languages, languages), with NaN on the diagonal and wherever it is unknown."""
+    """Test whether `values` correlate with S. Both are (languages, languages).
+
+    `values` is NaN on the diagonal and wherever it is unknown.
+    """
     a, b = np.nonzero(~np.isnan(values))
     null = [correlation(values[a, b], similarity[order[a], order[b]]) for order in orders]
     return _against_permuted(correlation(values[a, b], similarity[a, b]), null, len(a))
 
 
 def agreement_test(cosines: Floats, others: Floats, ends: Ints, orders: Ints) -> Agreement:
-    """Two models' cosines over contrasts with no language in common. `ends` has every contrast."""
+    """Test whether two models' cosines correlate, over language pairs with no language in common.
+
+    `ends` must list every pair of the languages, so that a permutation maps each pair to another.
+    """
     one, other = disjoint_pairs(cosines, ends)
     places = np.zeros((orders.shape[1],) * 2, dtype=np.int64)
     places[ends[:, 0], ends[:, 1]] = places[ends[:, 1], ends[:, 0]] = np.arange(len(ends))

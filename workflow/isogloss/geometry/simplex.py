@@ -18,7 +18,7 @@ class Simplex:
 
 
 def measure_simplex(vertices: Floats, family: Floats) -> Simplex:
-    """`vertices` is (languages, rank), for two languages or more; `family` is (rank,)."""
+    """Measure the simplex of two or more `vertices` (languages, rank) against the `family` vector (rank,)."""
     edges = list(combinations(range(len(vertices)), 2))
     vectors = np.stack([vertices[end] - vertices[start] for start, end in edges])
     spanning = vertices[1:] - vertices[0]
@@ -27,14 +27,14 @@ def measure_simplex(vertices: Floats, family: Floats) -> Simplex:
 
 
 def orthonormal_axes(*vectors: Floats) -> Floats:
-    """Gram-Schmidt: axis i points along the part of vector i that the earlier ones leave."""
+    """Apply Gram-Schmidt: axis i is the part of vector i that is orthogonal to the earlier vectors."""
     axes, triangle = np.linalg.qr(np.stack(vectors, axis=1))
     signed: Floats = (axes * np.where(np.diag(triangle) < 0, -1, 1)).T
     return signed
 
 
 def principal_axes(vertices: Floats, count: int) -> Floats:
-    """The `count` axes along which the vertices spread most, each pointing at its farthest vertex."""
+    """Return the vertices' first principal axes (count, rank), each pointing at its farthest vertex."""
     scores, _, axes = np.linalg.svd(vertices - vertices.mean(axis=0), full_matrices=False)
     farthest = scores[np.abs(scores).argmax(axis=0), np.arange(scores.shape[1])]
     signed: Floats = (axes * np.sign(farthest)[:, None])[:count]

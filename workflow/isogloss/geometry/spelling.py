@@ -1,8 +1,9 @@
-"""Whether a language, or the direction between two, is more than its spelling.
+"""Tests whether a language, or the direction between two languages, reflects more than spelling.
 
-Each is compared with itself enciphered by several keys. `means` is always (1 + parts, texts, 2, rank): the
-weighted mean of each text in the two folds of the vocabulary, from all tokens and then without each part of
-them in turn, for a jackknife. The real text comes first.
+Each text is compared with enciphered versions of itself, made with several keys. `means` is always (1 +
+parts, texts, 2, rank), and holds each text's weighted mean in the two folds of the vocabulary. On the first
+axis, all tokens come first, and then each part of them is left out in turn, for a jackknife. On the second
+axis, the real text comes first.
 """
 
 from dataclasses import dataclass
@@ -12,10 +13,10 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints, Mask, unit
 
 KEYS, PARTS = 5, 20
-# Gibberish has a ratio near 1, but a lucky key leaves some words whole, which takes it up to about 1.5.
+# Gibberish has a ratio near 1, but a key that happens to leave some words intact raises it to about 1.5.
 LEAST_RATIO = 2
-# Where most characters are tokens, as in Chinese, a key only reorders the tokens, and all enciphered versions
-# coincide. They count as this far apart at least, in units of the vocabulary's variance in any one direction.
+# Where most characters are tokens, as in Chinese, a key only permutes the tokens, and all enciphered versions
+# coincide. This is a floor on their distance, in units of the vocabulary's variance along one direction.
 _LEAST_APART = 0.025
 
 
@@ -36,7 +37,7 @@ class ContrastSpelling:
 
 
 def fold_means(rows: Floats, counts: Ints, held_out: Mask, parts: Ints) -> Floats | None:
-    """`means` from `counts` (texts, tokens). None where a text has too few tokens to leave any part out."""
+    """Compute `means` from `counts` (texts, tokens). Return None if leaving out a part empties a fold."""
     roots = np.sqrt(counts)
     sums, totals = np.zeros((PARTS, len(counts), 2, rows.shape[1])), np.zeros((PARTS, len(counts), 2, 1))
     for part, fold in np.ndindex(PARTS, 2):
@@ -52,14 +53,17 @@ def _jackknife_variance(left_out: Floats) -> float:
 
 
 def _t_and_df(excess: float, over_tokens: float, over_keys: float) -> tuple[float, float]:
-    """From the variances due to each, after Welch and Satterthwaite."""
+    """Return t and its Welch-Satterthwaite degrees of freedom, from the variances due to tokens and keys."""
     if not (variance := over_tokens + over_keys):
         return 0.0, KEYS - 1
     return excess / variance**0.5, variance**2 / (over_tokens**2 / (PARTS - 1) + over_keys**2 / (KEYS - 1))
 
 
 def language_spelling(means: Floats) -> LanguageSpelling:
-    """Gibberish is as far from its enciphered versions as they are from each other. A language is further."""
+    """Test whether a text is further from its enciphered versions than they are from each other.
+
+    That holds for a language. For gibberish the two distances are equal.
+    """
     products = means[:, :, 0] @ means[:, :, 1].swapaxes(1, 2)
     own = np.einsum("dii->di", products)
     distances = own[:, :, None] + own[:, None] - products - products.swapaxes(1, 2)
@@ -79,11 +83,14 @@ def language_spelling(means: Floats) -> LanguageSpelling:
 
 
 def contrast_spelling(source: Floats, target: Floats) -> ContrastSpelling:
-    """Both are `means`, under the same keys."""
+    """Test whether a direction is more stable across folds on the real texts than on enciphered ones.
+
+    `source` and `target` are both `means`, made with the same keys.
+    """
     training, held_out = np.moveaxis(unit(target - source), 2, 0)
     splits = np.einsum("dtr,dtr->dt", training, held_out)
     gaps, keys = splits[:, 0] - splits[:, 1:].mean(axis=1), splits.shape[1] - 1
-    # If the words meant nothing, the real spelling would be one more key.
+    # Under the null hypothesis, the real spelling is just one more key.
     over_keys = float(splits[0, 1:].var(ddof=1)) * (1 + 1 / keys)
     across = (held_out[0, 1:] @ training[0, 0] + training[0, 1:] @ held_out[0, 0]) / 2
     tested = _t_and_df(float(gaps[0]), _jackknife_variance(gaps[1:]), over_keys)

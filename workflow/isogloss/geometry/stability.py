@@ -13,15 +13,15 @@ from isogloss.geometry.resampling import LEVEL, p_value, share_draws, share_inte
 @dataclass(frozen=True)
 class Stability:
     heldout_cosine: float  # between the training and the held-out estimate
-    flipped_cosine: float  # what 5% of sign flips of the held-out pairs exceed
-    p: float | None  # None with so few held-out pairs that no test could pass
+    flipped_cosine: float  # the 95th percentile of that cosine when the held-out pairs' signs are flipped
+    p: float | None  # None if there are too few held-out pairs for p to fall below 0.05
     heldout_auc: float  # held-out pairs against random differences, along the training direction
     heldout_auc_low: float
     heldout_auc_high: float
 
 
 def flipped_cosines(tested: Floats, direction: Floats, signs: Floats) -> Floats:
-    """For each row of `signs` (draws, pairs), the cosine of `direction` with the signed sum of `tested`."""
+    """Return the cosine of `direction` with the sum of `tested`, under each row of `signs` (draws, pairs)."""
     if len(tested) <= tested.shape[1]:
         squared_lengths = np.einsum("ij,ij->i", signs @ (tested @ tested.T), signs)
     else:
@@ -47,14 +47,17 @@ def held_out_stability(
     resamples: int,
     rng: np.random.Generator,
 ) -> Stability:
-    """`terms` (n, rank) sum to the held-out estimate, and `tested` are the held-out pairs' differences."""
+    """Test a training `direction` (rank,) on held-out data.
+
+    `terms` (n, rank) sum to the held-out estimate, and `tested` (pairs, rank) are the held-out differences.
+    """
     observed = cosine(direction, terms.sum(axis=0))
     null = flipped_cosines(terms, direction, sign_flips(len(terms), resamples, rng))
     p = p_value(observed, null) if 2.0 ** -len(terms) < LEVEL else None
     pairs, random = tested @ direction, random_projections(random_tokens, direction)
     placed = placements(pairs, random)
     auc = float(placed.mean())
-    # The random differences are a sample too, and so many that their share of the error is normal.
+    # The random differences are also a sample. There are enough for their error to be taken as normal.
     random_error = placements(random, pairs).std() / np.sqrt(len(random))
     draws = share_draws(placed, resamples, rng) + rng.normal(0, random_error, resamples)
     critical = float(np.quantile(null, 1 - LEVEL))

@@ -1,7 +1,7 @@
-"""Whether two running texts differ by more than two samples of one text would.
+"""Tests whether two running texts differ by more than two samples of one text would.
 
-Both folds of the vocabulary are counted in the same sentences, so whatever a sample happens to be about shows
-in both, and flipping tokens' signs is no null. Here the texts exchange blocks of sentences instead.
+Both folds of the vocabulary are counted in the same sentences, so a sample's topic shows in both folds.
+Flipping the tokens' signs is therefore not a valid null. Instead, the texts swap blocks of sentences.
 """
 
 import numpy as np
@@ -9,16 +9,16 @@ import numpy as np
 from isogloss.geometry.arrays import Floats, Ints, Mask
 from isogloss.geometry.whitening import Whitening
 
-MOST_BLOCKS = 20  # long ones, since neighbouring sentences share their topic
+MOST_BLOCKS = 20  # few and long, because neighbouring sentences share a topic
 _DRAWS_AT_ONCE = 50
 
 
 def swapped_distances(
     counts: Ints, held_out: Mask, rows: Floats, whitening: Whitening, swaps: Mask
 ) -> Floats:
-    """The texts' cross-fitted squared distance, after each row of `swaps` (draws, blocks) has been made.
+    """Return the texts' cross-fitted squared distance after each row of `swaps` (draws, blocks) is applied.
 
-    `counts` is (2, blocks, tokens), and `rows` (tokens, width) are the unembedding's.
+    `counts` is (2, blocks, tokens), and `rows` (tokens, width) are the tokens' unembedding rows.
     """
     totals, gaps = counts.sum(axis=1).astype(np.float32), (counts[1] - counts[0]).astype(np.float32)
     folds = [(among, (rows[among] - whitening.mean).astype(np.float32)) for among in (~held_out, held_out)]

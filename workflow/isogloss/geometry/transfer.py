@@ -10,9 +10,10 @@ from isogloss.geometry.directions import directions_without, mean_direction, ran
 
 
 def transfer_auc(known: Floats, tested: Floats, seen: Mask, random_tokens: Floats) -> float | None:
-    """AUC of the `tested` differences against random ones, along the direction of the `known` differences.
+    """Return the AUC of the `tested` differences against random ones, along the direction of `known`.
 
-    Each tested pair meets a direction made without the known pairs that its row of `seen` marks.
+    `seen` is (tested, known). Each tested pair is projected on a direction that leaves out the known pairs
+    marked in its row.
     """
     testable = ~seen.all(axis=1)
     if not testable.any():
@@ -24,10 +25,11 @@ def transfer_auc(known: Floats, tested: Floats, seen: Mask, random_tokens: Float
 def flipped_agreement(
     languages: Mapping[str, tuple[Floats, Floats]], cells: Iterable[tuple[str, str, Mask]]
 ) -> Floats:
-    """For each row of signs, the mean cosine of one language's pair with an unseen pair of another.
+    """Return, for each draw of signs, the mean cosine between unrelated word pairs of two languages.
 
-    A language has its unit differences (pairs, rank) and their signs (draws, pairs). A cell names two
-    languages, and marks (first's pairs, second's pairs) those that share a meaning or a token.
+    `languages` gives each language's unit differences (pairs, rank) and their signs (draws, pairs). Each cell
+    gives two languages and a mask (first's pairs, second's pairs). The mask marks the pairs that share a
+    meaning or a token, and these are left out.
     """
     sums = {code: signs @ differences for code, (differences, signs) in languages.items()}
     total, count = 0.0, 0

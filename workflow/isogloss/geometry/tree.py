@@ -14,12 +14,12 @@ Leaves = frozenset[int]
 @dataclass(frozen=True)
 class Clade:
     leaves: Leaves
-    length: float  # of the branch that parts it from the rest
+    length: float  # of the branch that separates it from the other leaves
     support: float  # the share of bootstrap trees with that branch
 
 
 def neighbour_joining(distances: Floats) -> dict[Leaves, float]:
-    """The length of each inner branch, named by the side without leaf 0."""
+    """Return the length of each inner branch, keyed by the leaves on its side without leaf 0."""
     everything = frozenset(range(len(distances)))
     nodes, lengths = [frozenset([leaf]) for leaf in sorted(everything)], {}
     while len(nodes) > 2:
@@ -41,7 +41,10 @@ def neighbour_joining(distances: Floats) -> dict[Leaves, float]:
 
 
 def supported_clades(distances: Floats, drawn: Sequence[Floats]) -> list[Clade]:
-    """For four languages or more. The tree has no root, so it is hung from its longest inner branch."""
+    """Return the clades of four or more languages, with their support among the `drawn` distances.
+
+    Neighbour joining gives no root, so the tree is rooted at its longest inner branch.
+    """
     everything, branches = frozenset(range(len(distances))), neighbour_joining(distances)
     seen = Counter(side for each in drawn for side in neighbour_joining(each))
     top = max(branches, key=branches.__getitem__)

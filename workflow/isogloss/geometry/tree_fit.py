@@ -1,4 +1,4 @@
-"""How far the tree of some cosines is from that of the languages' lineages."""
+"""The quartet distance between a tree built from cosines and the languages' family tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ def joined_tree(cosines: Floats) -> Tree:
 
 @dataclass(frozen=True)
 class Genealogy:
-    """Of four languages or more. Where it resolves no quartet, a distance from it is NaN."""
+    """The family tree of four or more languages. If it resolves no quartet, distances from it are NaN."""
 
     lineages: Sequence[Sequence[str]]
 
@@ -35,12 +35,12 @@ class Genealogy:
         return self._from(joined_tree(cosines))
 
     def permuted(self, cosines: Floats, orders: Ints) -> Floats:
-        """The distance with the languages in each of these orders along the same tree."""
+        """Return the distance after relabelling the leaves of the cosines' tree by each of `orders`."""
         tree = joined_tree(cosines)
         return np.array([self._from(tree.relabelled(order)) for order in orders])
 
     def of_samples(self, cosines: Floats, samples: Ints) -> Floats:
-        """The distance for each row of languages, with both trees made again from those alone."""
+        """Return the distance for each row of `samples`, with both trees rebuilt from those languages."""
         fewer = (Genealogy([self.lineages[place] for place in kept]) for kept in samples)
         return np.array(
             [each.distance(cosines[np.ix_(k, k)]) for each, k in zip(fewer, samples, strict=True)]
@@ -48,15 +48,15 @@ class Genealogy:
 
 
 def half_samples(count: int, draws: int, rng: np.random.Generator) -> Ints:
-    """(draws, kept): half of the languages each time, or the least that make a tree."""
+    """Return (draws, kept) random subsets of half the languages, with at least the four that a tree needs."""
     orders = rng.permuted(np.tile(np.arange(count), (draws, 1)), axis=1)
     return np.sort(orders[:, : max(LEAST_LANGUAGES, count // 2)])
 
 
 def half_sample_spread(values: Floats, kept: int, count: int) -> Spread | None:
-    """The delete-d jackknife (Shao and Wu 1989).
+    """Return the delete-d jackknife's error √(kept / (count − kept) · variance) (Shao and Wu 1989).
 
-    A tree changes by jumps, which leaving out one language at a time would blow up into too wide a spread.
+    A tree changes in discrete jumps, so leaving out one language at a time would overestimate the error.
     """
     values = values[~np.isnan(values)]
     if kept == count or len(values) < 2:

@@ -1,4 +1,4 @@
-"""A tree without a root, laid out in a circle."""
+"""Circular layouts of an unrooted tree."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +10,7 @@ from isogloss.geometry.tree import Leaves
 
 
 def leaf_order(sides: Iterable[Leaves], ranks: Sequence[float]) -> list[int]:
-    """An order in which no branches cross. Each node's arms follow the mean `ranks` of their leaves."""
+    """Return an order of the leaves in which no branches cross, with arms sorted by their mean `ranks`."""
     orders = {frozenset([leaf]): [leaf] for leaf in range(len(ranks))}
     for *arms, _ in nodes_of(sides, len(ranks)):
         ranked = sorted(arms, key=lambda arm: sum(ranks[leaf] for leaf in arm) / len(arm))
@@ -19,10 +19,11 @@ def leaf_order(sides: Iterable[Leaves], ranks: Sequence[float]) -> list[int]:
 
 
 def branch_ends(sides: Iterable[Leaves], leaves: Floats) -> dict[Leaves, Floats]:
-    """(2, 2) for each branch, by its side without leaf 0, where `leaves` lie on a circle in `leaf_order`.
+    """Return each branch's two end points (2, 2), keyed by the leaves on its side without leaf 0.
 
-    Each node is at a weighted mean of its neighbours, so no branches cross (Tutte 1963). A branch weighs
-    as much as the leaves beyond it, which keeps large groups off the rim.
+    `leaves` (n, 2) lie on a circle in `leaf_order`. Each inner node is placed at a weighted mean of its
+    neighbours, so no branches cross (Tutte 1963). A branch's weight is the number of leaves on its smaller
+    side, which keeps large groups away from the rim.
     """
     count = len(leaves)
     nodes = nodes_of(sides, count)
@@ -39,10 +40,11 @@ def branch_ends(sides: Iterable[Leaves], leaves: Floats) -> dict[Leaves, Floats]
 
 
 def equal_angles(sides: Iterable[Leaves], count: int) -> dict[Leaves, Floats]:
-    """(2, 2) for each branch, all of one length, by its side without leaf 0; leaf 0's is under itself.
+    """Return each branch's two end points (2, 2) in an equal-angle layout, with all branches of length 1.
 
-    Each leaf has an equal share of the circle, and a branch points to the middle of its leaves' shares, so
-    none cross.
+    A branch is keyed by its side without leaf 0, except that leaf 0's own branch has the key {0}. Each leaf
+    gets an equal sector of the circle, and a branch points to the middle of its leaves' sectors, so no
+    branches cross.
     """
     sides = sorted(sides, key=len, reverse=True)
     angles = 2 * np.pi * (np.argsort(leaf_order(sides, range(count))) + 0.25) / count

@@ -1,4 +1,4 @@
-"""The vector ℓ that stands for a set of tokens, after Park et al. (2025).
+"""The vector ℓ that represents a set of tokens, after Park et al. (2025).
 
 `tokens` is always (n, rank), whitened and in float64.
 """
@@ -14,9 +14,9 @@ LEAST_TOKENS = 3
 
 
 def ledoit_wolf_solve(tokens: Floats, vector: Floats) -> Floats:
-    """S⁻¹ vector, for the Ledoit-Wolf covariance S = (1 − δ) XᵀX / n + δ v I of the centred tokens X.
+    """Return S⁻¹ vector, for the Ledoit-Wolf covariance S = (1 − δ) XᵀX / n + δ v I of the centred tokens X.
 
-    With fewer tokens than dimensions, XXᵀ stands in for XᵀX through the Woodbury identity.
+    With fewer tokens than dimensions, the Woodbury identity replaces XᵀX by the smaller XXᵀ.
     """
     n, rank = tokens.shape
     centred = tokens - tokens.mean(axis=0)
@@ -42,7 +42,7 @@ def mean_vertex(tokens: Floats) -> Floats:
 
 
 def lda_vertex(tokens: Floats) -> Floats:
-    """ℓ = (m·u) u, with m the tokens' mean and u = S⁻¹m / ‖S⁻¹m‖."""
+    """Return ℓ = (m·u) u, where m is the tokens' mean and u = S⁻¹m / ‖S⁻¹m‖."""
     mean = mean_vertex(tokens)
     axis = unit(ledoit_wolf_solve(tokens, mean))
     return float(mean @ axis) * axis
@@ -52,6 +52,6 @@ ESTIMATORS: dict[str, Callable[[Floats], Floats]] = {"lda": lda_vertex, "mean": 
 
 
 def nearest_vertex(tokens: Floats, vertices: Floats) -> Ints:
-    """For each token, the index of the nearest of `vertices` (languages, rank)."""
+    """Return the index of each token's nearest vertex among `vertices` (languages, rank)."""
     nearest: Ints = np.argmin((vertices**2).sum(axis=1) - 2 * tokens @ vertices.T, axis=1)
     return nearest

@@ -1,4 +1,7 @@
-"""Many weightings' directions at once, over all tokens and within each fold. Apart, as it needs SciPy."""
+"""Computes the directions of many weightings at once, over all tokens and within each fold.
+
+This is separate from `weighting` because SciPy is slow to import.
+"""
 
 from collections.abc import Sequence
 
@@ -12,7 +15,7 @@ from isogloss.geometry.weighting import Weighting
 class WeightedFolds:
     def __init__(self, weightings: Sequence[Weighting]) -> None:
         self.tokens: Ints = np.unique(np.concatenate([each.ids for each in weightings]))
-        # Under `words: text` a language is the same side of all its contrasts, and is summed once.
+        # With `words: text`, a language has the same counts in all its pairs, so it is summed only once.
         places: dict[bytes, int] = {}
         entries, sides = [], []
         for each in weightings:
@@ -28,9 +31,10 @@ class WeightedFolds:
         self._sides = np.reshape(sides, (-1, 2))
 
     def directions(self, rows: Floats, resampled: Floats | None = None) -> Floats:
-        """(3, concepts, width): from all, training and held-out tokens. Zero where a side has none.
+        """Return the directions from all, training and held-out tokens, as (3, concepts, width).
 
-        `rows` is (tokens, width). `resampled` (tokens,) is a bootstrap weight for each token.
+        `rows` is (tokens, width), and `resampled` (tokens,) gives each token a bootstrap weight. A direction
+        is zero if its source or target has no tokens in that fold.
         """
         roots = self._roots if resampled is None else self._roots @ sparse.diags_array(resampled)
         sums = (roots.astype(rows.dtype) @ rows).astype(np.float64).reshape(-1, 2, rows.shape[1])

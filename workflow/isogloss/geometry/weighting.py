@@ -1,6 +1,7 @@
-"""A language as a weighting of the vocabulary: m = Σ w(y) g(y), with w the root of a token's count.
+"""A language as a weighted mean of the vocabulary: m = Σ w(y) g(y), with w(y) ∝ √count(y).
 
-A contrast's direction is m(target) − m(source). Different words share tokens, so the fold is the token.
+The direction of a language pair is m(target) − m(source). Different words share tokens, so it is the tokens
+that are split into folds.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import numpy as np
 
 from isogloss.geometry.arrays import Floats, Ints, Mask, unit
 
-LEANING = 5  # a token leans to a language where its share of all tokens is this many times its rival's
+LEANING = 5  # a token leans to a language if its relative frequency there is this many times any other's
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Weighting:
     held_out: Mask  # (tokens,)
 
     def weights(self, among: Mask | bool = True) -> Floats:
-        """w(target) − w(source), each scaled to sum to 1 over `among`. Zero where a side has none of them."""
+        """Return w(target) − w(source), each summing to 1 over `among`, or zeros if a side has no tokens."""
         roots = np.sqrt(self.counts) * among
         totals = roots.sum(axis=1)
         if not totals.all():
@@ -28,9 +29,10 @@ class Weighting:
         return difference
 
     def token_pairs(self, among: Mask, most: int) -> Ints:
-        """(2, pairs): the places of the commonest token that leans to each side, then of the next, and so on.
+        """Pair the k-th commonest token that leans to the source with the k-th that leans to the target.
 
-        No token stands twice, so a pair's difference can be compared with that of two random tokens.
+        Return their indices as (2, pairs). No token is used twice, so a pair's difference is comparable with
+        that of two random tokens.
         """
         source, target = (
             commonest(self.counts[side], each & among) for side, each in enumerate(leaning(self.counts))
@@ -40,7 +42,7 @@ class Weighting:
 
 
 def leaning(counts: Ints) -> Mask:
-    """For (languages, tokens), whether a token is far more frequent in that language than in any other."""
+    """Mark where in `counts` (languages, tokens) a token is far more frequent than in any other language."""
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
     runner_up = np.sort(shares, axis=0)[-2]
     leans: Mask = (shares > 0) & (shares >= LEANING * runner_up)
@@ -48,7 +50,10 @@ def leaning(counts: Ints) -> Mask:
 
 
 def owned(counts: Ints) -> Mask:
-    """Leaning, and by its count too: by shares alone, a short list would own all that it has in common."""
+    """Mark the tokens that lean to a language by raw count as well as by relative frequency.
+
+    By relative frequency alone, a short word list would own every token that it shares with a long one.
+    """
     own: Mask = leaning(counts) & (counts >= LEANING * np.sort(counts, axis=0)[-2])
     return own
 
@@ -59,9 +64,9 @@ def commonest(counts: Ints, among: Mask) -> Ints:
 
 
 def leave_pair_out(total: Floats, rows: Floats, weights: Floats) -> Floats:
-    """Each token pair's projection on the direction of all other tokens.
+    """Return each token pair's projection on the direction of all the other tokens.
 
-    `total` is Σ weight · g over all tokens; `rows` is (2, pairs, rank) and `weights` (2, pairs).
+    `total` (rank,) is Σ weight · g over all tokens. `rows` is (2, pairs, rank), and `weights` is (2, pairs).
     """
     others = unit(total - np.einsum("sp,spr->pr", weights, rows))
     projections: Floats = np.einsum("pr,pr->p", rows[1] - rows[0], others)

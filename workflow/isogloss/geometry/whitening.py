@@ -18,21 +18,24 @@ class Whitening:
     transform: Floats  # (width, rank)
 
     def whiten(self, rows: Floats) -> Floats:
-        """(n, width) unembedding rows to (n, rank)."""
+        """Map unembedding rows (n, width) to whitened coordinates (n, rank)."""
         return (rows.astype(np.float64) - self.mean) @ self.transform
 
     def push(self, direction: Floats) -> Floats:
-        """λ̄ = Σ⁻¹γ̄, the vector to add to a state, from the whitened direction ḡ."""
+        """Return the steering vector λ̄ = Σ⁻¹γ̄ (width,) for the whitened direction ḡ (rank,)."""
         return self.transform @ direction
 
 
 def storage_noise(mean: Floats, covariance: Floats, storage_epsilon: float) -> Floats:
-    """For each column, twice the most variance that rounding adds: storing x adds at most (εx)² / 12."""
+    """Return twice the largest variance that rounding adds to each column.
+
+    Storing x adds up to (εx)² / 12.
+    """
     return storage_epsilon**2 / 6 * (np.diag(covariance) + mean**2)
 
 
 def from_covariance(mean: Floats, covariance: Floats, storage_epsilon: float) -> Whitening:
-    """Whitening for the directions in which the rows vary by more than storage's or the solver's rounding."""
+    """Return the whitening, dropping directions whose variance is within storage or solver rounding error."""
     variances, axes = np.linalg.eigh(covariance)
     solver_noise = len(mean) * np.finfo(np.float64).eps * variances[-1]
     kept = variances > np.maximum(storage_noise(mean, covariance, storage_epsilon) @ axes**2, solver_noise)

@@ -1,4 +1,4 @@
-"""Merges a PEFT adapter into its base. Only a study that has an adapter imports this, and so peft."""
+"""Merges a PEFT adapter into its base model. Imported only if a study has an adapter, since it needs peft."""
 
 import json
 import re
@@ -18,7 +18,8 @@ from isogloss.storage.weight_files import Stored
 
 # peft stores these beside a module that it saves whole, and reads neither.
 _DUPLICATE = re.compile(r"\.(modules_to_save|original_module)\.")
-# These starts move part of the base's weights into the adapter. Loading does so again, or cannot.
+# These initialisations move part of the base's weights into the adapter. Loading repeats that for the first
+# group, but cannot repeat it for the second.
 _REPEATED_STARTS, _LOST_STARTS = ("pissa", "olora"), ("pissa_niter", "corda", "loftq", "lora_ga")
 _MERGE = "Merge it yourself with peft's `merge_and_unload`, save the model, and give that folder."
 _MISFIT = "Check that `base_model_name_or_path` names the language model that it was trained on. " + _MERGE
@@ -57,14 +58,14 @@ def _tensors_of(module: Any, model: Any, stored: Stored) -> Stored:
 
 
 def touches_vocabulary(model: Any, folder: Path) -> bool:
-    """Whether it stores anything for the head or the embeddings, which may be tied to the head."""
+    """Return whether the adapter changes the head, or the embeddings, which may be tied to the head."""
     stored = stored_tensors(folder, [ADAPTER_WEIGHTS])
     ends = model.get_input_embeddings(), model.get_output_embeddings()
     return any(_tensors_of(module, model, stored) for module in ends)
 
 
 def _resize(model: Any, stored: Stored, folder: Path) -> None:
-    """An adapter that was trained with more tokens stores whole matrices for them."""
+    """Resize the vocabulary if the adapter was trained with added tokens, and so stores larger matrices."""
     embedding, head = model.get_input_embeddings(), model.get_output_embeddings()
     rows = [
         {
@@ -86,17 +87,17 @@ def _resize(model: Any, stored: Stored, folder: Path) -> None:
 
 
 def merge_adapter(model: Any, folder: Path) -> Any:
-    """The model as it runs with the adapter. Weights on the meta device are checked, and stay there."""
+    """Return the model with the adapter merged in. Weights on the meta device are checked but not loaded."""
     stored = stored_tensors(folder, [ADAPTER_WEIGHTS])
     if odd := [key for key, each in stored.items() if each.dtype not in {*COMPUTED_TYPES, "I64", "BOOL"}]:
         raise UserError(f"{folder} stores {odd[0]} as {stored[odd[0]].dtype}. Give an unquantised adapter.")
     must_untie = touches_vocabulary(model, folder)
-    with warnings.catch_warnings(action="ignore"):  # of meta tensors and tied weights, both dealt with here
+    with warnings.catch_warnings(action="ignore"):  # peft warns of meta tensors and tied weights; see below
         config = _read_config(folder)
         if str(getattr(config, "init_lora_weights", "")).lower() in _REPEATED_STARTS:
             if any("lora_" in key for key in _tensors_of(model.get_output_embeddings(), model, stored)):
                 raise UserError(f"{folder} starts from `{config.init_lora_weights}` in the head. {_MERGE}")
-            if any(each.is_meta for each in model.parameters()):  # which have no values to decompose
+            if any(each.is_meta for each in model.parameters()):  # meta tensors have no values to decompose
                 config.init_lora_weights = True
         _resize(model, stored, folder)
         head = model.get_output_embeddings()
@@ -109,7 +110,7 @@ def merge_adapter(model: Any, folder: Path) -> Any:
                 raise UserError(
                     f"The adapter in {folder} does not fit: its base {fault} {min(keys)}. {_MISFIT}"
                 )
-        if must_untie:  # or what is merged into one of two tied matrices would change the other too
+        if must_untie:  # otherwise merging into one of two tied matrices would change both
             head.weight = torch.nn.Parameter(head.weight.detach().clone())
         with explained(folder, "adapter", "peft", "Give an adapter that can be merged, such as LoRA."):
             return adapted.merge_and_unload()

@@ -22,7 +22,7 @@ class Reply(NamedTuple):
 
 
 def _is_stuck(tokens: Tokens) -> bool:
-    """Return whether the last tokens repeat a stretch three times or more, as a strong push makes them."""
+    """Return whether the last tokens repeat a sequence three or more times, as under strong steering."""
     last = tokens[-_STUCK_TOKENS:]
     periods = range(1, _STUCK_TOKENS // 3 + 1)
     return len(last) == _STUCK_TOKENS and any(last[period:] == last[:-period] for period in periods)
@@ -44,11 +44,11 @@ class Answerer:
         return str(self._vocabulary.tokenizer.decode(list(tokens), skip_special_tokens=False))
 
     def _tokens_of(self, tokens: Tokens, letters: int) -> int:
-        """Return how many of the tokens it takes to write so many letters."""
+        """Return how many of the tokens are needed to write the first `letters` characters."""
         return bisect_left(range(len(tokens)), letters, key=lambda n: len(self._written(tokens[:n])))
 
     def _writes_asides(self, asides: Asides, prompts: Sequence[Prompt]) -> bool:
-        """Ask the model itself, where its template does not tell."""
+        """Generate a few tokens to see whether the model starts with an aside that its template hides."""
         plain = dict.fromkeys(each.tokens for each in prompts if each.push is None)
         tried = [Prompt(tokens, None, None) for tokens in plain][:_TRIED_PROMPTS]
         starts = continue_prompts(self._model, tried, _TRIED_TOKENS, self._vocabulary.ids.size)
@@ -60,7 +60,7 @@ class Answerer:
         most = min(self._most_reasoning, room) if position_count(self._model) > 0 else self._most_reasoning
 
         def reply(tokens: Tokens) -> tuple[Reply, bool]:
-            """Return what the tokens hold so far, and whether more could not change it."""
+            """Return the reply so far, and whether it is final."""
             written = self._written(tokens)
             place = asides.answer_in(written)
             if place is None or (start := self._tokens_of(tokens, place[0])) > most:
@@ -79,7 +79,7 @@ class Answerer:
         return [reply(tokens)[0] for tokens in made]
 
     def replies(self, prompts: Sequence[Prompt], new_tokens: int) -> list[Reply]:
-        """Return each prompt's answer, of at most `new_tokens`. Asides have a budget of their own."""
+        """Return each prompt's answer of at most `new_tokens`. Reasoning has a separate token budget."""
         if not prompts:
             return []
         require_room(self._model, prompts, new_tokens)
@@ -90,7 +90,7 @@ class Answerer:
 
 
 def require_answers(prompts: Sequence[Prompt], replies: Sequence[Reply]) -> None:
-    """Refuse a chat model that says nothing even when it is not pushed, since no push could be judged."""
+    """Refuse a chat model whose unsteered answers are all empty, since steering could not be evaluated."""
     plain = {reply.answer for prompt, reply in zip(prompts, replies, strict=True) if prompt.push is None}
     if plain == {()}:
         raise UserError(

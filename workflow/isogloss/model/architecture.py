@@ -1,4 +1,4 @@
-"""What transformers knows about a checkpoint, so that no code here is written for one architecture."""
+"""Reads a checkpoint's architecture through transformers, so that no other code is specific to one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +37,7 @@ def explained(folder: Path, what: str, reader: str = "transformers", remedy: str
 
 
 def _wraps_causal_model(config: Any) -> bool:
-    """As mistral3 and Qwen3-VL do, which transformers lists only as models of images and text."""
+    """Return whether transformers lists the model only as image-text-to-text, like mistral3 and Qwen3-VL."""
     return (
         config.model_type not in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
         and config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
@@ -59,23 +59,23 @@ def read_config(folder: Path) -> Any:
 
 
 def is_masked(config: Any) -> bool:
-    """Types such as BERT have both heads, and are causal only when configured as decoders."""
+    """Return whether the model is masked. Types such as BERT are causal only if configured as decoders."""
     causal = getattr(config, "is_decoder", False) or getattr(config, "causal", False)
     return config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not causal
 
 
 def require_runnable(folder: Path, config: Any) -> None:
-    """Refuses the models whose states cannot be read as one vector for each position and layer."""
+    """Refuse a model whose hidden states cannot be read as one vector for each position and layer."""
     text = config.get_text_config()
     if streams := getattr(text, "altup_num_inputs", None) or getattr(text, "hc_mult", None):
         raise UserError(
             f"{folder} holds a {config.model_type} model, which passes {streams} residual streams between "
-            "its layers, where isogloss reads and pushes one. Give another model."
+            "its layers, but isogloss can read and steer only one. Give another model."
         )
     if config.model_type == "xmod" and (len(config.languages) > 1 or not config.default_language):
         raise UserError(
-            f"{folder} holds an X-MOD model, which runs each language through its own adapter, so no one "
-            "model reads them all. Give one that shares its layers, such as XLM-R."
+            f"{folder} holds an X-MOD model, which runs each language through its own adapter, so the "
+            "languages do not share one model. Give one that shares its layers, such as XLM-R."
         )
 
 
@@ -86,12 +86,12 @@ def model_class(config: Any) -> Any:
 
 
 def position_count(model: Any) -> int:
-    """0 for a model that states no limit."""
+    """Return the model's maximum sequence length, or 0 if its config gives none."""
     return getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
 
 
 def empty_model(folder: Path, dtype: torch.dtype = torch.float32) -> Any:
-    """On the meta device, where it takes no memory."""
+    """Build the model on the meta device, where it takes no memory."""
     config = read_config(folder)
     if config.model_type == "gemma3n":  # its vision tower needs timm, and only its head is ever read
         config = config.get_text_config()

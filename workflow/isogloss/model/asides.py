@@ -16,16 +16,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def may_have_asides(text: str, prompts_end: str) -> bool:
-    """Return whether this template or token shows asides, and the prompt does not end by closing one."""
+    """Return whether a template or token contains an aside's tag, unless the prompt already closes one."""
     is_shown = _compiled(f"{_OPENING}|{_CLOSING}|{_CHANNEL}").search(text)
     return bool(is_shown) and not _compiled(rf"(?:{_CLOSING})\s*$").search(prompts_end)
 
 
 class Asides:
     def __init__(self, special: Iterable[str], before: str, after: str) -> None:
-        """`special` are the special tokens, and `before` and `after` what stands round a question."""
+        """`special` lists the special tokens. `before` and `after` are the template around a question."""
         tokens = sorted(special, key=len, reverse=True)
-        # A token that frames a turn, or is named as an end, ends the text even where it comes first.
+        # Special tokens before the answer are skipped, except those that delimit a turn or are named like an
+        # end token. Those end the text wherever they appear.
         passed = [
             each for each in tokens if each not in before + after and not re.search(_ENDING_NAME, each, re.I)
         ]
@@ -46,7 +47,7 @@ class Asides:
         return bool(self._given_up.match(self._opened + written))
 
     def answer_in(self, written: str) -> tuple[int, int | None] | None:
-        """Return where the answer starts and, if it has ended, where. None if it has not been reached."""
+        """Return the answer's start and end (None if it continues), or None if it has not started."""
         text = self._opened + written
         start = found.end() if (found := self._asides.match(text)) else 0
         if self._unfinished.match(text, start) or self.has_given_up(written):

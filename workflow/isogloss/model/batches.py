@@ -22,16 +22,16 @@ def _free_bytes(model: Any) -> int | None:
 
 
 def _bytes_per_token(model: Any) -> int:
-    """Every layer's state, or its keys and values, and in float32 what one layer needs as it works."""
+    """Estimate a token's memory: each layer's state or KV cache, plus one layer's float32 workspace."""
     width = int(model.get_output_embeddings().weight.shape[1])
     layers = getattr(model.config.get_text_config(), "num_hidden_layers", None) or 100
     return width * int(2 * (layers + 1) * model.dtype.itemsize + 32 * 4)
 
 
 def batch_factor(model: Any, tokens: int) -> int:
-    """Return how many of a CPU's batches, of so many tokens each, the model's device should take at once.
+    """Return how many times larger than a CPU batch of `tokens` a batch on the model's device can be.
 
-    It is a power of two, so that a little more or less free memory seldom changes a result's last digits.
+    The factor is a power of two, so that small changes in free memory seldom change a result's last digits.
     """
     if (free := _free_bytes(model)) is None:
         return 1
@@ -44,7 +44,7 @@ def tokens_at_once(model: Any) -> int:
 
 
 def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
-    """Indices, longest first, in batches of at most `batch_tokens` with at most a tenth of it padding."""
+    """Yield batches of indices, longest texts first, with at most `batch_tokens` and 10% padding each."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         if batch:
@@ -60,7 +60,7 @@ def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[i
 def right_padded(texts: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
     """Return a batch's token ids and attention mask, both (texts, longest)."""
     longest = max(map(len, texts))
-    # Padding goes on the right, where it moves no position. It is masked, so any id will do.
+    # Padding on the right leaves positions unchanged. It is masked, so its id does not matter.
     ids = [[*text, *[text[-1]] * (longest - len(text))] for text in texts]
     mask = [[int(place < len(text)) for place in range(longest)] for text in texts]
     return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
@@ -69,7 +69,7 @@ def right_padded(texts: Sequence[Sequence[int]], device: torch.device) -> tuple[
 def by_length(
     lengths: Sequence[int], batch_tokens: int, work: Callable[[list[int]], Result]
 ) -> Iterator[tuple[list[int], Result]]:
-    """Yield the indices of each batch of texts that have these lengths, with what `work` makes of them."""
+    """Yield each batch's indices and the result of `work` on them. Batches halve if memory runs out."""
     waiting = set(range(len(lengths)))
     while waiting:
         order = sorted(waiting)
@@ -89,7 +89,7 @@ def by_length(
 def in_batches(
     items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], list[Result]]
 ) -> list[Result]:
-    """Return what `work` makes of each item, from batches of even size and at most `size`."""
+    """Apply `work` to evenly sized batches of at most `size` items, halving them if memory runs out."""
     results: list[Result] = []
     while left := len(items) - len(results):
         count = -(-left // -(-left // size))

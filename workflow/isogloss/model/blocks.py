@@ -15,9 +15,9 @@ def _declared_depth(model: Any) -> int | None:
 
 
 def describe_blocks(model: Any) -> dict[str, Any]:
-    """Return the fact `blocks` of a `states` record.
+    """Return the `blocks` entry of the `states` step's provenance record.
 
-    `as_declared` says that layer n is the config's layer n, which is how llama.cpp counts.
+    `as_declared` is true if layer n here is layer n of the config, which is how llama.cpp counts.
     """
     names = block_names(model)
     indices = [int(name.rpartition(".")[2]) for name in names]
@@ -30,9 +30,9 @@ def describe_blocks(model: Any) -> dict[str, Any]:
 
 
 def recover_blocks(folder: Path, precision: str, layers: int) -> dict[str, Any]:
-    """Return that fact for states of so many layers, whose record is older than it.
+    """Return the same entry for stored states with this many layers, whose record predates the entry.
 
-    The weights are loaded only if the model has no list of blocks, or several, of that length.
+    The weights are loaded only if the architecture does not have exactly one list of that many blocks.
     """
     model = empty_model(folder)
     lists = [name for name, blocks in module_lists(model).items() if len(blocks) == layers]

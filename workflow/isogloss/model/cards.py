@@ -1,4 +1,4 @@
-"""The GPUs of this machine, without torch, which takes seconds to import and may be another build."""
+"""Lists and locks this machine's GPUs without torch, which is slow to import and may be a different build."""
 
 import fcntl
 import os
@@ -14,11 +14,11 @@ from pathlib import Path
 
 from isogloss.errors import UserError
 
-LARGE_MODEL = 10**9  # parameters, beyond which a CPU is too slow to stand in for a GPU
+LARGE_MODEL = 10**9  # parameters; a larger model is too slow to fall back to the CPU
 _ENDS_OF_LIST = ("", "-1", "NoDevFiles")  # the last is SLURM's word for none
 _CLAIM = ExitStack()
 _HELD: list[str] = []  # the cards that this process has claimed
-_AWAITED = "awaited"  # the suffix of a file that all who wait for a card lock together
+_AWAITED = "awaited"  # the suffix of the file on which jobs that wait for a card hold a shared lock
 _PATIENCE = 20  # seconds, since nvidia-smi hangs on a faulty card
 
 
@@ -50,7 +50,7 @@ def card_figures(field: str) -> dict[str, float]:
 
 
 def by_free_memory(cards: Sequence[str]) -> list[int]:
-    """Return the indices of these UUIDs, the most free memory first, and unknown cards last, in order."""
+    """Return the indices of these UUIDs by descending free memory. Unknown cards come last, in order."""
     free = card_figures("memory.free") if len(cards) > 1 else {}
     return sorted(range(len(cards)), key=lambda index: -free.get(cards[index], -1))
 
@@ -89,15 +89,16 @@ def _lock_first(cards: Sequence[str], order: Iterable[int], count: int) -> bool:
             _HELD.append(cards[index])
         if len(_HELD) == count:
             return True
-    release_cards()  # two jobs that each kept some would wait for ever
+    release_cards()  # two jobs that each kept some cards would deadlock
     return False
 
 
 def claim_cards(cards: Sequence[str], count: int) -> list[int]:
-    """Return the indices of the cards with most free memory, of those that no other job of this user holds.
+    """Lock the `count` cards with the most free memory that no other job of this user holds.
 
-    They are held until this process ends, and its later jobs get the same ones. Snakemake counts GPUs but
-    does not assign them, and two models on one card run out of memory.
+    Return their indices. The locks last until this process ends, and its later jobs get the same cards. This
+    is needed because Snakemake counts GPUs but does not assign them, and two models on one card run out of
+    memory.
     """
     with ExitStack() as waiting:
         while len(_HELD) < count and not _lock_first(cards, by_free_memory(cards), count):

@@ -27,7 +27,7 @@ _BESIDE_TOKENS = ("config.json", "special_tokens_map.json", "added_tokens.json",
 
 
 def small_files(names: Iterable[str]) -> list[str]:
-    """The config, the tokenizer's files and the index of shards, among a checkpoint's files."""
+    """Return the config, the tokenizer's files and the index of shards, among a checkpoint's files."""
     top_level = (name for name in names if "/" not in name and not name.startswith("."))
     return sorted(name for name in top_level if is_read(name) and not name.endswith(".safetensors"))
 
@@ -66,7 +66,7 @@ def adapter_beside(source: str) -> UserError:
 
 
 def require_format(source: str, names: Collection[str]) -> None:
-    """Refuses what the files' names alone show. Weights may be absent, as before their download."""
+    """Refuse a format that is recognisable from file names. The weights need not be downloaded yet."""
     adapters = [name for name in names if name.startswith("adapter_model.")]
     if is_adapter(names):
         if adapters and ADAPTER_WEIGHTS not in names:
@@ -101,14 +101,14 @@ def shard_of_each_tensor(folder: Path) -> dict[str, str]:
 
 
 def likely_shards(folder: Path, with_embeddings: bool) -> set[str]:
-    """Return the shards that seem by the index to hold the head, or else the embeddings, or else all."""
+    """Return the shards that the index suggests hold the head, or else the embeddings, or else all shards."""
     shards = shard_of_each_tensor(folder)
     heads, embeddings = ({shards[n] for n in filter(each.search, shards)} for each in (_HEAD, _EMBEDDINGS))
     return (heads | embeddings if with_embeddings else heads or embeddings) or set(shards.values())
 
 
 def weight_files(source: str, names: Iterable[str], folder: Path) -> list[str]:
-    """The files that transformers or peft would load. `folder` holds the small files already."""
+    """Return the files that transformers or peft would load. The small files must already be in `folder`."""
     require_format(source, present := set(names))
     if is_adapter(present):
         if ADAPTER_WEIGHTS not in present:
@@ -132,7 +132,7 @@ def names_in(folder: Path) -> list[str]:
 
 
 def names_with_pieces(folder: Path) -> list[str]:
-    """Return the names in a folder, with those of the files that the Hub cache has only pieces of."""
+    """Return the file names in a folder, including files that are only partly downloaded."""
     in_pieces = (each.name for each in pieces_folder(folder).glob("*") if stated(folder / each.name))
     return sorted({*names_in(folder), *in_pieces})
 
@@ -149,7 +149,7 @@ class Base(NamedTuple):
 
 
 def named_base(adapter: Path) -> Base:
-    """As for a `source`, a relative path starts at the study."""
+    """Return the base model that an adapter's config names. A relative path starts at the study's folder."""
     path = adapter / ADAPTER_CONFIG
     remedy = "Set its `base_model_name_or_path` to the base's Hub id or folder."
     try:
@@ -162,5 +162,5 @@ def named_base(adapter: Path) -> Base:
     if os.path.isdir(folder := os.path.expanduser(source)):
         return Base(str(Path(folder)), None, True)
     if source.startswith((".", "/", "~")) or source.count("/") > 1:
-        raise UserError(f"{path} names the base {source}, which is no folder here. {remedy}")
+        raise UserError(f"{path} names the base {source}, which is not a folder on this machine. {remedy}")
     return Base(source, revision, False)

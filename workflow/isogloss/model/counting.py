@@ -1,4 +1,4 @@
-"""All the tokens of a language's words, or of its running text."""
+"""Counts the tokens of a language's words or running text."""
 
 import unicodedata
 from array import array
@@ -18,7 +18,7 @@ _SENTENCES_AT_ONCE = 1000
 
 
 def best_words(vocabulary: Vocabulary, words: Sequence[Word], homographs: str) -> list[BestWord]:
-    """For each meaning, the first of its words that the tokenizer can spell and `homographs` allows."""
+    """Return each meaning's first word that the tokenizer can encode and the `homographs` policy allows."""
     ordinary = set(vocabulary.ids.ordinary().tolist())
 
     def spelt(word: Word) -> BestWord:
@@ -37,12 +37,12 @@ def best_words(vocabulary: Vocabulary, words: Sequence[Word], homographs: str) -
 
 @cache
 def _has_letter(text: str) -> bool:
-    """Vowel signs are marks, and are letters too."""
+    """Return whether the text has a letter. Marks count too, since vowel signs are marks in Unicode."""
     return any(unicodedata.category(character)[0] in "LM" for character in text)
 
 
 def count_words(vocabulary: Vocabulary, words: Iterable[str]) -> Counts:
-    """Of all the tokens of those words that the tokenizer can spell."""
+    """Count the tokens of all the words that the tokenizer can encode."""
     reserved, size = set(vocabulary.ids.reserved), vocabulary.ids.size
     spelt = (
         ids
@@ -53,7 +53,7 @@ def count_words(vocabulary: Vocabulary, words: Iterable[str]) -> Counts:
 
 
 def sentence_tokens(vocabulary: Vocabulary, sentences: Iterable[str]) -> SentenceTokens:
-    """The ordinary tokens that spell a letter, or part of one's bytes."""
+    """Tokenize the sentences, and keep the ordinary tokens that contain a letter or some of its bytes."""
     tokenizer, remaining = vocabulary.tokenizer, iter(sentences)
     found, ends = array("i"), [0]
     while batch := list(islice(remaining, _SENTENCES_AT_ONCE)):
@@ -65,7 +65,7 @@ def sentence_tokens(vocabulary: Vocabulary, sentences: Iterable[str]) -> Sentenc
             found.extend(token for token, (start, stop) in spans if _has_letter(sentence[start:stop]))
             ends.append(len(found))
     tokens = np.array(found, dtype=np.int32)
-    # A space that the tokenizer adds is given the place of the letter after it.
+    # A space that the tokenizer inserts gets the offsets of the next letter, so check the decoded text too.
     distinct = np.setdiff1d(tokens[tokens < vocabulary.ids.size], vocabulary.ids.reserved).tolist()
     decoded = zip(distinct, (tokenizer.decode([token]) for token in distinct), strict=True)
     kept = np.isin(tokens, [token for token, text in decoded if _has_letter(text) or "\ufffd" in text])

@@ -11,7 +11,7 @@ from isogloss.geometry.whitening import Whitening, from_covariance, storage_nois
 from isogloss.model.products import linear
 
 _BLOCK_ROWS = 4096
-_FLOAT32_ROWS = 256  # in one product, whose rounding error grows with their number
+_FLOAT32_ROWS = 256  # rows in one float32 product, whose rounding error grows with their number
 _PANEL_COLUMNS = 256
 _MOST_ROUNDING = 1e-4  # a generous bound on any eigenvalue's relative error from float32 blocks
 
@@ -19,12 +19,12 @@ _MOST_ROUNDING = 1e-4  # a generous bound on any eigenvalue's relative error fro
 def mean_and_covariance(
     matrix: torch.Tensor, ids: Ints, device: torch.device, precision: torch.dtype = torch.float64
 ) -> tuple[Floats, Floats]:
-    """μ (width,) and Σ (width, width) over the rows `ids`.
+    """Return μ (width,) and Σ (width, width) of the rows `ids`.
 
-    Blocks are taken in `precision`, and summed in float64.
+    Each block is multiplied in `precision`, and the blocks are summed in float64.
     """
     rows, width = torch.from_numpy(ids), matrix.shape[1]
-    # Centring on a sample's mean keeps the digits, and saves a pass for the true one.
+    # Centring on a sample's mean preserves precision without a separate pass for the true mean.
     guess = matrix[rows[:: 1 + len(rows) // _BLOCK_ROWS]].to(device, precision).mean(dim=0)
     total = torch.zeros(width, dtype=torch.float64, device=device)
     scatter = torch.zeros(width, width, dtype=torch.float64, device=device)
@@ -47,7 +47,10 @@ def mean_and_covariance(
 
 
 def _by_cholesky(mean: Floats, covariance: Floats, least: Floats, device: torch.device) -> Whitening | None:
-    """Far quicker than eigenvalues. None unless Σ exceeds diag(`least`) in every direction."""
+    """Whiten by Cholesky decomposition, which is much faster than an eigendecomposition.
+
+    Return None unless Σ − diag(`least`) is positive definite.
+    """
     matrix = torch.from_numpy(covariance).to(device)
     if torch.linalg.cholesky_ex(matrix - torch.from_numpy(least).to(device).diag()).info:
         return None
@@ -59,10 +62,10 @@ def _by_cholesky(mean: Floats, covariance: Floats, least: Floats, device: torch.
 
 
 def estimate_whitening(matrix: torch.Tensor, ids: Ints, device: torch.device) -> tuple[Whitening, str]:
-    """Also returns the precision of the blocks.
+    """Return the whitening of the rows `ids`, and the precision in which the blocks were multiplied.
 
-    On a CPU float32 is twice as fast; a GPU takes float64, so TF32 never enters. Where Σ has a direction
-    small enough to feel any rounding, it is taken in float64 and decomposed into eigenvalues.
+    A CPU uses float32, which is twice as fast. A GPU uses float64, which rules out TF32. If Σ has an
+    eigenvalue small enough for rounding to matter, it is computed in float64 and eigendecomposed.
     """
     stored, blocks = torch.finfo(matrix.dtype).eps, "float32" if device.type == "cpu" else "float64"
     mean, covariance = mean_and_covariance(matrix, ids, device, getattr(torch, blocks))

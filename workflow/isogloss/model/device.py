@@ -1,4 +1,4 @@
-"""The devices that the heavy steps run on. `Needs.device` says what the options mean."""
+"""Chooses the devices that the heavy steps run on. `Needs.device` documents the options."""
 
 import re
 import warnings
@@ -14,7 +14,7 @@ from isogloss.store.records import read_record
 
 
 def _why_too_old() -> str | None:
-    """Return the cause if the driver, or every card, is too old for this torch. It computes on no card."""
+    """Return the reason if the driver or every card is too old for this torch, without running a kernel."""
     built = [int(found[1]) for each in torch.cuda.get_arch_list() if (found := re.match(r"sm_(\d+)", each))]
     try:
         cards = [torch.cuda.get_device_properties(each) for each in range(torch.cuda.device_count())]
@@ -34,7 +34,7 @@ def why_no_cuda() -> str | None:
 
 
 def _why_no_kernels(card: torch.device) -> str | None:
-    """torch lists a card that it was not built for, and fails only when it computes there."""
+    """Return the error from a trial computation. torch lists even cards that it has no kernels for."""
     try:
         torch.ones(1, device=card).item()
     except RuntimeError as error:
@@ -45,7 +45,7 @@ def _why_no_kernels(card: torch.device) -> str | None:
 
 
 def _uuids() -> list[str]:
-    """Return the UUIDs of the cards that CUDA_VISIBLE_DEVICES leaves. nvidia-smi numbers them otherwise."""
+    """Return the UUIDs of the visible cards. nvidia-smi's indices differ from torch's, but UUIDs agree."""
     return [str(torch.cuda.get_device_properties(each).uuid) for each in range(torch.cuda.device_count())]
 
 
@@ -57,13 +57,13 @@ def _take_cards(options: Mapping[str, Any], count: int) -> list[torch.device]:
 
 
 def _is_slow_on_cpu(options: Mapping[str, Any]) -> bool:
-    """Read here, because a local run plans its jobs before the model is fetched and has a size."""
+    """Return whether the model is large. A local run plans its jobs before the model's size is known."""
     record = read_record(options["checkpoint"]) if "checkpoint" in options else None
     return bool(record and record.get("size", {}).get("parameters", 0) > LARGE_MODEL)
 
 
 def _fall_back(options: Mapping[str, Any], facts: dict[str, Any], cause: str) -> None:
-    """The CPU stands in quietly only where no GPU was to be expected."""
+    """Record or raise the reason for using the CPU, unless no GPU was expected."""
     insisted, on_cluster = options.get("device") == "cuda", options.get("on_cluster", False)
     expected = bool(options.get("given_gpu") if on_cluster else visible_gpus())
     if expected or insisted:
@@ -74,7 +74,7 @@ def _fall_back(options: Mapping[str, Any], facts: dict[str, Any], cause: str) ->
 
 
 def choose_devices(options: Mapping[str, Any], facts: dict[str, Any]) -> list[torch.device]:
-    """Those that a model's weights are spread over. The choice goes into the job's `facts`."""
+    """Return the devices to spread a model's weights over, and record them in the job's `facts`."""
     if options.get("device") != "cpu":
         cause = why_no_cuda()
         cards = [] if cause else _take_cards(options, options.get("gpus", 1))
@@ -88,7 +88,7 @@ def choose_devices(options: Mapping[str, Any], facts: dict[str, Any]) -> list[to
 
 
 def choose_device(options: Mapping[str, Any], facts: dict[str, Any]) -> torch.device:
-    """For a step that loads no weights, which one card always serves."""
+    """Return one device, for a step that loads no weights and so never needs more."""
     return choose_devices({**options, "gpus": 1}, facts)[0]
 
 
@@ -104,5 +104,5 @@ def unlocked_devices(gpus: int) -> list[torch.device]:
     return [torch.device("cpu")]
 
 
-if __name__ == "__main__":  # for the command, which does not import torch itself
+if __name__ == "__main__":  # the CLI runs this as a subprocess, to avoid importing torch
     print(why_no_cuda() or "")

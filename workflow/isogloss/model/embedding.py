@@ -1,4 +1,4 @@
-"""Texts as unit vectors, under the sentence encoder."""
+"""Embeds texts as unit vectors with the sentence encoder."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _AT_ONCE = 32
 
 @torch.inference_mode()
 def embed(encoder: FetchedEncoder, texts: Sequence[str]) -> Floats:
-    """(texts, width)."""
+    """Return one unit vector for each text, as (texts, width)."""
     folder = encoder.checkpoint.folder()
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, padding_side="right", **OFFLINE)

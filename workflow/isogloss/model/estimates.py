@@ -1,4 +1,4 @@
-"""What a direction job hands on."""
+"""Reads and writes the estimates that the `direction` step passes to later steps."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -41,17 +41,17 @@ def read_estimate(path: Path) -> Estimate | None:
 
 
 def read_weighting(path: Path) -> Weighting | None:
-    """None for a concept of single tokens."""
+    """Return the concept's token weighting, or None if it is made of single-token word pairs."""
     return _read_part(Weighting, path)
 
 
 def read_estimates(paths: Mapping[str, Path]) -> dict[str, Estimate]:
-    """Those of the concepts that have one."""
+    """Return the estimates by concept, leaving out concepts that have none."""
     return {concept: estimate for concept, path in paths.items() if (estimate := read_estimate(path))}
 
 
 def read_training_direction(estimate: Path, pairs: Path, differences: Path) -> Floats | None:
-    """ḡ from the training fold, which every push uses. None for a concept with too few pairs."""
+    """Return ḡ from the training fold, which all steering uses, or None if there are too few pairs."""
     training = [pair.fold == TRAINING for pair in read_pairs(pairs)]
     if read_estimate(estimate) is None or not any(training):
         return None

@@ -19,10 +19,10 @@ _PRECISIONS = ("F32", "F16", "BF16")
 
 
 def _stored_as(folder: Path, stored: Stored, model: Any, module: Any) -> str:
-    """The name in the files of a module's matrix, or else of one that is tied to it."""
+    """Return the name under which the checkpoint stores a module's matrix, or a matrix tied to it."""
     own = [f"{name}.weight" for name, each in model.named_modules() if each is module]
     tied = [name for name, value in model.named_parameters(remove_duplicate=False) if value is module.weight]
-    # transformers renames some tensors as it loads them, and knows what their files call them.
+    # transformers renames some tensors on loading, and can reverse that to give their stored names.
     saved = ([name, *revert_weight_conversion(model, {name: module.weight})] for name in own + tied)
     shape, misshapen = list(module.weight.shape), ""
     for name in (name for names in saved for name in names):
@@ -41,7 +41,7 @@ def _stored_as(folder: Path, stored: Stored, model: Any, module: Any) -> str:
 
 
 def head_tensor(folder: Path, stored: Stored, model: Any) -> str:
-    """The name of the unembedding in the files. `model` may be on the meta device."""
+    """Return the name under which the unembedding is stored. `model` may be on the meta device."""
     head = model.get_output_embeddings()
     if head is None:
         raise UserError(f"{folder} holds a model with no unembedding matrix. Give another model.")
@@ -67,12 +67,12 @@ def tensors_read(folder: Path, stored: Stored, model: Any, adapter: Path | None)
 
 def _read(stored: Stored, name: str) -> torch.Tensor:
     if not (held := held_at(tensor := stored[name])):
-        raise UserError(f"{name} has left the Hub cache. Run the study again.")
+        raise UserError(f"{name} is no longer in the Hub cache. Run the study again.")
     return as_tensor(map_place(Place(*held, tensor.dtype, tensor.shape)))
 
 
 def extract_unembedding(folder: Path, files: Iterable[str], adapter: Path | None = None) -> torch.Tensor:
-    """γ, (rows, width), in the precision in which it is stored, or in float32 if an adapter changes it."""
+    """Return the unembedding γ (rows, width) as stored, or in float32 if an adapter changes it."""
     model, stored = empty_model(folder), stored_tensors(folder, files)
     matrix, *others = (_read(stored, name) for name in tensors_read(folder, stored, model, adapter))
     if not (adapter and others):

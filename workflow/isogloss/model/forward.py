@@ -1,4 +1,4 @@
-"""Forward passes: the state λ(x) of each context, and how the model turns a state into logits."""
+"""Forward passes that give each context's last hidden state λ(x), and that measure the output head."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -30,13 +30,17 @@ class Pass:
 
 
 def token_limit(model: Any, longest: int = _LONGEST_CONTEXT) -> int:
-    """RoBERTa-like models spend two of their positions on padding."""
+    """Return the most tokens to feed the model. RoBERTa-like models reserve two positions for padding."""
     positions = position_count(model)
     return min(longest, positions - 2) if positions > 0 else longest
 
 
 def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -> Pass:
-    """Run one batch. A hook keeps one state of each context, and hands the unembedding that, or nothing."""
+    """Run one batch, and return each context's hidden states at its read position.
+
+    A hook passes only those states to the unembedding, or none without `with_logits`, to save computing
+    logits for every position.
+    """
     ids, mask = right_padded([ids for ids, _ in contexts], model.device)
     kept, read = [], (list(range(len(contexts))), [position for _, position in contexts])
 
@@ -50,7 +54,7 @@ def forward(model: Any, contexts: Sequence[Encoded], with_logits: bool = True) -
         raise UserError("This model's logits do not come from one unembedding matrix. Give another model.")
     if output.hidden_states[0].ndim != 3:
         raise UserError("This model passes several streams between its layers, not one. Give another model.")
-    # Layers and head may be on several cards. All that is read of them comes to the first.
+    # The layers and the head may be on several cards, so gather the results on the first.
     layers = torch.stack(
         [each[read].to(model.device) for each in layer_states(output.hidden_states, entered)]
     )
@@ -68,7 +72,7 @@ def probe_contexts(model: Any) -> list[Encoded]:
 
 @once_per_model
 def pads_safely(model: Any) -> bool:
-    """The batch check of states: whether a text that is padded on the right has those that it has alone."""
+    """Run the batch check: return whether a right-padded text gets the same states as it does alone."""
     long, short = probe_contexts(model)
     with refusing("forward", "reading the states of a short text"):
         alone = forward(model, [short], with_logits=False)
@@ -97,7 +101,10 @@ def _passes(model: Any, contexts: Sequence[Encoded], tokens: int | None) -> Iter
 def states_by_layer(
     model: Any, contexts: Sequence[Encoded], layered: int, batch_tokens: int | None = None
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """λ(x) (contexts, width), and the first `layered` at every layer (layers + 1, layered, width)."""
+    """Return λ(x) for all contexts, and every layer's states for the first `layered` of them.
+
+    The shapes are (contexts, width) and (layers + 1, layered, width).
+    """
     states = torch.empty(len(contexts), model.get_output_embeddings().weight.shape[1], device=model.device)
     layers = torch.empty(0)
     for batch, result in _passes(model, contexts, batch_tokens):
@@ -110,19 +117,19 @@ def states_by_layer(
 
 
 def context_states(model: Any, contexts: Sequence[Encoded], batch_tokens: int | None = None) -> torch.Tensor:
-    """λ(x) for each context, in their order: (contexts, width), float32."""
+    """Return λ(x) for each context in order, as (contexts, width) in float32."""
     return states_by_layer(model, contexts, 0, batch_tokens)[0]
 
 
 def measure_head(model: Any, context: Encoded, size: int) -> Head:
-    """The scale, offset and soft cap, from the logits that the model returns for known products γλ."""
+    """Infer the head's scale, offset and soft cap from its logits when γλ is set to known values."""
     head = model.get_output_embeddings()
     known = torch.tensor([0, 1, _SATURATING], dtype=torch.float64, device=model.device)
 
     def substitute(_: Any, __: Any, output: torch.Tensor) -> torch.Tensor:
         return known.to(output.device)[:, None, None].expand(output.shape).clone()
 
-    block_names(model)  # its pass must not meet the substitute
+    block_names(model)  # cache it now, since its forward pass must not run under the hook below
     with refusing("head", "reading its logits"), head.register_forward_hook(substitute):
         at_zero, at_one, saturated = forward(model, [context] * len(known)).logits[:, :size].double()
     ceiling = float(saturated.median())
@@ -135,7 +142,7 @@ def measure_head(model: Any, context: Encoded, size: int) -> Head:
 
 
 def verify_head(model: Any, head: Head, matrix: torch.Tensor, contexts: Sequence[Encoded]) -> float:
-    """Stops unless γλ, with the extracted γ, gives the model's own logits. Returns the relative error."""
+    """Check that γλ with the extracted γ reproduces the model's logits, and return the relative error."""
     with refusing("head", "reading its logits"):
         result = forward(model, contexts if pads_safely(model) else contexts[:1])
     ours = capped(uncapped_logits(head, matrix, result.states), head.cap)
@@ -143,7 +150,7 @@ def verify_head(model: Any, head: Head, matrix: torch.Tensor, contexts: Sequence
     error = float((ours - theirs).abs().max() / theirs.abs().max())
     if not error <= max(1e-4, 4 * torch.finfo(model.dtype).eps):
         raise UserError(
-            f"The unembedding times the last state misses this model's logits by {error:.2g} of their "
-            "size, so the method does not apply to its head. Give another model."
+            f"The unembedding times the last hidden state differs from this model's logits by {error:.2g} "
+            "of their size, so the method does not apply to its head. Give another model."
         )
     return error

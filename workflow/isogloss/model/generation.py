@@ -1,4 +1,4 @@
-"""Continues prompts greedily, each under its own push."""
+"""Continues prompts greedily, each with its own steering vector."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -16,16 +16,25 @@ from isogloss.model.forward import require_finite
 from isogloss.model.hooks import pushed, require_pushable
 from isogloss.model.prefixes import SHORTEST_PREFIX, cache_keyword, common_start, lend, read_prefix
 from isogloss.model.prompts import Prompt, Tokens
-from isogloss.model.self_checks import agree, holds, once_per_model, probe_tokens, refusal, refusing
+from isogloss.model.self_checks import (
+    agree,
+    holds,
+    once_per_model,
+    possible_tokens,
+    probe_tokens,
+    refusal,
+    refusing,
+)
+from isogloss.model.token_ids import listed_ids
 
 _GENERATED_AT_ONCE = 64  # on a CPU
 _FEWEST_SHARING = 8
 _STEPS_BETWEEN_ASKING = 8
-_CHECKED_STEPS = 2  # one reads the prompt, and one the cache
+_CHECKED_STEPS = 2  # the first step reads the prompt, and the second uses the cache
 
 
 class _LayerPushes:
-    """Each row has its own push, so that one batch serves all methods, layers and strengths."""
+    """Steers one layer with a vector for each row, so that a batch can mix methods, layers and strengths."""
 
     def __init__(self, prompts: Sequence[Prompt], layer: int | None, device: torch.device) -> None:
         own = {row: p for row, p in enumerate(prompts) if p.push is not None and p.layer == layer}
@@ -37,7 +46,7 @@ class _LayerPushes:
         self._passes = 0
 
     def __call__(self, states: torch.Tensor) -> torch.Tensor:
-        self._passes += 1  # the answer grows by a position in each
+        self._passes += 1  # the answer grows by one position in each pass
         moved = states + self._pushes.to(states)
         if rows := self._keeping_norm:
             before, after = (each[rows].float().norm(dim=-1, keepdim=True) for each in (states, moved))
@@ -64,7 +73,10 @@ def _is_worth_sharing(prompts: Sequence[Prompt]) -> bool:
 
 
 def _shared_start(model: Any, prompts: Sequence[Prompt]) -> Callable[[Sequence[Prompt]], Any] | None:
-    """Gives a batch the cache of the tokens that all prompts start with, as a chat template makes them."""
+    """Read the tokens that all prompts start with once, such as a chat template's preamble.
+
+    Return a function that gives a batch its KV cache of those tokens, or None if they cannot be cached.
+    """
     start = common_start(each.tokens[:-1] for each in prompts)
     distinct = {_push_on_prefix(each): each for each in prompts}
     try:
@@ -97,12 +109,12 @@ def require_room(model: Any, prompts: Sequence[Prompt], new_tokens: int) -> None
 
 
 def _require_logits(_head: Any, _states: Any, logits: torch.Tensor) -> None:
-    """Greedy decoding would pick some token from NaNs, and the text would count as a failure to steer."""
+    """Stop on NaN logits, from which greedy decoding would make text that counts as a steering failure."""
     require_finite(logits[:, -1].amax())
 
 
 class _Finished(StoppingCriteria):
-    """Stops each row whose new tokens `is_finished` accepts, and notes how many it had by then."""
+    """Stops each row whose new tokens `is_finished` accepts, and records its length at that point."""
 
     def __init__(self, is_finished: Callable[[Tokens], bool], start: int, ends: Sequence[int]) -> None:
         self._is_finished, self._start, self._ends = is_finished, start, set(ends)
@@ -122,7 +134,7 @@ class _Finished(StoppingCriteria):
 
 
 def _decode_greedily(model: Any, new_tokens: int, size: int, ends: Sequence[int] = ()) -> None:
-    # Replaced whole: the checkpoint's own may turn on sampling or a repetition penalty.
+    # Replace the whole config, because the checkpoint's own may turn on sampling or a repetition penalty.
     model.generation_config = GenerationConfig(
         max_new_tokens=new_tokens,
         do_sample=False,
@@ -157,7 +169,7 @@ def _probe_prompts(model: Any) -> list[Prompt]:
 
 
 def _forced_logits(model: Any, size: int, generate: Callable[..., Any]) -> torch.Tensor:
-    """Return the logits of a few steps: (rows, steps, size). Tokens are dictated, so near ties do no harm."""
+    """Return the logits (rows, steps, size) of a few steps. Tokens are forced, so near ties do no harm."""
     seen, dictated = [], probe_tokens(model, _CHECKED_STEPS, 11)
 
     def dictate(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -187,7 +199,7 @@ def _own_logits(model: Any, size: int) -> torch.Tensor:
 
 @once_per_model
 def _generates_alike(model: Any, size: int, batched: bool, shared: bool) -> bool:
-    """The generation check: whether this way of continuing prompts gives transformers' own logits."""
+    """Run the generation check: return whether this mode of generating matches transformers' own logits."""
     own, prompts = _own_logits(model, size), _probe_prompts(model)
 
     def compare() -> bool:
@@ -196,7 +208,7 @@ def _generates_alike(model: Any, size: int, batched: bool, shared: bool) -> bool
         ours = torch.cat(
             [_forced_logits(model, size, partial(_generate, model, each, cache_for)) for each in batches]
         )
-        possible = own.amin(dim=(0, 1)) > torch.finfo(model.dtype).min  # some models rule tokens out
+        possible = possible_tokens(own, model.dtype)
         return agree(ours.cpu()[..., possible], own[..., possible], model.dtype)
 
     way = "a shared start" if shared else "a batch" if batched else "a single prompt"
@@ -204,7 +216,7 @@ def _generates_alike(model: Any, size: int, batched: bool, shared: bool) -> bool
 
 
 def _checked_way(model: Any, size: int, prompts: Sequence[Prompt], at_once: int) -> tuple[int, bool]:
-    """Return how many prompts to continue at once and whether to share their start, by the check."""
+    """Return the batch size and whether to share the prompts' start, for the fastest mode that passes."""
     if _is_worth_sharing(prompts) and _generates_alike(model, size, True, True):
         return at_once, True
     if min(at_once, len(prompts)) > 1 and _generates_alike(model, size, True, False):
@@ -225,15 +237,15 @@ def continue_prompts(
     at_once: int | None = None,
     is_finished: Callable[[Tokens], bool] | None = None,
 ) -> list[Tokens]:
-    """Each prompt's new tokens, up to the end of the text. `size` is that of the vocabulary.
+    """Return each prompt's new tokens, up to the end of its text. `size` is the size of the vocabulary.
 
-    Any `special` token ends a text too: a chat model's config names the end of a turn, not of a document.
-    `is_finished` is asked about each text's new tokens every 8 steps, and ends it there if true.
+    Any `special` token also ends a text, because a chat model's config names only the end of a turn.
+    `is_finished` is called on each text's new tokens every 8 steps, and ends the text if it returns True.
     """
     if not prompts:
         return []
     named = getattr(model.config.get_text_config(), "eos_token_id", None)
-    ends = sorted({*special, *torch.tensor([] if named is None else named).flatten().tolist()})
+    ends = sorted({*special, *listed_ids(named)})
     require_pushable(model, (each.layer for each in prompts if each.push is not None))
     longest = max(len(each.tokens) for each in prompts) + new_tokens
     at_once = at_once or _GENERATED_AT_ONCE * batch_factor(model, _GENERATED_AT_ONCE * longest)

@@ -12,7 +12,7 @@ from isogloss.errors import UserError
 from isogloss.model.cards import card_figures
 from isogloss.step import Step
 
-# CUDA and its libraries allocate for themselves too, and torch reports that as any other error.
+# CUDA and its libraries also allocate memory, and torch reports their failures as generic errors.
 _NO_ROOM = re.compile(r"CUDA (driver )?error: out of memory|CU[A-Z]+_STATUS_ALLOC_FAILED")
 _BLACKWELL = 10  # the first compute capability that the cu126 builds of torch lack
 _LAST_WITH_CU126 = (2, 14)
@@ -41,7 +41,7 @@ def torch_remedy() -> str:
 
 
 def unusable_gpu(cause: str | None, on_cluster: bool = False) -> str:
-    """Without a `cause`, no GPU was to be seen."""
+    """Return the message for a GPU that cannot be used. A `cause` of None means that none is visible."""
     if cause is None:
         return (
             "The device is `cuda`, but this machine shows no GPU (see `nvidia-smi` and "
@@ -59,7 +59,7 @@ def unusable_gpu(cause: str | None, on_cluster: bool = False) -> str:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """Also where a library has wrapped it in an error of its own."""
+    """Return whether the error, or one that caused it, means that the GPU ran out of memory."""
     torch = sys.modules.get("torch")
     if torch and (isinstance(error, torch.OutOfMemoryError) or _NO_ROOM.search(str(error))):
         return True
@@ -87,7 +87,7 @@ def _remedies(step: Step, while_loading: bool) -> Iterator[str]:
 
 
 def out_of_memory(step: Step, error: BaseException) -> str:
-    """The same words for each language's job, so that a run shows them once."""
+    """Return the message with remedies. It is the same for each language's job, so a run shows it once."""
     while_loading = any(
         frame.f_code.co_name == "load_model" for frame, _ in traceback.walk_tb(error.__traceback__)
     )
@@ -99,7 +99,7 @@ def out_of_memory(step: Step, error: BaseException) -> str:
 
 @contextmanager
 def explaining_memory(precision: str, gpus: int) -> Iterator[None]:
-    """Turn a lack of GPU memory into a job's message about it, for `isogloss steer` and the Python API."""
+    """Give `isogloss steer` and the Python API the same out-of-memory message as a job."""
     try:
         yield
     except Exception as error:

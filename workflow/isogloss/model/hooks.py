@@ -1,7 +1,7 @@
-"""Reads or pushes a model's states for the length of a `with` block."""
+"""Hooks that read or steer a model's hidden states inside a `with` block."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple, cast
@@ -15,7 +15,7 @@ Change = Callable[[torch.Tensor], torch.Tensor]  # of states (batch, positions, 
 
 _PROBE_LENGTH = 6
 _SAME_DIRECTION = 0.999
-_NO_DEPTHS = "Set `generation: {depths: []}` to push only its last state."
+_NO_DEPTHS = "Set `generation: {depths: []}` to steer only its last hidden state."
 
 
 class _Call(NamedTuple):
@@ -28,11 +28,16 @@ def _states_in(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     return arguments[0] if arguments else keywords.get("hidden_states")
 
 
+def _without_logits(model: Any) -> AbstractContextManager[Any]:
+    """Pass no positions to the head, which saves computing logits that nothing reads."""
+    head: torch.nn.Module = model.get_output_embeddings()
+    return head.register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
+
+
 def _probe(model: Any) -> Sequence[torch.Tensor]:
     """Return the states that the model reports for one short text."""
     ids = torch.tensor([probe_tokens(model, _PROBE_LENGTH)], device=model.device)
-    no_logits = model.get_output_embeddings().register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
-    with no_logits, refusing("forward", "a pass over a short text"):
+    with _without_logits(model), refusing("forward", "a pass over a short text"):
         output = model(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
     if not (output.hidden_states and all(isinstance(each, torch.Tensor) for each in output.hidden_states)):
         raise refusal("forward", "it does not report one state for each layer")
@@ -46,7 +51,7 @@ def module_lists(model: Any) -> dict[str, torch.nn.ModuleList]:
 
 
 def _is_stream(calls: Sequence[_Call], shape: torch.Size) -> bool:
-    """Return whether what leaves each block enters the next. RWKV halves it on the way."""
+    """Return whether each block's output is the next one's input, up to scale, since RWKV halves it."""
     if not all(getattr(each.entered, "shape", None) == shape for each in calls):
         return False
     for call, following in pairwise(calls):
@@ -60,9 +65,10 @@ def _is_stream(calls: Sequence[_Call], shape: torch.Size) -> bool:
 
 @once_per_model
 def block_names(model: Any) -> tuple[str, ...]:
-    """Return the module that each layer's state enters, or none if the model has no list of such modules.
+    """Return the name of the block that each layer's state enters, or () if the model has no such list.
 
-    A pass over a short text shows them. A config does not: text skips some blocks of Llama 3.2 Vision.
+    The blocks are found by running a short text. The config is not enough: in Llama 3.2 Vision, for example,
+    text skips some blocks.
     """
     calls: dict[str, list[_Call]] = {}
 
@@ -86,7 +92,7 @@ def block_names(model: Any) -> tuple[str, ...]:
 
 @contextmanager
 def layer_inputs(model: Any) -> Iterator[list[Any]]:
-    """Collects what enters each layer, which is what `pushed` adds to."""
+    """Collect each block's input, which is where `pushed` adds a steering vector."""
     entered: list[Any] = []
 
     def keep(_: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -99,12 +105,19 @@ def layer_inputs(model: Any) -> Iterator[list[Any]]:
 
 
 def layer_states(reported: Sequence[torch.Tensor], entered: Sequence[Any]) -> Iterator[torch.Tensor]:
-    """The states after 0, 1, … layers. Some models, such as Mamba, report theirs from after the first."""
+    """Yield the states after 0, 1, … layers, even for models such as Mamba that do not report layer 0."""
     shape = reported[0].shape
     if len(entered) == len(reported) - 1 and all(getattr(each, "shape", None) == shape for each in entered):
         reported = [*entered, reported[-1]]
-    # Some narrow their last state, or pool positions on the way.
+    # Some models narrow their last state or pool positions, so stop at the first change of shape.
     return takewhile(lambda each: each.shape == shape, reported)
+
+
+def every_layer(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> list[torch.Tensor]:
+    """Run one batch without logits, and return each layer's states as (texts, positions, width)."""
+    with _without_logits(model), layer_inputs(model) as entered:
+        output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+    return list(layer_states(output.hidden_states, entered))
 
 
 def _apply(
@@ -131,9 +144,9 @@ def _hooked(model: Any, pushes: Mapping[int | None, torch.Tensor | Change]) -> I
 def layer_fault(model: Any) -> str | None:
     """Return why a vector added at some layer would not be in the state that is read there, or None."""
     if not (names := block_names(model)):
-        return "its states do not pass through a list of blocks, so there is nowhere to push them"
+        return "its states do not pass through a list of blocks, so there is nowhere to steer them"
     if len({model.get_submodule(name) for name in names}) < len(names):
-        return "several of its layers share one block, so a push at one would reach the others"
+        return "several of its layers share one block, so steering one would also steer the others"
     moved: dict[int, torch.Tensor] = {}
 
     def push(layer: int, states: torch.Tensor) -> torch.Tensor:
@@ -162,10 +175,10 @@ def require_pushable(model: Any, layers: Iterable[int | None]) -> None:
 
 @contextmanager
 def pushed(model: Any, pushes: Mapping[int | None, torch.Tensor | Change]) -> Iterator[None]:
-    """Adds each vector at every position, or hands the states to a function.
+    """Steer the model: at each given layer, add a vector at every position or apply a function.
 
-    Layer n is the stream after n layers, and None is λ. Both are hooked as inputs, which are tensors in
-    every version of transformers; a layer's output is sometimes a tuple.
+    Layer n is the residual stream after n blocks, and None is the last hidden state λ. The hooks act on
+    inputs, which are tensors in every version of transformers, whereas a block's output may be a tuple.
     """
     require_pushable(model, pushes)
     with _hooked(model, pushes):

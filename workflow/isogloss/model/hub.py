@@ -1,4 +1,4 @@
-"""Finds a model in its folder, or downloads it from the Hub at a commit that the study keeps."""
+"""Finds a model in its folder, or downloads it from the Hub at the commit that the study has pinned."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -57,7 +57,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _refusal(source: str, error: HfHubHTTPError | HFValidationError) -> str:
-    """Return the cause and the remedy, where the Hub has answered, or the client has refused the name."""
+    """Return the cause and the remedy for an HTTP error from the Hub, or for an invalid model name."""
     unknown = (
         f"{source} is neither a folder nor a model that you can see on the Hub. "
         "Check its spelling; if it is private, set HF_TOKEN."
@@ -73,9 +73,8 @@ def _refusal(source: str, error: HfHubHTTPError | HFValidationError) -> str:
         )
     if isinstance(error, RevisionNotFoundError):
         return f"{source} has no such revision. Correct `revision` in the config."
-    if (
-        isinstance(error, RepositoryNotFoundError) and "expired" not in said
-    ):  # the client's name for most 401s
+    # The client reports most 401 answers as a missing repository.
+    if isinstance(error, RepositoryNotFoundError) and "expired" not in said:
         return unknown
     if status == 401:
         remedy = f"Your token is wrong or has expired. Set HF_TOKEN to a new one from {_TOKENS}."
@@ -96,7 +95,7 @@ def _refusal(source: str, error: HfHubHTTPError | HFValidationError) -> str:
 
 
 def _explanation(source: str, error: Exception) -> str:
-    """The client reports most answers of the Hub as a file that the cache lacks, so this reads the causes."""
+    """Explain a failed download from its chain of causes, as the client reports most as a cache miss."""
     through_xet = any(frame.f_code.co_name == "xet_get" for frame, _ in walk_tb(error.__traceback__))
     for cause in _causes(error):
         if isinstance(cause, HfHubHTTPError | HFValidationError):
@@ -174,7 +173,10 @@ def locate_model(settings: Mapping[str, Any], weights: bool = True) -> Checkpoin
 
 
 def locate(source: str, revision: str | None, is_local: bool, weights: bool = True) -> Checkpoint:
-    """With its base, but no hashes yet. Without `weights`, those are neither downloaded nor required."""
+    """Locate a model, and its base if it is an adapter. The result has no hashes yet.
+
+    If `weights` is false, the weights are neither downloaded nor required.
+    """
     found = _locate_part(source, revision, is_local, weights)
     if not is_adapter(found.files):
         return found
@@ -202,7 +204,7 @@ def download_files(source: str, commit: str, names: list[str]) -> None:
 
 
 def optional_file(source: str, commit: str, name: str) -> Path | None:
-    """None where the model has no such file."""
+    """Return the path of a file, downloading it if needed, or None if the model has no such file."""
     if not (path := Checkpoint(source, commit, {}).folder() / name).is_file():
         with _explained(source):
             listed = HfApi().model_info(source, revision=commit).siblings or []
@@ -252,7 +254,7 @@ def describe_weights(checkpoint: Checkpoint) -> None:
 
 
 def bring_back_headers(checkpoint: Checkpoint) -> None:
-    """Make sure of what `describe_weights` downloaded, which the Hub cache may have lost."""
+    """Download the files and headers again if the Hub cache has lost them, and check their hashes."""
     describe_weights(checkpoint)
     for part in checkpoint.parts():
         _require_unchanged(part, part.files)
@@ -280,6 +282,6 @@ def complete_files(part: Checkpoint, names: Collection[str]) -> None:
 
 
 def bring_back(checkpoint: Checkpoint) -> None:
-    """Make sure of the very files that a study was started with, whole."""
+    """Download all of the checkpoint's files in full, and check them against the study's hashes."""
     for part in checkpoint.parts():
         complete_files(part, part.files)

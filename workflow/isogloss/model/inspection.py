@@ -1,4 +1,4 @@
-"""Whether the model that transformers would run is the one that is stored, from headers alone."""
+"""Checks, from the safetensors headers alone, that transformers would run the model that is stored."""
 
 import inspect
 import re
@@ -21,12 +21,12 @@ from isogloss.model.vocabulary import Vocabulary
 from isogloss.storage.weight_files import Stored
 from isogloss.store.checkpoint import Checkpoint
 
-# Parts of a model that no text passes through on its way to the next token's logits.
+# Parts of a model that play no role in computing the next token's logits from text.
 ASIDE = re.compile(
     r"(^|\.)(pooler|seq_relationship|mtp\w*|nextn|(embed_)?(vision|visual|audio|image|video)\w*"
     r"|multi_?modal\w*|mm_projector|vqmodel)(\.|$)"
 )
-# What earlier versions stored and transformers computes, and what only a serving engine's cache reads.
+# Buffers that older versions stored and transformers recomputes, and scales that only serving engines use.
 _RECOMPUTED = re.compile(
     r"(^|\.)(inv_freq|(cos|sin)_cached|position_ids|token_type_ids|masked_bias|causal_mask|_extra_state"
     r"|(attn|attention)\.bias|embed_positions(\._float_tensor|\.weights)?|(k|v|kv)_scale)$"
@@ -52,14 +52,14 @@ def _is_harmless(name: str, model: Any) -> bool:
     if ASIDE.search(name) or _RECOMPUTED.search(name):
         return True
     config = model.config.get_text_config()
-    if layer := re.search(r"\blayers\.(\d+)\.", name):  # those that predict later tokens follow the last
+    if layer := re.search(r"\blayers\.(\d+)\.", name):  # multi-token prediction layers follow the last layer
         extra = max(getattr(config, each, None) or 0 for each in _PREDICTING_LAYERS)
         return bool(extra and 0 <= int(layer[1]) - config.num_hidden_layers < extra)
     return False
 
 
 def _stands_beside(name: str, model: Any) -> bool:
-    """As a classifier or a value head does: it reads the model's states, and cannot change them."""
+    """Return whether the tensor is in an extra head, such as a classifier, which cannot change the states."""
     parts = {child for module in (model, model.base_model) for child, _ in module.named_children()}
     return not (parts.intersection(name.split(".")[:2]) or QUANTISED.search(name) or ADAPTED.search(name))
 
@@ -103,18 +103,21 @@ def _require_types(folder: Path, stored: Stored, model: Any) -> None:
 
 
 def _require_every_tensor(folder: Path, stored: Stored, model: Any) -> None:
-    """transformers loads stand-ins of the stored shapes: it renames, fuses and ties them as usual."""
+    """Check that the stored tensors match the model's, by loading meta tensors of the stored shapes.
+
+    transformers then renames, fuses and ties them as it would the real ones.
+    """
     require_seen(folder, stored, stored)
     stored_for_use = {name: each for name, each in stored.items() if not _is_harmless(name, model)}
     _require_types(
         folder, {n: each for n, each in stored_for_use.items() if not _stands_beside(n, model)}, model
     )
-    stand_ins = {name: torch.empty(tensor.shape, device="meta") for name, tensor in stored.items()}
+    placeholders = {name: torch.empty(tensor.shape, device="meta") for name, tensor in stored.items()}
     with explained(folder, "weights", remedy="Give the config that they were saved with."):
         _, report = type(model).from_pretrained(
             None,
             config=model.config,
-            state_dict=stand_ins,
+            state_dict=placeholders,
             device_map="meta",
             use_kernels=False,
             attn_implementation="eager",
@@ -142,13 +145,13 @@ def require_none_missing(folder: Path, names: Iterable[str]) -> None:
 
 
 def inspect_vocabulary(checkpoint: Checkpoint, facts: dict[str, Any] | None = None) -> Vocabulary:
-    """Refuses a model whose unembedding, adapter or tokenizer would be misread.
+    """Return the vocabulary, or refuse a model whose unembedding, adapter or tokenizer would be misread.
 
     The names of the tensors that the unembedding is read from are added to `facts`.
     """
     weights, rows = checkpoint.weights, None
     folder = weights.folder()
-    if weights.commit and ADAPTER_CONFIG in weights.files:  # as an earlier isogloss fetched it
+    if weights.commit and ADAPTER_CONFIG in weights.files:  # an older isogloss fetched this file too
         raise adapter_beside(weights.source)
     stored = stored_tensors(folder, weights.files)
     with _quietly():
@@ -168,7 +171,7 @@ def inspect_vocabulary(checkpoint: Checkpoint, facts: dict[str, Any] | None = No
 
 
 def inspect_layers(checkpoint: Checkpoint) -> None:
-    """Refuses a model whose forward pass would be wrong, or would fail."""
+    """Refuse a model whose forward pass would be wrong, or would fail."""
     folder = checkpoint.weights.folder()
     try:
         with _quietly():

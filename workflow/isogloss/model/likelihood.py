@@ -11,10 +11,18 @@ from isogloss.model.batches import batch_factor, in_batches, right_padded
 from isogloss.model.forward import require_finite
 from isogloss.model.prefixes import SHORTEST_PREFIX, cache_keyword, common_start, lend, read_prefix
 from isogloss.model.prompts import Tokens
-from isogloss.model.self_checks import agree, holds, once_per_model, probe_tokens, refusal, refusing
+from isogloss.model.self_checks import (
+    agree,
+    holds,
+    once_per_model,
+    possible_tokens,
+    probe_tokens,
+    refusal,
+    refusing,
+)
 
 _SCORED_AT_ONCE = 16  # on a CPU
-_TOKENS_TO_A_LOGIT = 4  # a token's logits take about as much memory as the states of so many
+_TOKENS_TO_A_LOGIT = 4  # one token's logits take about as much memory as this many tokens' states
 
 
 def _predictions(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tokens]]) -> torch.Tensor:
@@ -50,7 +58,7 @@ def _own_predictions(model: Any, size: int) -> torch.Tensor:
 
 @once_per_model
 def _scores_alike(model: Any, size: int, batched: bool, shared: bool) -> bool:
-    """The likelihood check: whether this way of scoring gives a text the logits that it has alone."""
+    """Run the likelihood check: return whether this mode of scoring gives a text the logits it has alone."""
     own, texts = _own_predictions(model, size), _probe_texts(model)
 
     def compare() -> bool:
@@ -58,7 +66,7 @@ def _scores_alike(model: Any, size: int, batched: bool, shared: bool) -> bool:
         if shared and (begun := read_prefix(model, prompt[:1])):
             prefix = read_prefix(model, prompt[:-1], begun=begun)
         ours = _predictions(model, size, prefix, texts if batched else texts[1:])[-len(own) :].cpu()
-        possible = own.amin(dim=0) > torch.finfo(model.dtype).min  # some models rule tokens out
+        possible = possible_tokens(own, model.dtype)
         return agree(ours[:, possible], own[:, possible], model.dtype)
 
     way = "a shared prompt" if shared else "a batch" if batched else "a single text"
@@ -74,7 +82,7 @@ def _score(model: Any, size: int, prefix: Any, batch: Sequence[tuple[Tokens, Tok
 
 
 def log_likelihoods(model: Any, texts: Sequence[tuple[Tokens, Tokens]], size: int) -> list[float | None]:
-    """For each (prompt, continuation), the continuation's mean log probability a token."""
+    """Return each (prompt, continuation)'s mean log probability per token, or None if it is empty."""
     scores: dict[tuple[Tokens, Tokens], float] = {}
 
     def score(own: list[tuple[Tokens, Tokens]], prefix: Any, is_batched: bool = True) -> None:

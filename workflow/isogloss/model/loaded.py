@@ -16,7 +16,7 @@ from isogloss.model.vocabulary import Vocabulary
 
 _PRECISIONS = (torch.float32, torch.bfloat16, torch.float16, torch.float64)
 _COLUMNS_AT_ONCE = 256
-_MOST_DEPARTURE = 1e-3  # of a head's logits from those of its matrix, as a share of their length
+_MOST_DEPARTURE = 1e-3  # the largest relative error allowed between a head's logits and its matrix's
 _GATHER = (
     "Gather it first, as `deepspeed.zero.GatheredParameters` or FSDP's `summon_full_params` does, "
     "or study the saved checkpoints."
@@ -90,9 +90,9 @@ def _plain_copy(head: Any) -> Any:
 
 
 def _as_it_runs(head: Any) -> torch.Tensor:
-    """Return the matrix that the head applies, which is its answer to each unit vector.
+    """Return the matrix that the head applies, by passing each unit vector through it.
 
-    That holds for every kind of adapter, be it merged, disabled or one of several.
+    This works for every kind of adapter, whether it is merged, disabled or one of several.
     """
     try:
         copy = _plain_copy(head)

@@ -19,14 +19,14 @@ from isogloss.model.hooks import block_names
 from isogloss.model.inspection import require_none_missing
 from isogloss.model.placement import device_map
 from isogloss.model.products import with_fast_products
-from isogloss.model.self_checks import agree, holds
+from isogloss.model.self_checks import agree, holds, possible_tokens
 from isogloss.step import Step
 from isogloss.store.checkpoint import Checkpoint
 
 
 @contextmanager
 def _without_adapter(folder: Path) -> Iterator[Path]:
-    """Merging can leave an adapter's config behind, and transformers would look for its weights."""
+    """Yield a view of the folder without a leftover adapter config, which would make transformers fail."""
     if not (folder / ADAPTER_CONFIG).exists():
         yield folder
         return
@@ -39,7 +39,7 @@ def _without_adapter(folder: Path) -> Iterator[Path]:
 def load_model(
     folder: Path, precision: str, devices: torch.device | Sequence[torch.device], adapter: Path | None = None
 ) -> Any:
-    """Straight onto the devices, with the adapter merged in."""
+    """Load the model directly onto the devices, and merge in the adapter if there is one."""
     config, dtype = read_config(folder), getattr(torch, precision)
     require_runnable(folder, config)
     with _without_adapter(folder) as files:
@@ -62,7 +62,10 @@ def load_model(
 
 
 def _caps_attention(model: Any) -> bool:
-    """Fused attention leaves out a soft cap on attention logits, which a short text may never reach."""
+    """Return whether attention logits are capped.
+
+    Fused attention ignores that, and a short check may not tell.
+    """
     settings = model.config.get_text_config().to_dict().items()
     return any(
         value and re.search("att(n|ention).*(softcap|soft_cap|clip)", name) for name, value in settings
@@ -73,9 +76,10 @@ def fuse_attention(model: Any) -> Any:
     """Switch the model to torch's fused attention, if it has that and then gives the same logits."""
     long, short = probe_contexts(model)
 
-    def logits() -> torch.Tensor:  # a text alone has no mask, and takes another path
+    # A single text needs no mask, so it takes a different code path from a batch.
+    def logits() -> torch.Tensor:
         found = torch.cat([forward(model, batch).logits for batch in ([long], [long, short])]).float()
-        return found[:, found.amin(dim=0) > torch.finfo(model.dtype).min]  # some models rule tokens out
+        return found[:, possible_tokens(found, model.dtype)]
 
     def compare() -> bool:
         plain = logits()
@@ -103,7 +107,8 @@ def load_for_step(step: Step) -> Any:
 
     def load() -> Any:
         model = load_model(checkpoint.weights.folder(), precision, devices, checkpoint.adapter)
-        with suppress(UserError):  # transformers adds hooks in a first pass, which must not pass for a job's
+        # Transformers adds its own hooks in the first pass, and they must not count as a job's changes.
+        with suppress(UserError):
             block_names(model)
         return speed_up(model)
 

@@ -23,17 +23,17 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 
 _ROUNDING = 0.01  # bfloat16 keeps eight bits
-_LEAST_KINSHIP = 0.5  # the cosine of two unembeddings, which is 0 for models that were trained apart
+_LEAST_KINSHIP = 0.5  # the least cosine between a fine-tune's unembedding and its base's
 
 
 def load_checked(study: Path, checkpoint: Checkpoint, precision: str, gpus: int = 1) -> Any:
-    """The model from the very files that the study used: on `gpus` cards, if there are any."""
+    """Load the model from exactly the files that the study used, on up to `gpus` cards."""
     for part in checkpoint.parts():
         if part.commit and part.is_described() and not part.is_present():  # as after `run geometry`
             with chdir(study):
                 complete_files(part, part.files)
         for name, expected in part.files.items():
-            with chdir(study):  # which remembers the hashes of large files
+            with chdir(study):  # the study caches the hashes of large files
                 found = content_hash(path := study / part.folder() / name)
             if found != expected:
                 only = f" {' '.join(part.files)}" if part is checkpoint.tokenizer else ""  # not its weights
@@ -58,13 +58,13 @@ def load_with_tokenizer(
 
 
 def require_same_space(model: Any, ids: Ints, rows: Floats, fine_tuned: bool) -> None:
-    """Refuse a model in which the study's directions mean nothing. `rows` are the study's, for `ids`."""
+    """Refuse a model to which the study's directions do not apply. `rows` are the study's rows for `ids`."""
     weight, expected = head_of(model).weight.detach(), torch.from_numpy(rows)
     fits = weight.shape[1:] == expected.shape[1:] and len(weight) > ids.max() and not weight.is_meta
     own = weight[ids].float().cpu() if fits else torch.zeros_like(expected)
     if (own - expected).norm() <= _ROUNDING * expected.norm():
         return
-    # The mean row is long, and alike in unrelated models.
+    # The mean row is large and similar in unrelated models, so subtract it first.
     centred = [(each - each.mean(dim=0)).flatten() for each in (own, expected)]
     if not torch.cosine_similarity(centred[0], centred[1], dim=0) >= _LEAST_KINSHIP:
         raise UserError(
@@ -79,7 +79,7 @@ def require_same_space(model: Any, ids: Ints, rows: Floats, fine_tuned: bool) ->
 
 
 def _width(model: Any, layer: int | None) -> int:
-    """Return the width of the states that are pushed, once the layer is known to be there."""
+    """Check that the layer can be steered, and return the width of its states."""
     head = head_of(model)
     if layer is None:
         return int(head.weight.shape[1])
@@ -107,7 +107,7 @@ def _as_vector(given: Any, width: int) -> torch.Tensor:
 @contextmanager
 def steered(model: Any, layer: int | None, vector: Any, alpha: float) -> Iterator[None]:
     """Add α times the vector to the states after `layer` layers or, with None, to the last states."""
-    # Code that torch.compile has made already would pass over a new hook, and steer nothing.
+    # Code that torch.compile has already compiled would skip a new hook, and so would not be steered.
     uncompiled = torch.compiler.set_stance("force_eager") if "torch._dynamo" in sys.modules else nullcontext()
     with uncompiled, pushed(model, {layer: float(alpha) * _as_vector(vector, _width(model, layer))}):
         yield

@@ -12,7 +12,7 @@ from isogloss.model.architecture import empty_model
 
 
 def spread(model: Any, free_bytes: Mapping[int, int]) -> dict[str, Any]:
-    """Whole layers, evenly over the cards. accelerate would put what is left over on the disk."""
+    """Spread whole layers evenly over the cards. Raise rather than let accelerate offload any to disk."""
     whole = {"no_split_module_classes": list(model._no_split_modules or ())}
     for room in (get_balanced_memory(model, dict(free_bytes), **whole), dict(free_bytes)):
         places = infer_auto_device_map(model, room, **whole)

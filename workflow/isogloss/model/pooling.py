@@ -1,4 +1,4 @@
-"""A text's state at chosen layers, as a monitor reads it. A pass stops at the last of those layers."""
+"""Pools a text's hidden states at chosen layers, for a monitor. A pass stops after the last of them."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -10,14 +10,14 @@ from isogloss.errors import UserError
 from isogloss.geometry.arrays import Floats
 from isogloss.model.batches import by_length, right_padded, tokens_at_once
 from isogloss.model.forward import pads_safely, require_finite, token_limit
-from isogloss.model.hooks import block_names, layer_inputs, layer_states
+from isogloss.model.hooks import block_names, every_layer
 from isogloss.model.vocabulary import Vocabulary
 
-_LONGEST_TEXT = 1024  # tokens; attention takes memory by the square of it
+_LONGEST_TEXT = 1024  # tokens; attention's memory grows with the square of this
 
 
 class _AllRead(Exception):
-    """Ends a pass whose later layers nothing reads."""
+    """Raised to end a forward pass once all the wanted layers have been read."""
 
 
 class Framing(NamedTuple):
@@ -36,24 +36,20 @@ class Framing(NamedTuple):
         return [*self.start, *ids[: self.room], *self.end]
 
 
-def _every_layer(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> list[torch.Tensor]:
-    no_logits = model.get_output_embeddings().register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
-    with no_logits, layer_inputs(model) as entered:
-        output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
-    return list(layer_states(output.hidden_states, entered))
-
-
 def depth(model: Any) -> int:
     """Return the number of the last layer whose states can be read."""
-    return len(block_names(model)) or len(_every_layer(model, *right_padded([[0, 0]], model.device))) - 1
+    return len(block_names(model)) or len(every_layer(model, *right_padded([[0, 0]], model.device))) - 1
 
 
 def layer_numbers(asked: Sequence[int | float], last: int) -> list[int]:
-    """Return layer 0 and those asked for. A whole number is a layer, and a fraction a share of the depth."""
+    """Return layer 0 and the layers asked for.
+
+    An int is a layer's number, and a float a share of the depth.
+    """
     numbers = {each if isinstance(each, int) else max(1, round(each * last)) for each in asked}
     if max(numbers) > last:
         raise UserError(
-            f"This model has {last} layers, so none is layer {max(numbers)}. Give one up to {last}."
+            f"This model has {last} layers, so it has no layer {max(numbers)}. Give one up to {last}."
         )
     return sorted({0, *numbers})
 
@@ -71,9 +67,9 @@ def _pooled(model: Any, texts: Sequence[list[int]], layers: Sequence[int], pooli
         return (states.float().where(read, 0).sum(dim=1) / read.sum(dim=1)).cpu()
 
     if max(layers) >= len(names := block_names(model)):
-        if max(layers) >= len(every := _every_layer(model, ids, mask)):
+        if max(layers) >= len(every := every_layer(model, ids, mask)):
             raise UserError(
-                f"This model's states can be read up to layer {len(every) - 1}. Give none beyond."
+                f"This model's states can be read up to layer {len(every) - 1}. Give no later layer."
             )
         return torch.stack([pool(every[layer]) for layer in layers])
     entered: list[torch.Tensor | None] = []  # one for each block that the pass has come to

@@ -1,4 +1,4 @@
-"""Reads the tokens that many texts start with once, and lends their keys and values to each."""
+"""Computes the KV cache of a prefix that many texts share once, and gives each text a copy."""
 
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -11,7 +11,7 @@ from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from isogloss.model.prompts import Tokens
 
-SHORTEST_PREFIX = 8  # that is worth reading once
+SHORTEST_PREFIX = 8  # tokens; a shorter prefix is not worth caching
 
 
 def common_start(prompts: Iterable[Tokens]) -> list[int]:
@@ -20,16 +20,16 @@ def common_start(prompts: Iterable[Tokens]) -> list[int]:
 
 
 def cache_keyword(model: Any) -> str:
-    """transformers renamed it within version 5, and a model ignores a keyword that it does not know."""
+    """Return the cache's keyword. transformers renamed it in version 5, and models ignore unknown ones."""
     return "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
 
 
 def read_prefix(
     model: Any, tokens: Sequence[int], rows: int = 1, begun: DynamicCache | None = None
 ) -> DynamicCache | None:
-    """None for a model that keeps anything else than plain keys and values, such as a recurrent state.
+    """Return the KV cache of `tokens`, or None if the model caches anything else, such as a recurrent state.
 
-    `begun` is the cache of some of the first tokens.
+    `begun` is the cache of the first few of these tokens, if one exists.
     """
     ids, known = torch.tensor([tokens] * rows, device=model.device), begun.get_seq_length() if begun else 0
     cached = {cache_keyword(model): lend(begun, [0] * rows)} if begun else {}
@@ -45,9 +45,9 @@ def read_prefix(
 
 
 def lend(prefix: DynamicCache, rows: Sequence[int], padding: Sequence[int] = ()) -> DynamicCache:
-    """A cache of these rows, which may grow without changing `prefix`.
+    """Return a cache of these rows of `prefix`, which can grow without changing `prefix`.
 
-    A row with `padding` on its left starts with that many idle places, and lacks as many last tokens.
+    A row with left `padding` is shifted right by that many positions, and so loses that many last tokens.
     """
     cache: Any = copy(prefix)
     cache.layers = [copy(layer) for layer in prefix.layers]

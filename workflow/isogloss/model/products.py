@@ -25,7 +25,7 @@ def _has_avx512() -> bool:
 
 @cache
 def _onednn_serves() -> bool:
-    """An environment variable can make oneDNN round its inputs to fewer digits. It is then left out."""
+    """Return whether oneDNN is usable and exact. An environment variable can lower its precision."""
     if not (_has_avx512() and torch.backends.mkldnn.is_available()):
         return False
     square = torch.rand(256, 256, generator=torch.Generator().manual_seed(0))

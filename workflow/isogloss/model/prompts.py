@@ -1,4 +1,4 @@
-"""A prompt with its push, and how a model's chat template frames a question."""
+"""A prompt with its steering vector, and the text that a chat template puts around a question."""
 
 import json
 from pathlib import Path
@@ -16,18 +16,18 @@ class Prompt(NamedTuple):
     tokens: Tokens
     layer: int | None  # None for the last state
     push: Floats | None
-    answer_only: bool = False  # push from the prompt's last token on, and not at every position
-    keeps_norm: bool = False  # scale each pushed state back to its length
+    answer_only: bool = False  # steer from the prompt's last token on, instead of at every position
+    keeps_norm: bool = False  # rescale each steered state to its original norm
 
 
 class Frame(NamedTuple):
-    """What a chat template writes round one question, up to where the answer starts."""
+    """The text that a chat template puts before a question, and between it and the answer."""
 
     before: str
     after: str
 
     def ids(self, vocabulary: "Vocabulary", question: str) -> Tokens:
-        """As transformers gives them, except that `<|im_end|>` in a question is text."""
+        """Encode the framed question as transformers does, but treat special tokens in it as text."""
         as_text = vocabulary.encode(question)
         vocabulary.tokenizer.encode_special_tokens = False
         try:
@@ -46,14 +46,14 @@ class Manner(NamedTuple):
 
 
 def write_chat(path: Path, frame: Frame | None, manner: Manner | None = None) -> None:
-    """Write only what is unusual in the manner, so that a new member changes no other model's keys."""
+    """Write the frame and the manner's non-default fields, so that a new field changes no existing key."""
     unusual = {name: value for name, value in (manner or Manner())._asdict().items() if value}
     members = (frame._asdict() if frame else {}) | unusual
     path.write_text(json.dumps(members or None, indent=1), encoding="utf-8")
 
 
 def read_frame(path: Path) -> Frame | None:
-    """None for a model that is not asked questions."""
+    """Return the frame, or None for a model that continues text instead of answering questions."""
     members = json.loads(path.read_bytes()) or {}
     return Frame(members["before"], members["after"]) if "before" in members else None
 

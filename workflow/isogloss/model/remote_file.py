@@ -26,7 +26,7 @@ from isogloss.storage.drafts import drafting
 from isogloss.storage.weight_files import LENGTH_BYTES, MOST_HEADER_BYTES, UNFINISHED, Stated, StoredTensor
 from isogloss.store.hashes import bytes_hash, content_hash, sha256
 
-_WAITS = (1, 2, 4, 8)  # seconds, after each attempt in a row that has brought nothing
+_WAITS = (1, 2, 4, 8)  # seconds to wait after each consecutive attempt that brought no bytes
 
 
 def _size(path: Path) -> int:
@@ -126,9 +126,9 @@ class RemoteFile:
         )
 
     def describe(self, asks_ranges: bool, is_read: bool) -> bool:
-        """Note the hash that the Hub states, and download the header. Return False if ranges are not served.
+        """Record the Hub's hash of the file, and download its header. Return whether ranges are served.
 
-        Without ranges, a file that `is_read` is downloaded whole, and any other not at all.
+        If they are not, the file is downloaded whole if `is_read`, and otherwise not at all.
         """
         with self._locked():
             if weight_files.is_described(self.path):
@@ -187,7 +187,7 @@ class RemoteFile:
         self._extend(self._whole, 0, size)
 
     def _place(self, checksum: str) -> None:
-        """Give the Hub cache the file that was put together, if it is right, or else one downloaded anew."""
+        """Move the assembled file into the Hub cache if its hash is right, or else download it whole."""
         was_here = self.path.is_file()
         if self._whole.exists() and not was_here:
             if sha256(self._whole) == checksum:
@@ -197,7 +197,7 @@ class RemoteFile:
                 print(f"The pieces of {self._name} do not give its hash, so it is downloaded whole.")
                 self._whole.unlink()
         if not was_here:
-            self._download_whole()  # which only links a blob that is there
+            self._download_whole()  # this only creates a link if the blob is already there
             if content_hash(self.path) != checksum:
                 for path in (self.path.resolve(), self.path):
                     path.unlink(missing_ok=True)

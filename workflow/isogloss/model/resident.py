@@ -12,7 +12,7 @@ from typing import Any
 
 from isogloss.step import Step
 
-_SHARE_OF_A_CARD = 1 / 3  # that earlier models may keep while another is loaded
+_SHARE_OF_A_CARD = 1 / 3  # the most that earlier models may occupy while another is loaded
 
 
 def _state(model: Any) -> list[Any]:
@@ -43,7 +43,7 @@ class _Loaded:
     model: Any
     state: list[Any]
     loader: str  # the key of the job that loaded it
-    names: set[str] = field(default_factory=set)  # by which the study and its variants know it
+    names: set[str] = field(default_factory=set)  # the model's names in the study and its variants
 
 
 class Resident:
@@ -51,13 +51,13 @@ class Resident:
 
     def __init__(self) -> None:
         self._loaded: dict[str, _Loaded] = {}
-        self.spare_megabytes: float = float("inf")  # of the machine's memory, which no job has asked for
+        self.spare_megabytes: float = float("inf")  # the machine's memory that no job has reserved
 
     def __bool__(self) -> bool:
         return bool(self._loaded)
 
     def model(self, step: Step, identity: str, load: Callable[[], Any]) -> Any:
-        """Return the model that `identity` stands for, and call `load` only if it is not here yet."""
+        """Return the model with this `identity`, and call `load` only if it is not loaded yet."""
         if identity in self._loaded:
             step.facts["weights_loaded_by"] = loader = self._loaded[identity].loader
             print(f"The model is still loaded from the job with the key {loader}.", flush=True)
@@ -86,7 +86,7 @@ class Resident:
             for identity, each in self._loaded.items()
             if (names is None or not each.names.isdisjoint(names)) and _state(each.model) == each.state
         }
-        if names is not None or len(self._loaded) < held:  # it takes longer than many a job
+        if names is not None or len(self._loaded) < held:  # collecting garbage takes longer than many jobs do
             gc.collect()
         if cuda := _cuda():
             cuda.empty_cache()

@@ -1,6 +1,6 @@
-"""What the checks of a loaded model against itself share: their texts, their tolerance and their refusal.
+"""Shared parts of the self-checks, which compare each fast path with the model's plain behaviour.
 
-Each check stands beside the fast path that it guards, in `hooks`, `loading`, `forward`, `generation` and
+Each check is defined next to the fast path that it guards, in `hooks`, `loading`, `forward`, `generation` and
 `likelihood`.
 """
 
@@ -42,12 +42,17 @@ def probe_tokens(model: Any, count: int, start: int = 0) -> tuple[int, ...]:
     return tuple(rows // 8 + (37 * place) % (3 * rows // 8) for place in range(start, start + count))
 
 
+def possible_tokens(logits: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """Return a mask over the last axis of `logits`, without the tokens that the model rules out."""
+    return logits.flatten(0, -2).amin(dim=0) > torch.finfo(dtype).min
+
+
 def agree(ours: torch.Tensor, theirs: torch.Tensor, dtype: torch.dtype) -> bool:
     """Return whether each vector along the last axis is the same, but for rounding in `dtype`."""
     if ours.shape != theirs.shape:
         return False
     ours, theirs = ours.to(theirs.device).float(), theirs.float()
-    # A constant added to every logit means nothing, and would hide a difference.
+    # Adding a constant to all logits changes nothing, but would inflate the norm and hide a difference.
     spread = (theirs - theirs.mean(dim=-1, keepdim=True)).norm(dim=-1)
     tolerance = max(_LEAST_TOLERANCE, _ROUNDINGS * torch.finfo(dtype).eps)
     difference = ours - theirs
@@ -77,7 +82,7 @@ def refusing(check: str, doing: str) -> Iterator[None]:
 def holds(
     comparison: Callable[[], bool], otherwise: str, cause: str = "gives other numbers than each text alone"
 ) -> bool:
-    """Return whether a fast path runs and agrees. If not, `otherwise` tells the log what is done instead."""
+    """Return whether a fast path runs and agrees. If not, log `otherwise` with the cause in its `{}`."""
     try:
         if comparison():
             return True

@@ -6,16 +6,12 @@ from typing import Any, NamedTuple
 import torch
 
 from isogloss.model.batches import by_length, right_padded, tokens_at_once
-from isogloss.model.forward import (
-    pads_safely,
-    require_finite,
-    token_limit,
-)
-from isogloss.model.hooks import layer_inputs, layer_states
+from isogloss.model.forward import pads_safely, require_finite, token_limit
+from isogloss.model.hooks import every_layer
 from isogloss.model.self_checks import once_per_model, probe_tokens
 from isogloss.model.vocabulary import Vocabulary
 
-_LONGEST_PIECE = 1024  # tokens; attention takes memory by the square of it
+_LONGEST_PIECE = 1024  # tokens; attention's memory grows with the square of this
 
 
 class _Piece(NamedTuple):
@@ -27,14 +23,15 @@ class _Piece(NamedTuple):
 
 
 def room(model: Any, vocabulary: Vocabulary) -> int:
-    """How many of a sentence's tokens are read at once."""
+    """Return how many of a sentence's tokens the model can read at once."""
     return token_limit(model, _LONGEST_PIECE) - sum(map(len, vocabulary.framing()))
 
 
 def _pieces(vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], most: int) -> Iterator[_Piece]:
-    """A causal model has seen more of the sentence at each token, so there a token weighs its position.
+    """Split the sentences into pieces of at most `most` tokens, and give each position its weight.
 
-    That leaves out position 0, whose state is much the same whatever the text.
+    A causal model has seen more of the sentence at later tokens, so each token is weighted by its position.
+    That gives no weight to position 0, whose state barely depends on the text.
     """
     (start, end), is_causal = vocabulary.framing(), vocabulary.ids.mask is None
     for index, ids in enumerate(sentences):
@@ -52,16 +49,13 @@ def _pooled(model: Any, pieces: Sequence[_Piece]) -> torch.Tensor:
     """Return one batch's mean states on the CPU: (layers + 1, pieces, width), float32. No logit is made."""
     ids, mask = right_padded([each.ids for each in pieces], model.device)
     weights = torch.tensor([each.weights + [0.0] * (ids.shape[1] - len(each.ids)) for each in pieces])
-    no_logits = model.get_output_embeddings().register_forward_pre_hook(lambda _, given: (given[0][:, :0],))
-    with no_logits, layer_inputs(model) as entered:
-        output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
 
     def mean(states: torch.Tensor) -> torch.Tensor:
-        # A few tokens, the first and often a full stop, have states a thousand times as long as the rest.
+        # Normalise first: a few tokens, such as the first and a full stop, have norms 1,000 times the rest.
         directions = torch.nn.functional.normalize(states.float(), dim=-1)
         return (directions * weights.to(states.device)[..., None]).sum(dim=1).cpu()
 
-    return torch.stack([mean(each) for each in layer_states(output.hidden_states, entered)])
+    return torch.stack([mean(each) for each in every_layer(model, ids, mask)])
 
 
 @once_per_model
@@ -74,9 +68,9 @@ def _readable(model: Any) -> tuple[int, int]:
 def mean_states(
     model: Any, vocabulary: Vocabulary, sentences: Sequence[Sequence[int]], batch_tokens: int | None = None
 ) -> torch.Tensor:
-    """Of each sentence's own tokens, scaled to length 1: (layers + 1, sentences, width), float32.
+    """Return each sentence's mean of unit-length token states, as (layers + 1, sentences, width) in float32.
 
-    A sentence with no tokens has zeros. Those with the same tokens are read once, so that they tie exactly.
+    A sentence with no tokens gets zeros. Sentences with the same tokens are read once, so they tie exactly.
     """
     distinct = {ids: index for index, ids in enumerate(dict.fromkeys(map(tuple, sentences)))}
     batch_tokens = (batch_tokens or tokens_at_once(model)) if pads_safely(model) else 1

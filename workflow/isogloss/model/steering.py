@@ -1,4 +1,4 @@
-"""What a push does to one language's contexts, at each strength."""
+"""Measures what a steering vector does to one language's contexts, at each strength."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from isogloss.model.unembedding import project, read_unembedding, uncapped_logit
 from isogloss.storage.states import KEPT_LOGIT_BYTES, States
 from isogloss.store.hashes import bytes_hash, content_hash
 
-_RECENT: dict[object, torch.Tensor] = {}  # base logits, the last used at the end
+_RECENT: dict[object, torch.Tensor] = {}  # a cache of base logits, with the most recently used last
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Effects:
 
 
 def push_products(unembedding: Path, size: int, push: Floats, device: torch.device) -> torch.Tensor:
-    """γ(y)·λ̄ for the first `size` rows, in float64."""
+    """Return γ(y)·λ̄ for the first `size` rows, in float64."""
     return project(read_unembedding(unembedding)[:size], torch.from_numpy(push)[None].to(device))[0]
 
 
@@ -60,7 +60,10 @@ def measure_push(
     ranked_contexts: int,
     top_k: int,
 ) -> Effects:
-    """`pairs` is (2, n): the tokens pushed from, and those pushed toward."""
+    """Measure the steering effects at each α, from the `base` logits and the `products` γ(y)·λ̄.
+
+    `pairs` is (2, n), and holds the source tokens and then the target tokens.
+    """
     slope = head.scale * products
     first = int(alphas[0] != 0)  # everything is compared with α = 0, which the grid may lack
     grid = [*[0.0] * first, *alphas]

@@ -144,8 +144,9 @@ def _part(source: str, revision: str | None, is_local: bool, asks_hub: bool) -> 
 
 
 def survey(source: str, revision: str | None, is_local: bool, asks_hub: bool) -> Survey:
-    """Describe a model from its folder, else from the Hub cache, else from the Hub. An adapter has its base's
-    size. A `UserError` says why the model cannot be described.
+    """Describe a model from its folder, or else from the Hub cache, or else from the Hub.
+
+    An adapter is given its base's size. If the model cannot be described, a `UserError` says why.
     """
     try:
         found, downloads = _part(source, revision, is_local, asks_hub)

@@ -1,6 +1,6 @@
-"""The intervention λ + αλ̄, the paper's equation 6, without a forward pass.
+"""Computes the intervention λ + αλ̄, the paper's equation 6, without a forward pass.
 
-The push adds α·s(y) to each logit, with s = scale · γλ̄, so the base logits are all that is needed.
+The steering vector adds α·s(y) to each logit, with s = scale · γλ̄, so only the base logits are needed.
 """
 
 import math
@@ -34,7 +34,10 @@ class Ranking:
 def _linear(
     base: torch.Tensor, slope: torch.Tensor, alphas: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """Σ_y p(y) exp(α s(y)) for every α and context is one matrix product, and so is the mean of s."""
+    """Return the log normalisers and the KL without a cap.
+
+    One matrix product gives every Σ_y p(y) exp(α s(y)).
+    """
     base, highest = base.to(slope.device), torch.maximum(alphas * slope.max(), alphas * slope.min())[:, None]
     peak, sums = base.amax(dim=1, keepdim=True).double(), slope.new_zeros(len(alphas) + 2, len(base))
     at_once = rows_at_once(base.T, slope.device) // 2 + 1
@@ -59,7 +62,11 @@ def _dense(base: torch.Tensor, changes: torch.Tensor, cap: float) -> tuple[torch
 
 
 def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float) -> Sweep:
-    """`base` is (contexts, vocabulary), before any cap. `slope` is s, in float64, on the device to use."""
+    """Return the log normaliser and the KL divergence for each α and context.
+
+    `base` (contexts, vocabulary) holds the logits before any cap. `slope` is s, in float64, and its device is
+    the one that is used.
+    """
     strengths = slope.new_tensor(alphas)
     if math.isinf(cap):
         parts = [_linear(base, slope, strengths)]
@@ -72,7 +79,7 @@ def sweep(base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap:
 
 
 def _sort(rows: torch.Tensor) -> None:
-    """In place. On a CPU, NumPy sorts with vector instructions, several times as fast as torch."""
+    """Sort each row in place. On a CPU, NumPy's vectorised sort is several times as fast as torch's."""
     if rows.is_cuda:
         rows.copy_(rows.sort().values)
     else:
@@ -80,7 +87,7 @@ def _sort(rows: torch.Tensor) -> None:
 
 
 def _top(values: torch.Tensor, k: int) -> torch.Tensor:
-    """The columns of each row's top k, which lie in the k blocks with the highest peaks or after the last."""
+    """Return each row's top k columns, by searching only its k highest blocks and the leftover columns."""
     size, block = values.shape[1], min(_BLOCK, values.shape[1])
     peaks, offsets = values.unfold(1, block, block).amax(dim=2), torch.arange(block, device=values.device)
     best = block * peaks.topk(min(k, peaks.shape[1])).indices[:, :, None] + offsets
@@ -92,7 +99,7 @@ def _top(values: torch.Tensor, k: int) -> torch.Tensor:
 def _rank_chunk(
     step: torch.Tensor, alphas: Sequence[float], targets: torch.Tensor, k: int, base: torch.Tensor
 ) -> list[torch.Tensor]:
-    """The parts of a `Ranking` for a few contexts. A rank is one more than the number of logits above."""
+    """Return the parts of a `Ranking` for a few contexts. A rank is 1 + the number of higher logits."""
     base, found = base.to(step.device), []
     steered = torch.empty_like(base)
     for alpha in alphas:
@@ -106,10 +113,10 @@ def _rank_chunk(
 def rank(
     base: torch.Tensor, slope: torch.Tensor, alphas: Sequence[float], cap: float, targets: Ints, k: int
 ) -> Ranking:
-    """A cap keeps the order of the logits, so it is applied to the top ones alone."""
+    """Rank the `targets`, and find the top k tokens. A cap preserves order, so only those k are capped."""
     work = partial(_rank_chunk, slope.float(), alphas, torch.from_numpy(targets).to(slope.device), k)
     threads = torch.get_num_threads()
-    # NumPy's sort takes one thread, so each has contexts of its own.
+    # NumPy's sort is single-threaded, so each thread gets its own contexts.
     try:
         with ThreadPoolExecutor(1 if slope.is_cuda else threads, "", torch.set_num_threads, (1,)) as pool:
             chunks = list(pool.map(work, base.split(rows_at_once(base, slope.device))))

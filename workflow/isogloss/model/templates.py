@@ -1,4 +1,4 @@
-"""Renders a chat template, in whichever form it wants a message, with reasoning off where it allows that."""
+"""Renders a chat template in the message format that it accepts, with reasoning off if it allows that."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,13 +15,13 @@ _QUESTION, _ANSWER = "isogloss0question0here", "isogloss0answer0here"
 _AWKWARD_QUESTION = """Is "A" <é> & isn't\\B?"""
 _TODAY = datetime(2025, 1, 1)
 _DATE_CODES = ["%-d", *(f"%{letter}" for letter in "aAbBdDeFHIjmMpSTyY")]
-# Some templates state the date, and results must not follow it. This goes before one, and hides the clock.
+# Some templates include today's date, which must not affect results. This prefix fixes their clock.
 _STOPPED_CLOCK = (
     "{% macro strftime_now(form) %}{{ form"
     + "".join(f"|replace('{code}', '{_TODAY.strftime(code)}')" for code in _DATE_CODES)
     + " }}{% endmacro %}{{ '' }}"
 )
-# A template ignores the switches of others. One that knows no low effort refuses it, and is asked without.
+# A template ignores switches that it does not know. One that rejects a low effort is retried without it.
 _NO_THINKING = {"enable_thinking": False, "thinking": False, "thinking_budget": 0}
 _SWITCHES = (_NO_THINKING | {"reasoning_effort": "low"}, _NO_THINKING)
 _CONTENTS: tuple[Callable[[str], Any], ...] = (str, lambda text: [{"type": "text", "text": text}])
@@ -29,9 +29,9 @@ _FAULTS = (TemplateError, TypeError, ValueError, AttributeError)
 
 
 def render(tokenizer: Any, template: str) -> tuple[Frame, Frame | None]:
-    """Return what stands round a question, and round the answer to it if the template can write one.
+    """Return the template's frame around a question, and around an answer if it can write one.
 
-    Raise a ValueError with the first reason if no form of message gives the question as it was asked.
+    Raise a ValueError with the first reason if no message format reproduces the question unchanged.
     """
     reasons = []
     for has_system, content, switches in product((False, True), _CONTENTS, _SWITCHES):

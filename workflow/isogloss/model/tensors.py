@@ -46,7 +46,7 @@ def require_seen(folder: Path, stored: Stored, names: Iterable[str]) -> None:
 
 
 def looks_plain(stored: Stored) -> bool:
-    """Whether names and types show no sign of a quantiser or an adapter."""
+    """Return whether the tensors' names and types show no sign of a quantiser or an adapter."""
     return not any(
         each.dtype not in {*COMPUTED_TYPES, "I64"} or QUANTISED.search(name) or ADAPTED.search(name)
         for name, each in stored.items()
@@ -54,7 +54,7 @@ def looks_plain(stored: Stored) -> bool:
 
 
 def _head_shape(stored: Stored, config: Path) -> list[int]:
-    """Without transformers. Other tables, as of embeddings for each layer, may be longer or wider."""
+    """Find the unembedding's shape without transformers. Per-layer embeddings may be larger than it is."""
     try:
         whole = json.loads(config.read_bytes())
         text = whole.get("text_config") or whole
@@ -70,10 +70,11 @@ def _head_shape(stored: Stored, config: Path) -> list[int]:
 
 
 def measure_size(stored: Stored, stored_bytes: int, config: Path) -> dict[str, int]:
-    """For resource requests. `rows` and `width` are the unembedding's."""
+    """Return the sizes that resource requests need. `rows` and `width` are those of the unembedding."""
     rows, width = _head_shape(stored, config)
     parameters = sum(math.prod(each.shape) for each in stored.values())
-    if any(each.dtype == UNSEEN for each in stored.values()):  # those are taken to be stored like the rest
+    # Assume the same bytes per parameter as the rest.
+    if any(each.dtype == UNSEEN for each in stored.values()):
         parameters = (
             parameters * stored_bytes // max(sum(each.stop - each.start for each in stored.values()), 1)
         )

@@ -9,6 +9,11 @@ import numpy as np
 from isogloss.geometry.arrays import Ints
 
 
+def listed_ids(named: int | list[int] | None) -> list[int]:
+    """Return a config's token setting, such as `eos_token_id`, as a list. It may be one id, many or none."""
+    return [named] if isinstance(named, int) else named or []
+
+
 @dataclass(frozen=True)
 class TokenIds:
     size: int  # rows from here on are padding

@@ -37,7 +37,7 @@ class TokenRows:
         write_arrays(path, **vars(self))
 
     def of(self, ids: Iterable[int]) -> "TokenRows":
-        """These tokens, in this order, in float64."""
+        """Return the rows of these tokens, in this order, in float64."""
         place = {token: index for index, token in enumerate(self.ids.tolist())}
         rows = np.array([place[token] for token in ids], dtype=np.int64)
         return TokenRows(
@@ -48,10 +48,10 @@ class TokenRows:
         )
 
     def uncentred(self) -> Floats:
-        """Σ^(-1/2) γ(y), whose product with ḡ is γ(y)·λ̄. Unlike log-odds, a soft cap feels the centre."""
+        """Return Σ^(-1/2) γ(y), whose product with ḡ is γ(y)·λ̄. The mean matters under a soft cap."""
         return self.whitened + self.centre
 
     def differences(self, pairs: Sequence[Pair]) -> tuple[Floats, Floats]:
-        """Target less source for each pair, raw and whitened."""
+        """Return target minus source for each word pair, raw and whitened."""
         source, target = self.of(pair.source_id for pair in pairs), self.of(pair.target_id for pair in pairs)
         return target.raw - source.raw, target.whitened - source.whitened

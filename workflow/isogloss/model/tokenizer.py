@@ -8,6 +8,7 @@ from typing import Any
 from tokenizers import Tokenizer, decoders, processors
 
 from isogloss.errors import UserError
+from isogloss.model.token_ids import listed_ids
 from isogloss.model.vocabulary import Vocabulary
 
 # It starts with a space, so that a config's `add_prefix_space` makes no difference.
@@ -22,16 +23,17 @@ def _ids(tokenizer: Tokenizer, text: str) -> list[int]:
 
 
 def stop_dropout(tokenizer: Tokenizer) -> bool:
-    """Dropout splits words at random, for training. Returns whether it was on."""
+    """Turn off the tokenizer's dropout, which splits words at random, and return whether it was on."""
     if was_on := bool(getattr(tokenizer.model, "dropout", None)):
         tokenizer.model.dropout = None
     return was_on
 
 
 def departs_from_file(tokenizer: Tokenizer, file: Path) -> bool:
-    """Whether transformers has replaced the pipeline of a byte-level tokenizer with that of a class.
+    """Return whether a byte-level tokenizer, as transformers built it, differs from its tokenizer.json.
 
-    Which class it takes differs between its versions, and a checkpoint may name the wrong one.
+    transformers may replace the file's pipeline with that of a tokenizer class. Its choice of class differs
+    between versions, and a checkpoint may name the wrong one.
     """
     if not file.is_file():
         return False
@@ -45,7 +47,7 @@ def departs_from_file(tokenizer: Tokenizer, file: Path) -> bool:
 
 
 def add_start(tokenizer: Tokenizer, start: int) -> bool:
-    """Returns whether texts lacked it."""
+    """Make every text begin with the token `start`, and return whether it was missing."""
     if lacked := tokenizer.encode("a").ids[0] != start:
         named = {"id": "start", "ids": [start], "tokens": [tokenizer.id_to_token(start)]}
         tokenizer.post_processor = processors.TemplateProcessing(single="start $A", special_tokens=[named])
@@ -53,7 +55,7 @@ def add_start(tokenizer: Tokenizer, start: int) -> bool:
 
 
 def added_words(tokenizer: Tokenizer) -> dict[int, str]:
-    """The added tokens that are words, and not markup such as `<tool>` or runs of spaces."""
+    """Return the added tokens that are words, and not markup such as `<tool>` or runs of spaces."""
     added = {
         i: each.content.strip(" ▁")
         for i, each in tokenizer.get_added_tokens_decoder().items()
@@ -67,7 +69,10 @@ def added_words(tokenizer: Tokenizer) -> dict[int, str]:
 
 
 def require_agreement(vocabulary: Vocabulary, highest: int, rows: int, folder: Path | str) -> None:
-    """`highest` is the last id that text can give. Markup beyond the matrix, as `[PAD]`, is harmless."""
+    """Refuse a tokenizer that does not fit the model.
+
+    `highest` is the largest id that text can produce. Markup beyond the matrix, such as `[PAD]`, is harmless.
+    """
     framing = [*vocabulary.tokenizer.encode("").ids, vocabulary.ids.mask or 0]
     if (needed := max(highest, *framing)) >= rows:
         raise UserError(
@@ -82,13 +87,13 @@ def require_agreement(vocabulary: Vocabulary, highest: int, rows: int, folder: P
 
 
 def spare_rows(size: int, rows: int, text_config: Any, folder: Path | str) -> Iterator[str]:
-    """A warning where there are too many for padding, or a refusal where the config uses one of them."""
+    """Warn if the model has too many unused rows to be padding, and refuse it if its config names one."""
     if size >= (1 - _MOST_PADDING) * rows:
         return
     said = f"The tokenizer in {folder} has {size} tokens, but the model has rows for {rows}"
     for name in ("bos_token_id", "eos_token_id"):
         named = getattr(text_config, name, None)
-        if any(size <= (each or 0) < rows for each in (named if isinstance(named, list) else [named])):
+        if any(size <= (each or 0) < rows for each in listed_ids(named)):
             raise UserError(
                 f"{said}, and its `{name}` is {named}. Give the tokenizer that it was trained with."
             )

@@ -83,7 +83,7 @@ def load_tokenizer(
 def load_vocabulary(
     folder: Path, adapter: Path | None = None, rows: int | None = None, named: Path | None = None
 ) -> Vocabulary:
-    """`rows` are those of the model with its adapter, which may add some for its own tokenizer."""
+    """Load a checkpoint's vocabulary. `rows` counts the unembedding's rows, with any that an adapter adds."""
     config, source = read_config(folder), _tokenizer_folder(folder, adapter, named)
     loaded, corrections = load_tokenizer(folder, adapter, named)
     if not rows:

@@ -1,4 +1,4 @@
-"""Reads the log that a Trainer keeps in each checkpoint, which tells one training run from another."""
+"""Reads the log that a Trainer saves in each checkpoint, which distinguishes training runs."""
 
 import json
 from contextlib import suppress
@@ -8,7 +8,7 @@ TRAINER_STATE = "trainer_state.json"  # a Trainer writes it last
 
 
 def logged_losses(checkpoint: Path) -> list[tuple[int, str]]:
-    """Return each step that was logged up to this checkpoint, with its loss as text, so that NaN is NaN."""
+    """Return each logged step up to this checkpoint, with its loss as text so that NaNs compare equal."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         logged = json.loads((checkpoint / TRAINER_STATE).read_bytes())["log_history"]
         return [(entry["step"], str(entry["loss"])) for entry in logged if "loss" in entry]

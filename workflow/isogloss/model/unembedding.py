@@ -30,12 +30,12 @@ def read_unembedding(path: Path) -> torch.Tensor:
 
 
 def rows_at_once(matrix: torch.Tensor, device: torch.device) -> int:
-    """Few enough to stay in a CPU's cache, or enough to keep a GPU busy."""
+    """Return a block size that fits in a CPU's cache, or that keeps a GPU busy."""
     return max(1, (1 << 24 if device.type == "cuda" else 1 << 18) // matrix.shape[1])
 
 
 def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
-    """γ(y)·v for `vectors` (n, width) and every row: (n, rows), in their precision and on their device."""
+    """Return γ(y)·v for `vectors` (n, width) and every row, as (n, rows), in the vectors' type and device."""
     products = vectors.new_empty(len(vectors), len(matrix))
     # With many vectors the cache matters less than the shape of the product.
     step = max(rows_at_once(matrix, vectors.device), 8 * len(vectors))
@@ -47,7 +47,7 @@ def project(matrix: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
 
 
 def uncapped_logits(head: Head, matrix: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
-    """scale · γλ + offset, without padding rows: (contexts, vocabulary)."""
+    """Return scale · γλ + offset without the padding rows, as (contexts, vocabulary)."""
     offset = torch.from_numpy(head.offset).to(states.device)
     return project(matrix[: len(offset)], states).mul_(head.scale).add_(offset)
 

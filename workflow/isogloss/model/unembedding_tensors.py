@@ -1,4 +1,4 @@
-"""Names the tensors that a model's unembedding is read from, without transformers where that can be."""
+"""Names the tensors that a model's unembedding is read from, without transformers if possible."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 from isogloss.store.records import read_record
 
-FACT = "unembedding_tensors"  # in the record of `vocabulary`, whose outputs must stay as they are
+FACT = "unembedding_tensors"  # kept in the record of `vocabulary`, so that its outputs need not change
 
 
 def inspected_tensors(checkpoint: Path) -> list[str] | None:

@@ -12,7 +12,7 @@ from isogloss.data.scripts import is_unspaced
 from isogloss.data.words import NOT_SINGLE_TOKEN, UNKNOWN_TOKEN, Word
 from isogloss.model.token_ids import TokenIds
 
-# A word is encoded after one of these, as in running text: alone, it may be given a space it has not.
+# A word is encoded after one of these anchors, as in running text. Alone, it might get an extra space.
 _BEFORE_SPACED = ("a", "1")
 _BEFORE_UNSPACED = ("。", "1")
 
@@ -33,7 +33,7 @@ def read_tokenizer(path: Path) -> Tokenizer:
 class Vocabulary:
     tokenizer: Tokenizer
     ids: TokenIds
-    # For the user and the record, from reading the checkpoint. The exported files do not hold them.
+    # Notes from loading the checkpoint, for the user and the record. The exported files do not store them.
     corrections: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -42,7 +42,7 @@ class Vocabulary:
         return cls(read_tokenizer(tokenizer), TokenIds.read(ids))
 
     def write(self, tokenizer: Path, ids: Path) -> None:
-        # Reading can move the last digit of a score. Keys rest on the bytes as they are after it.
+        # Parsing can change the last digit of a token's score. Keys depend on the bytes after a round trip.
         tokenizer.write_text(Tokenizer.from_str(self.tokenizer.to_str()).to_str(), encoding="utf-8")
         self.ids.write(ids)
 
@@ -55,7 +55,7 @@ class Vocabulary:
         return {anchor: self.encode(anchor) for anchor in (*_BEFORE_SPACED, *_BEFORE_UNSPACED)}
 
     def _continuation(self, anchors: Sequence[str], text: str) -> list[int]:
-        """The ids of `text` after the first anchor that it leaves whole."""
+        """Return the ids of `text` after the first anchor whose own tokens it does not change."""
         for anchor in anchors:
             before, both = self._anchors[anchor], self.encode(anchor + text)
             if both[: len(before)] == before:
@@ -68,7 +68,7 @@ class Vocabulary:
         return self._continuation(_BEFORE_SPACED, " " + word)
 
     def tokenise(self, words: Sequence[Word]) -> list[Word]:
-        """Each word with its token, or with the reason that it has none."""
+        """Return each word with its token, or with the reason that it has none."""
         reserved = set(self.ids.reserved)
         found = {text: self.word_ids(text) for text in {word.text for word in words}}
 
@@ -83,13 +83,13 @@ class Vocabulary:
         return [resolve(word) for word in words]
 
     def framing(self) -> tuple[list[int], list[int]]:
-        """The special tokens before and after a text. A causal model must not see an end-of-text token."""
+        """Return the special tokens before and after a text. A causal model gets no end-of-text token."""
         framed = self.tokenizer.encode("a", add_special_tokens=True)
         body = [index for index, added in enumerate(framed.special_tokens_mask) if not added]
         return framed.ids[: body[0]], [] if self.ids.mask is None else framed.ids[body[-1] + 1 :]
 
     def context_ids(self, text: str, limit: int) -> tuple[list[int], int]:
-        """A context's ids, cut at its start to fit `limit`, and the position at which the model is read."""
+        """Return a context's ids, cut at the start to fit `limit`, and the position to read the model at."""
         start, end = self.framing()
         if self.ids.mask is not None:
             # Without a full stop after the mask, masked models predict the end of the text there.
@@ -103,7 +103,7 @@ class Vocabulary:
         return sorted(token for token in added if added[token].special)
 
     def spell(self, token: int) -> str:
-        """The token as the vocabulary spells it, with control characters escaped."""
+        """Return the token as the vocabulary spells it, with control characters escaped."""
         text = self.tokenizer.decode([token], skip_special_tokens=False)
         if not text.strip() or "\ufffd" in text:
             text = self.tokenizer.id_to_token(token) or ""

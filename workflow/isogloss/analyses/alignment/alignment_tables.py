@@ -1,4 +1,4 @@
-"""How often each language's sentences find their English versions, by layer and beside the controls."""
+"""How often each language's sentences retrieve their English versions, by layer and against baselines."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -27,7 +27,7 @@ _MEASURED = (
 
 
 def beyond_controls(both: Mask, by_tokens: Mask) -> float:
-    """p that some later layer of `both` (layers + 1, sentences) beats layer 0 and the token counts."""
+    """Return the p that some later layer of `both` (layers + 1, sentences) beats layer 0 and token counts."""
     each = [max(sign_test(layer, both[0]), sign_test(layer, by_tokens)) for layer in both[1:]]
     return min(1.0, len(each) * min(each)) if each else 1.0  # Bonferroni, for the choice of a layer
 

@@ -15,7 +15,7 @@ def corpus(study: Study, code: str) -> str:
 
 
 def status(study: Study, code: str) -> str:
-    """A region's English is English: it is nearly a copy, and would only raise every mean."""
+    """Return whether a language can be compared. Regional English is left out, as a near copy of English."""
     if code.partition("-")[0] == ENGLISH:
         return IS_ENGLISH
     return OK if corpus(study, code) in PARALLEL_SOURCES else NOT_PARALLEL

@@ -1,4 +1,4 @@
-"""Runs a model over one language's sentences, and keeps only which of them find their English versions."""
+"""Runs a model over one language's sentences, and records which of them retrieve their English versions."""
 
 import numpy as np
 

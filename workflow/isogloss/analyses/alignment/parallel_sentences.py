@@ -10,9 +10,9 @@ from isogloss.storage.tables import write_table
 
 
 def drawn_numbers(english: list[str], count: int, seed: int) -> list[int]:
-    """From 1, in a random order, so that a larger count extends a smaller one.
+    """Return `count` sentence numbers, counted from 1, in a random order that a larger count extends.
 
-    A sentence that English repeats is drawn only once, since it could not be told from itself.
+    A repeated English sentence is drawn only once, since its copies could not be distinguished.
     """
     first = {text: number for number, text in reversed(list(enumerate(english, start=1))) if text}
     return sorted(first.values(), key=lambda number: stable_hash(seed, "alignment", number))[:count]

@@ -17,7 +17,7 @@ class Reading(NamedTuple):
     vocabulary: Vocabulary
     ids: list[list[int]]
     states: NDArray[np.float32]  # (layers + 1, sentences, width)
-    room: int  # a sentence of more tokens was read in pieces
+    room: int  # a sentence with more tokens was read in pieces
 
 
 def read_drawn(path: Path) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""Which sentences find their own translation, after MEXA (Kargaran et al. 2024)."""
+"""Translation retrieval between a language and English, after MEXA (Kargaran et al. 2024)."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -29,27 +29,27 @@ def _unit(vectors: NDArray[Any]) -> Floats:
 
 
 def _nearest(cosines: Floats, axis: int) -> Mask:
-    """Nothing is nearest where two tie."""
+    """Mark the largest cosine along `axis`, or none if two tie."""
     top = cosines >= cosines.max(axis=axis, keepdims=True) - _TIE
     alone: Mask = top & (top.sum(axis=axis, keepdims=True) == 1)
     return alone
 
 
 def retrieve(own: NDArray[Any], english: NDArray[Any]) -> Found:
-    """By cosine. Both are (sentences, width), and row i of one translates row i of the other."""
+    """Match sentences by cosine. Both arrays are (sentences, width), and their rows translate each other."""
     cosines = _unit(own) @ _unit(english).T
     to_english, from_english = _nearest(cosines, 1), _nearest(cosines, 0)
     return Found(to_english.diagonal(), from_english.diagonal(), float((to_english & from_english).mean()))
 
 
 def centred(vectors: NDArray[Any]) -> Floats:
-    """Without what all of a language's sentences share."""
+    """Subtract the language's mean, which all of its sentences share."""
     shifted: Floats = vectors - vectors.mean(axis=0, dtype=np.float64)
     return shifted
 
 
 def token_vectors(own: Sequence[Sequence[int]], english: Sequence[Sequence[int]]) -> tuple[Floats, Floats]:
-    """Root token counts, times log(sentences / those with the token), so that names count above commas."""
+    """Return TF-IDF vectors, √count · log(sentences / sentences with the token), so names outweigh commas."""
     sentences = [*own, *english]
     tokens = np.unique([token for ids in sentences for token in ids])
     counts = np.zeros((len(sentences), len(tokens)))

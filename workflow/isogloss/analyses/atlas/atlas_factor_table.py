@@ -20,7 +20,7 @@ _COLUMNS = (
     *("p_permuted", "p_noise", "p", "q"),
 )
 _FACTORS = (FAMILY, SCRIPT, SHARED_TOKENS)
-_LEAST_LANGUAGES = 4  # three make three pairs, for four unknowns
+_LEAST_LANGUAGES = 4  # three languages give only three pairs, for four unknowns
 
 
 class _Regression:

@@ -1,4 +1,4 @@
-"""Whether the model knows each language apart, and where it puts two forms of one language."""
+"""Tests whether the model distinguishes each language, and where it puts two forms of one language."""
 
 from collections.abc import Iterator, Mapping
 from itertools import permutations
@@ -55,7 +55,10 @@ def _text_cells(vector: Vector, english: Vector | None, is_usable: bool) -> Row:
 
 
 def _above(observed: float, null: Floats) -> float:
-    """One-sided. Where all languages have one text, noise is as flat as the model."""
+    """Return the one-sided p of `observed` against `null`.
+
+    If all texts are equal, the null is 0 and p is 1.
+    """
     tail = normal_p_value(observed, null) / 2 if null.any() else 0.0
     return tail if observed > 0 and null.any() else 1 - tail
 
@@ -85,7 +88,7 @@ def _place_cells(atlas: Atlas, noise: Floats) -> dict[str, Row]:
 
 
 def _placebo_cells(step: Step, atlas: Atlas, nearest: Mapping[str, str]) -> dict[str, Row]:
-    """Whether each language is more than its spelling, and more than another sample of its `nearest`."""
+    """Test that each language differs from its enciphered text, and from `nearest` by more than sampling."""
     spelling = beyond_spelling({code: read_table(step.inputs[f"placebo/{code}"])[0] for code in nearest})
     placebos, pairs = Placebos(step), {code: tuple(sorted((code, other))) for code, other in nearest.items()}
     tests = {
@@ -109,7 +112,7 @@ def _placebo_cells(step: Step, atlas: Atlas, nearest: Mapping[str, str]) -> dict
 
 
 def _twins(atlas: Atlas, languages: Mapping[str, Any]) -> Iterator[Row]:
-    """Two tags of one language, such as `sr` and `sr-Latn`, have one family and differ in little else."""
+    """Compare two tags of one language, such as `sr` and `sr-Latn`, which differ only in script or region."""
     for (i, code), (j, twin) in permutations(enumerate(atlas.codes), 2):
         if code.partition("-")[0] == twin.partition("-")[0]:
             differs = "region" if languages[code]["script"] == languages[twin]["script"] else "script"

@@ -1,4 +1,4 @@
-"""What the pictures draw: the branches of the model's tree and of Glottolog's, and a flat map."""
+"""Writes what the atlas's figures draw: the branches of the model's tree and Glottolog's, and a 2-D map."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -25,7 +25,7 @@ def _branches(atlas: Atlas, lineages: Mapping[str, Sequence[str]]) -> Iterator[R
         lengths[min(named, everything - named, key=len)] = length
 
     def split(side: frozenset[str]) -> frozenset[frozenset[str]]:
-        """Languages that Glottolog lacks count neither for nor against a branch."""
+        """Return the split over Glottolog's languages, so that others count neither for nor against it."""
         return frozenset([side & frozenset(known), frozenset(known) - side])
 
     inner = {group for group in groups if len(group) < len(known) - 1}

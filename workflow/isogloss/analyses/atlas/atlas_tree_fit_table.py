@@ -1,4 +1,4 @@
-"""Whether the languages' tree is Glottolog's: over all of them, and within each script."""
+"""Tests whether the model's tree of languages matches Glottolog's, overall and within each script."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,10 @@ _COLUMNS = (
 def _intervals(
     step: Step, genealogy: Genealogy, cosines: Mapping[str, Floats]
 ) -> dict[str, dict[str, float]]:
-    """`gain` is how much nearer the model comes than token counts. Both lose the same languages."""
+    """Return each estimator's quartet distance with its interval, and the model's `gain` over token counts.
+
+    All estimators use the same subsamples of languages, so the gain's interval is paired.
+    """
     count = len(genealogy.lineages)
     samples = half_samples(
         count, step.settings["shuffles"], generator(step.settings["seed"], "atlas samples")
@@ -62,7 +65,7 @@ def _fits(step: Step, atlas: Atlas, noise: Floats, codes: list[str]) -> Iterator
     for name, cells in _intervals(step, genealogy, cosines).items():
         nearness = -cells["quartet_distance"]
         tests = {"p_permuted": p_value(nearness, -genealogy.permuted(cosines[name], orders))}
-        if name != TOKEN_COUNTS:  # which has no rows
+        if name != TOKEN_COUNTS:  # token counts use no unembedding rows
             tests["p_noise"], cells["noise_distance"] = p_value(nearness, -by_noise), by_noise.mean()
         described = {"estimator": name, "status": OK, "n_quartets": genealogy.tree.n_resolved}
         yield {**described, **cells, **tests, "p": max(tests.values())}

@@ -1,4 +1,4 @@
-"""Places one language by the tokens of its text, and compares that text with enciphered versions of it."""
+"""Computes a language's vector from its text's tokens, and compares the text with enciphered versions."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ _SENTENCES_AT_ONCE = 2000
 
 
 def _lengths(vocabulary: Vocabulary, sentences: list[str]) -> dict[str, int]:
-    """Of all the text's tokens, punctuation included, as a user of the model would pay for them."""
+    """Count the text's sentences, unknown tokens and all tokens, including punctuation."""
     lengths = {"n_sentences": len(sentences), "n_running": 0, "n_unknown": 0}
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
         batch = sentences[start : start + _SENTENCES_AT_ONCE]

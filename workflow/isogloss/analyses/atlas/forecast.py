@@ -1,4 +1,4 @@
-"""Predicts from the atlas which languages a push moves, and compares that with measured shifts."""
+"""Predicts from the atlas which languages a steering vector moves, and compares that with measurements."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Forecast:
 
     @classmethod
     def read(cls, tables: Mapping[str, Path]) -> tuple["Forecast", "Forecast"]:
-        """Return the model's forecast, and its control: the same sum on the cosines of token counts."""
+        """Return the model's forecast, and a baseline that uses the cosines of token counts instead."""
         products = read_table(tables["atlas_products"])
         counts = read_table(tables["atlas_similarity"], estimator=TOKEN_COUNTS)
         codes = sorted({row["language_a"] for row in products})
@@ -34,14 +34,14 @@ class Forecast:
         )
 
     def moves(self, source: str, target: str) -> dict[str, float]:
-        """Return each language's move at α = 1. It is empty if the atlas lacks one or cannot part them."""
+        """Return each language's predicted shift at α = 1, or {} if the two are missing or identical."""
         if not {source, target} <= set(self.codes):
             return {}
         moves = predicted_moves(self.products, self.codes.index(source), self.codes.index(target))
         return {} if moves is None else dict(zip(self.codes, moves.tolist(), strict=True))
 
     def agreement(self, push: Rows) -> RankAgreement | None:
-        """Compare the forecast with the rows of `leakage` for one push and strength."""
+        """Compare the forecast with the rows of `leakage` for one steering vector and strength."""
         moves = self.moves(push[0]["source"], push[0]["target"])
         aside = [row for row in push if row["role"] == "bystander" and row["language"] in moves]
         return rank_agreement(
@@ -51,7 +51,7 @@ class Forecast:
 
 
 def agreements(forecasts: tuple[Forecast, Forecast], leakage: Rows) -> list[list[RankAgreement]]:
-    """Return the agreement of the model's forecast and of its control, for each push that both can rank."""
+    """Return the model's and the baseline's agreement, for each steering vector that both can rank."""
     pushes = (list(rows) for _, rows in groupby(leakage, lambda row: (row["source"], row["target"])))
     found = ([each.agreement(push) for each in forecasts] for push in pushes)
     return [[own, control] for own, control in found if own and control]

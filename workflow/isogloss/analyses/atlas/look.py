@@ -36,7 +36,7 @@ def family_key(catalogue: Catalogue) -> dict[str, Patch]:
 
 
 def branches(atlas_tree: pd.DataFrame, tree: str, codes: Sequence[str]) -> dict[Leaves, bool]:
-    """By the places of a side's languages in `codes`, whether the other tree has the branch too."""
+    """Map each branch, as indices into `codes`, to whether the other tree has it too."""
     rows, places = atlas_tree[atlas_tree.tree == tree], {code: place for place, code in enumerate(codes)}
     sides = (frozenset(places[code] for code in clade.split() if code in places) for clade in rows.clade)
     found = zip(sides, rows.in_both == 1, strict=True)
@@ -44,7 +44,10 @@ def branches(atlas_tree: pd.DataFrame, tree: str, codes: Sequence[str]) -> dict[
 
 
 def tree_order(catalogue: Catalogue, atlas_tree: pd.DataFrame, codes: Sequence[str]) -> list[str]:
-    """Arms are turned by size of script, and never by family, which would flatter the tree."""
+    """Order the leaves for drawing.
+
+    Arms are sorted by script, since by family the tree would look too good.
+    """
     scripts = commonest(catalogue.languages.script, len(catalogue.languages))
     ranks = [scripts.index(catalogue.languages.script[code]) for code in codes]
     return [codes[leaf] for leaf in leaf_order(branches(atlas_tree, CROSSFIT, codes), ranks)]

@@ -2,5 +2,5 @@
 
 CROSSFIT, SHUFFLED, TOKEN_COUNTS = "crossfit", "shuffled", "token_counts"  # the estimators
 GLOTTOLOG = "glottolog"  # the other tree
-ALL = "all"  # the subset of languages that is no script
+ALL = "all"  # the subset that holds every script
 FAMILY, SCRIPT, SHARED_TOKENS = "family", "script", "shared_tokens"  # the factors

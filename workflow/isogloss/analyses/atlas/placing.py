@@ -1,4 +1,4 @@
-"""The languages' vectors, brought together."""
+"""Collects the languages' vectors, and computes their cosines."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from isogloss.storage.arrays import read_arrays
 Vector = Mapping[str, Any]  # the arrays of one `vector.safetensors`
 
 
-# A text that is under both would cut all the others down to noise.
+# A text below both limits is left out, since cutting the others to its length would leave only noise.
 _SHORT_TOKENS, _SHORT_SHARE = 500, 0.25
 
 
@@ -31,7 +31,7 @@ def _has_both_halves(vector: Vector) -> bool:
 @dataclass(frozen=True)
 class Atlas:
     vectors: dict[str, Vector]
-    usable: list[str]  # sorted by code: in the order of their families, ties would favour Glottolog
+    usable: list[str]  # sorted by code, because in family order ties would favour Glottolog
 
     @classmethod
     def read(cls, step: Step) -> "Atlas":
@@ -50,14 +50,14 @@ class Atlas:
 
     @property
     def codes(self) -> list[str]:
-        """Of the languages that have a place. One alone has none, since it is its own centre."""
+        """Return the languages in the atlas. It needs two, since a single language centres to zero."""
         return self.usable if len(self.usable) > 1 else []
 
     def each(self, name: str) -> list[Any]:
         return [self.vectors[code][name] for code in self.codes]
 
     def among(self, codes: Sequence[str], matrices: Floats) -> Floats:
-        """(..., languages, languages), for these languages alone."""
+        """Select these languages' rows and columns from `matrices` (..., languages, languages)."""
         places = [self.codes.index(code) for code in codes]
         return matrices[..., places, :][..., places]
 
@@ -67,7 +67,7 @@ class Atlas:
 
     @cached_property
     def cosines(self) -> dict[str, Floats]:
-        """(languages, languages) for each estimator."""
+        """Return each estimator's cosines, as (languages, languages)."""
         if not self.codes:
             return dict.fromkeys((CROSSFIT, SHUFFLED, TOKEN_COUNTS), np.zeros((0, 0)))
         return {
@@ -77,7 +77,7 @@ class Atlas:
         }
 
     def noise(self, seed: int, count: int) -> Floats:
-        """(count, languages, languages): the cross-fitted cosines of random unembeddings."""
+        """Return the cross-fitted cosines of random unembeddings, as (count, languages, languages)."""
         if not self.codes:
             return np.zeros((count, 0, 0))
         counted = zip(self.each("in_second"), self.each("counts"), strict=True)

@@ -14,7 +14,7 @@ _SPELLINGS = {"Qaag": "Mymr"}  # Zawgyi is an encoding of the Myanmar script
 
 
 def written_script(study: Study, code: str) -> str:
-    """That of the text, where its source says so: NTREX has Tachelhit in Arabic letters, not in Tifinagh."""
+    """Return the script that the text is really in. NTREX has Tachelhit in Arabic letters, not Tifinagh."""
     source = origin(study, "contexts", code).source
     entry = find_entry(source, code) if source in (NTREX, WIKIPEDIA) else None
     held = entry["scripts"].split() if entry else []
@@ -29,23 +29,23 @@ def described_languages(study: Study) -> dict[str, dict[str, str]]:
 
 
 def lineages(study: Study) -> dict[str, list[str]]:
-    """Of the languages that Glottolog has."""
+    """Return the lineage of each language that Glottolog has."""
     return {code: list(line) for code in study.codes if (line := lineage(code))}
 
 
 def parallel_languages(study: Study) -> list[str]:
-    """Those whose text is known to be a translation of the English one."""
+    """Return the languages whose text is known to be a translation of the English one."""
     return [code for code in study.codes if are_parallel(study, (ENGLISH, code))]
 
 
 def translations(study: Study) -> list[list[str]]:
-    """The groups of languages whose texts translate each other."""
+    """Return the groups of languages whose texts translate each other."""
     sources = {code: origin(study, "contexts", code).source for code in study.codes}
     return [[code for code in sources if sources[code] == source] for source in PARALLEL_SOURCES]
 
 
 def cost(load: Workload) -> Cost:
-    """A table or figure over all languages: their token counts, and a matrix for each random unembedding."""
+    """Estimate a job that holds all languages' counts, and a matrix for each random unembedding."""
     draws = (load.shuffles + load.languages) * load.languages**2
     return Cost(
         4e6 * load.languages + 40 * draws + placebo(load).array_bytes, 180 + draws / 1e4 + 3 * load.languages

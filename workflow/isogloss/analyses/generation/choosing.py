@@ -1,4 +1,4 @@
-"""Chooses a push's layer and strength from the scores on a study's training prompts."""
+"""Chooses a steering vector's layer and strength from the scores on a study's training prompts."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from isogloss.analyses.measures import Rows, where
 
 class Choice(NamedTuple):
     setting: Setting
-    is_own: bool  # false if this push has no scores, so that the study's other pushes decided
+    is_own: bool  # false if this language pair has no scores, so the study's other pairs decided
 
 
 def best_setting(
@@ -21,10 +21,10 @@ def best_setting(
     layer: int | None = None,
     alpha: float | None = None,
 ) -> Choice | None:
-    """Return the method's best setting for a push, from the table `generation`. None if no row fits.
+    """Return a method's best setting for a source and target, from the table `generation`, or None.
 
-    A `layer` or `alpha` that is given is kept, and the other is chosen to go with it. A method that the study
-    has not tried goes by the scores of the plain difference of means, if it too acts on a layer.
+    If `layer` or `alpha` is given, it is kept and the other is chosen to suit it. A layer-wise method that
+    the study has not tried uses the scores of the plain difference of means.
     """
     scored = [row for row in generation if row["training_share"]]
     tried = where(scored, method=method) or (where(scored, method=RESIDUAL) if method in BY_LAYER else [])

@@ -1,4 +1,4 @@
-"""Exact tests of a method's successes against those of the controls, on the same held-out prompts."""
+"""Exact tests of a method's successes against those of the baselines, on the same held-out prompts."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ Setting = tuple[str, str, str]  # method, layer and α
 
 
 def answered(texts: list[Text]) -> Mask:
-    """The successes that do more than translate their prompt."""
+    """Mark the successes that do more than translate their prompt."""
     return np.array([text["success"] == TRUE and text["echo"] == FALSE for text in texts], dtype=bool)
 
 
@@ -26,7 +26,10 @@ def _reached(*settings: list[Text]) -> list[Mask]:
 
 
 def compared(setting: Setting, held_out: Mapping[Setting, list[Text]], floor: float) -> Scores:
-    """`held_out` has one push's texts at each setting, all in the order of their prompts."""
+    """Test one setting against the baselines and the `floor`, and return its p values.
+
+    `held_out` has one language pair's texts at each setting, all in the order of their prompts.
+    """
     (method, layer, alpha), own = setting, held_out[setting]
     if method in (UNSTEERED, RANDOM):
         return {}
@@ -45,7 +48,7 @@ def compared(setting: Setting, held_out: Mapping[Setting, list[Text]], floor: fl
 
 
 def correct_over_pushes(scores: list[Scores]) -> None:
-    """Gives each method's best settings their `q` and `q_prompt`. The other settings are not claims."""
+    """Add `q` and `q_prompt` to each method's best settings. No claim is made about the other settings."""
     for method in {row["method"] for row in scores}:
         best = [row for row in scores if row["method"] == method and row["best"] == TRUE]
         for suffix in ("", "_prompt"):

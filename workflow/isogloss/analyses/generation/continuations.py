@@ -5,7 +5,7 @@ Text = dict[str, str]  # a row of a table of texts
 UNSTEERED, FINAL, RESIDUAL, PROMPT, RANDOM = "none", "final", "residual", "prompt", "random"
 ANSWER_ONLY, NORM_KEPT, WITH_PROMPT = VARIATIONS = ("residual_answer", "residual_norm", "residual_prompt")
 METHODS = (UNSTEERED, FINAL, RESIDUAL, PROMPT, RANDOM, *VARIATIONS)
-BY_LAYER = (RESIDUAL, RANDOM, *VARIATIONS)  # the methods that push at a layer
+BY_LAYER = (RESIDUAL, RANDOM, *VARIATIONS)  # the methods that steer at a layer
 METHOD_NAMES = {
     UNSTEERED: "no push",
     PROMPT: "asking",
@@ -28,7 +28,7 @@ TEXT_COLUMNS = (
     *("prompt", "text", "repetition", "log_likelihood"),
 )
 
-CEILING, FLOOR = "ceiling", "floor"  # the kinds of fluent text that the judges are tried on
+CEILING, FLOOR = "ceiling", "floor"  # the kinds of fluent reference text that the judges are tested on
 REFERENCE_COLUMNS = ("source", "target", "kind", "fold", "prompt", "text")
 
 

@@ -25,12 +25,12 @@ def _json(path: Path) -> Any:
 
 
 def _pooling(found: Checkpoint) -> tuple[str, str]:
-    """How sentence-transformers would pool, and the file that says so."""
+    """Return how sentence-transformers would pool this encoder, and the file that says so."""
     from isogloss.model.hub import download_files
 
     remedy = "Give `generation.encoder` another sentence-transformers model."
     if "modules.json" not in found.files:
-        raise UserError(f"{found.source} has no modules.json, so it is no sentence encoder. {remedy}")
+        raise UserError(f"{found.source} has no modules.json, so it is not a sentence encoder. {remedy}")
     modules = {
         each["type"].rpartition(".")[2]: each["path"] for each in _json(found.folder() / "modules.json")
     }
@@ -66,7 +66,7 @@ def run(step: Step) -> None:
         try:
             encoder = fetch(*(step.settings[name] for name in ("source", "revision", "local")))
         except UserError as error:
-            # A study that names no encoder has never needed the Hub for one, and must still finish.
+            # A study that names no encoder must still finish without access to the Hub.
             if not step.options["is_default"]:
                 raise
             step.facts["warnings"] = [

@@ -1,4 +1,4 @@
-"""Whether a text is too short to judge, or loops. Both are read off the text, whatever its tokens were."""
+"""Detects a text that is too short to judge, or that loops. Neither test depends on the tokenizer."""
 
 import regex
 
@@ -13,7 +13,7 @@ _WEIGHTS = ((regex.compile(r"\p{Han}"), 3), (regex.compile(r"[\p{Hiragana}\p{Kat
 
 
 def _graphemes(text: str) -> list[str]:
-    """A letter with its marks is one. Each stands as many times as it weighs."""
+    """Split the text into graphemes, and repeat each one as many times as its script's weight."""
     weighed = (
         [grapheme] * next((weight for script, weight in _WEIGHTS if script.match(grapheme)), 1)
         for grapheme in _GRAPHEME.findall(text)
@@ -26,7 +26,7 @@ def letters(text: str) -> int:
 
 
 def repetition(text: str) -> float:
-    """The share of the text that lies in a stretch of eight characters which it has had before."""
+    """Return the share of the text that lies in a run of eight characters that has occurred before."""
     graphemes, seen, repeated = _graphemes(text.casefold()), set(), set[int]()
     for start in range(len(graphemes) - _STRETCH + 1):
         if (stretch := tuple(graphemes[start : start + _STRETCH])) in seen:
@@ -36,7 +36,7 @@ def repetition(text: str) -> float:
 
 
 def flaw(text: str) -> str | None:
-    """Why the text cannot be a success in any language."""
+    """Return why the text cannot be a success in any language, or None."""
     if letters(text) < _LEAST_LETTERS:
         return TOO_SHORT
     return LOOPING if repetition(text) > _MOST_REPETITION else None

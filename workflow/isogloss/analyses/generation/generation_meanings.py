@@ -1,4 +1,4 @@
-"""Asks the sentence encoder whether each of one contrast's texts is still about its prompt."""
+"""Uses the sentence encoder to judge whether each generated text is still about its prompt."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,7 +13,10 @@ _COLUMNS = ("status", "similarity", "on_topic")
 
 
 def nearness(texts: Sequence[Text], vectors: Mapping[str, Floats]) -> Iterator[Row]:
-    """A text is on topic when, of all the prompts of its language and fold, its own is the nearest."""
+    """Judge each text.
+
+    It is on topic if its own prompt is the nearest among those of its language and fold.
+    """
     folds: dict[tuple[str, str], set[str]] = {}
     for text in texts:
         folds.setdefault((text["source"], text["fold"]), set()).add(text["prompt"])

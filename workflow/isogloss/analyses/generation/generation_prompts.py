@@ -1,4 +1,4 @@
-"""Chooses what a model is given in one language: questions for a chat model, and else text to continue."""
+"""Chooses one language's prompts: questions for a chat model, and otherwise text to continue."""
 
 from isogloss.analyses.generation.continuations import CONTINUATION, QUESTION
 from isogloss.data.contexts import Context, read_contexts

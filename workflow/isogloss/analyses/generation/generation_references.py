@@ -1,7 +1,7 @@
-"""Sets one contrast's budget of new tokens, and cuts fluent sentences to it for the ceiling and the floor.
+"""Sets a language pair's budget of new tokens, and cuts fluent sentences to it as reference texts.
 
-The ceiling is the share of fluent texts that the judges pass. The floor is the share of the same
-texts that they pass as answers to prompts on other topics.
+The ceiling is the share of fluent texts that the judges pass. The floor is the share of the same texts that
+they pass as answers to prompts on other topics.
 """
 
 import json
@@ -28,7 +28,7 @@ def _tokens_a_letter(vocabulary: Vocabulary, texts: Iterable[str]) -> float:
 def token_budget(
     vocabulary: Vocabulary, new_tokens: int, english: Iterable[str], languages: Iterable[Iterable[str]]
 ) -> int:
-    """`new_tokens` times the tokens that the costliest language takes for one in English, rounded."""
+    """Scale `new_tokens` by the rounded ratio of the costliest language's tokens per letter to English's."""
     cost = max(_tokens_a_letter(vocabulary, texts) for texts in languages) / _tokens_a_letter(
         vocabulary, english
     )
@@ -43,7 +43,7 @@ def cut(vocabulary: Vocabulary, text: str, budget: int) -> str:
 def _references(
     texts: dict[str, str], translations: dict[str, str], prompts: list[str]
 ) -> Iterator[tuple[str, str, str, str]]:
-    """(kind, fold, prompt, text). A text's rivals are the prompts of its fold, as a generated one's are."""
+    """Yield (kind, fold, prompt, text). As with generated texts, only prompts in one fold are compared."""
     folds = max(1, len(texts) // max(len(prompts), 1))
     for place, (number, text) in enumerate(texts.items()):
         yield CEILING, f"{CEILING} {place % folds}", translations.get(number, ""), text
@@ -66,7 +66,7 @@ def run(step: Step) -> None:
     for source, path in step.each("prompts").items() if vocabulary.ids.mask is None else ():
         (target,) = set(ends(step.settings["contrast"])) - {source}
         own, translations = sentences[target], sentences[source] if step.settings["parallel"] else {}
-        # The longest, since an answer too runs to the end of its budget.
+        # Take the longest sentences, since a generated answer also fills its budget.
         longest = sorted(own, key=lambda number: -len(own[number]))[:_MOST_TEXTS]
         texts = {number: cut(vocabulary, own[number], budget) for number in longest}
         prompts = [row["text"] for row in read_table(path, fold=HELD_OUT)]

@@ -47,10 +47,10 @@ _LEAST_CEILING, _MOST_UNANSWERED = 0.75, 0.5
 
 
 class _Judges(NamedTuple):
-    """What they make of fluent text in one push's target language."""
+    """How the judges score fluent text in the target language."""
 
-    in_target: float  # the share that the identifier passes
-    ceiling: float  # the share that every judge passes which can be asked
+    in_target: float  # the share that the language identifier passes
+    ceiling: float  # the share that all the available judges pass
     floor: float | None
 
     @classmethod
@@ -86,9 +86,9 @@ def _interval(step: Step, texts: list[Text], column: str, value: str = TRUE) -> 
 
 
 def _scored(step: Step, texts: list[Text], fewest: int, judges: _Judges, plain: list[Text]) -> Scores:
-    """`fewest` is the number of prompts in the push's smaller fold, and `plain` are its unsteered texts."""
+    """Score one setting. `fewest` counts the smaller fold's prompts, and `plain` are the unsteered texts."""
     training, held_out = ([text for text in texts if text["fold"] == fold] for fold in (TRAINING, HELD_OUT))
-    # Such a text is no failure. In training it still counts, so that the best setting is one that answers.
+    # An unanswered text is not a failure. It still counts in training, to favour settings that answer.
     held_out = [text for text in held_out if text["outcome"] != NO_ANSWER]
     first, language = texts[0], language_status(texts[0])
     status = language if language == UNKNOWN_LANGUAGE else OK if fewest else TOO_FEW_PROMPTS
@@ -96,7 +96,7 @@ def _scored(step: Step, texts: list[Text], fewest: int, judges: _Judges, plain: 
     status = (
         NO_ANSWER if status == OK and max(map(_unanswered, (texts, plain))) > _MOST_UNANSWERED else status
     )
-    # A fold's only prompt is the nearest to any text.
+    # With only one prompt in a fold, every text would count as on topic.
     meaning = first["status"] if fewest > 1 else TOO_FEW_PROMPTS
     ceiling = OK if judges.ceiling >= _LEAST_CEILING else LOW_CEILING
     success_status = next((each for each in (status, language, meaning, ceiling) if each != OK), OK)
@@ -132,7 +132,7 @@ def _scored(step: Step, texts: list[Text], fewest: int, judges: _Judges, plain: 
 
 
 def _mark_best(push: list[Scores]) -> None:
-    """Each method's, by training prompts alone. A random direction takes the setting of the real one."""
+    """Mark each method's best setting, by training prompts. The random vector takes the real one's."""
     best: dict[str, Scores] = {}
     for row in push:
         if row["method"] not in best or row["merit"] > best[row["method"]]["merit"]:

@@ -1,4 +1,4 @@
-"""Continues or answers one contrast's prompts, by each method and at each setting."""
+"""Continues or answers one language pair's prompts, with each method and at each setting."""
 
 import json
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def _generate(step: Step) -> Iterator[Row]:
     model = loading.load_for_step(step)
     budget = json.loads(step.inputs["budget"].read_bytes())
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
-    # A larger budget takes nothing from the prompt unless the model has too few positions for both.
+    # A larger budget shortens the prompt only if the model has too few positions for both.
     room = forward.token_limit(model) - step.settings["new_tokens"]
     size, room = vocabulary.ids.size, max(forward.token_limit(model, room + budget) - budget, 2)
     for source in step.settings["sources"]:
@@ -86,6 +86,6 @@ def run(step: Step) -> None:
     step.facts["self_checked"] = True  # see `was_misread` in store/migrate.py
     is_causal = TokenIds.read(step.inputs["vocabulary"]).mask is None
     rows = list(_generate(step)) if is_causal else []
-    # The column is there only where it says something, so the texts of other models keep their keys.
+    # Add the column only when it is used, so that other models' files and keys do not change.
     columns = (*_COLUMNS, NO_ANSWER) if any(row[NO_ANSWER] for row in rows) else _COLUMNS
     write_table(step.outputs["texts"], columns, rows)

@@ -1,4 +1,4 @@
-"""The language of a text, by py3langid, which chooses among all that it knows whatever the study has."""
+"""Identifies a text's language with py3langid, among all its languages and not only the study's."""
 
 from functools import cache
 
@@ -16,7 +16,7 @@ def _identifier() -> LanguageIdentifier:
 
 
 def identifiable_as(code: str) -> str | None:
-    """What `identify` answers for this language, or None where it does not know it in this script."""
+    """Return what `identify` calls this language, or None if it does not know the language in this script."""
     base = code.partition("-")[0]
     if base != "zh" and script_of(code) != script_of(base):
         return None
@@ -30,8 +30,8 @@ def identify(text: str) -> str:
 
 
 def written_form_of(name: str) -> str | None:
-    """The language of which `identify` has named a variety: it calls one Chinese sentence in seven Wu.
+    """Return the macrolanguage of a variety that `identify` named. It calls one Chinese sentence in seven Wu.
 
-    A language with a two-letter code, as Indonesian has beside Malay, is a written standard of its own.
+    A language with a two-letter code, such as Indonesian within Malay, is a written standard of its own.
     """
     return MACROLANGUAGES.get(name) if len(name) > 2 else None

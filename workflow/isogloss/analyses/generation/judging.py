@@ -50,7 +50,7 @@ def _language(text: Text) -> Text:
 
 
 def judged(text: Text, meaning: Text) -> Text:
-    """A verdict that cannot be given is empty. `meaning` is the text's row from the sentence encoder."""
+    """Add the verdicts to a text, empty where none is possible. `meaning` is its row from the encoder."""
     if text.get(NO_ANSWER):
         unjudged = dict.fromkeys((*VERDICTS, "repetition"), "")
         return text | meaning | unjudged | {"outcome": NO_ANSWER}

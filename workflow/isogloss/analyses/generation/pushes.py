@@ -1,4 +1,4 @@
-"""What each method does to a prompt. The study, `steer` and `export-vector` all take it from here."""
+"""The steering vector and prompt of each method, shared by the study, `steer` and `export-vector`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Pushes:
-    """From one language toward another, at α = 1, and from the training fold alone."""
+    """The steering vectors from a source language to a target at α = 1, from the training fold alone."""
 
     source: str
     target: str
@@ -43,7 +43,7 @@ class Pushes:
 
     @classmethod
     def read(cls, files: Mapping[str, Path], source: str, target: str, seed: int) -> "Pushes":
-        """`files` are the inputs of the rule `generation_texts` by role, or those that a method needs."""
+        """Read the vectors from the inputs of `generation_texts` by role, or those that a method needs."""
         final = layers = None
         if "direction" in files:
             direction = read_training_direction(files["direction"], files["pairs"], files["differences"])
@@ -64,7 +64,10 @@ class Pushes:
             return None
         if setting.layer is None:
             if (push := self.final) is None:
-                raise UserError("The contrast has too few pairs for a push. Add words, or lower `min_pairs`.")
+                raise UserError(
+                    "This language pair has too few word pairs for a steering vector. "
+                    "Add words, or lower `min_pairs`."
+                )
         elif self.layers is None:
             raise UserError("There are too few contexts for means by layer. Raise `contexts_per_language`.")
         elif setting.layer not in range(len(self.layers)):
@@ -85,7 +88,10 @@ class Prompter:
     room: int  # for the tokens of a text that is continued
 
     def _asking(self, text: str) -> list[int]:
-        """A long text loses its beginning, and never the request before it."""
+        """Encode the request to continue in the target language.
+
+        A long text is cut, but never the request.
+        """
         request, start = f"Continue in {self.language}:", self.vocabulary.framing()[0]
         if len(whole := start + self.vocabulary.encode(f"{request} {text}")) <= self.room:
             return whole

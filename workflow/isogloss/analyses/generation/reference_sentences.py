@@ -1,4 +1,4 @@
-"""Draws whole sentences of one language, on which the judges of generated text are tried."""
+"""Draws whole sentences of one language, on which the judges of generated text are tested."""
 
 from isogloss.data.contexts import first_drawn
 from isogloss.data.sentences import numbered_sentences
@@ -10,7 +10,10 @@ _COUNT = 200
 
 
 def run(step: Step) -> None:
-    """From the training fold, so that none translates a held-out prompt. Parallel texts get the same ones."""
+    """Draw from the training fold, so that no sentence translates a held-out prompt.
+
+    Parallel texts get the same sentences.
+    """
     seed = step.settings["seed"]
     sentences = numbered_sentences(step.settings, step.inputs, step.options["mirror"])
     drawn = first_drawn(

@@ -1,4 +1,7 @@
-"""Judges a text word by word: a whole-text identifier passes one that is half in another language."""
+"""Counts the words of a text that are clearly in the source language, and those clearly in the target.
+
+These are its *telling* words. A whole-text identifier would pass a text that is half in another language.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -10,7 +13,7 @@ from isogloss.data.frequency import frequency_list, zipf
 from isogloss.data.scripts import is_unspaced
 from isogloss.languages import script_of, unicode_scripts
 
-Count = Callable[[str], tuple[int, int]]  # of a text's telling words: the source's, and the target's
+Count = Callable[[str], tuple[int, int]]  # a text's telling words in the source and in the target
 
 _TELLING_MARGIN = 0.5
 _NEEDS_SEGMENTER = ("zh", "ja", "ko")
@@ -49,7 +52,7 @@ def _usable_list(code: str) -> str | None:
 
 @cache
 def counter(source: str, target: str) -> Count | None:
-    """None where neither word frequencies nor scripts tell the two languages apart."""
+    """Return a counter of telling words, or None if neither frequency nor script separates the two."""
     away, toward = _usable_list(source), _usable_list(target)
     if away and toward and away != toward:
         return partial(_by_frequency, away, toward)

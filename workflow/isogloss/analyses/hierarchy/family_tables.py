@@ -29,7 +29,7 @@ def _distinct(languages: LanguageSets) -> dict[str, TokenSet]:
 
 
 def _tested(step: Step, sets: Mapping[str, TokenSet]) -> tuple[FamilyTest | None, Floats | None]:
-    """The test, and the languages' means behind it."""
+    """Return the family test, and the languages' means that it used."""
     if len(sets) < 3:
         return None, None
     rng = generator(step.settings["seed"], "families")

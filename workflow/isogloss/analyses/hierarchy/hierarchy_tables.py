@@ -46,13 +46,13 @@ def _accuracy(draws: list[Hierarchy], languages: list[str]) -> float | None:
 
 
 def _chance(draws: list[Hierarchy], languages: list[str]) -> float | None:
-    """The accuracy if the same answers were shuffled among all held-out tokens. Large sets raise it."""
+    """Return the accuracy expected if predictions were shuffled among tokens. Large sets raise it."""
     chances = [draw.pull[language] for draw in draws for language in languages for _ in draw.hits[language]]
     return float(np.mean(chances)) if chances else None
 
 
 def _uncertainty(step: Step, draws: list[Hierarchy], languages: list[str], null: Mapping[str, Ints]) -> Row:
-    """For the real tokens, which alone have a `null`."""
+    """Return the accuracy's interval and p. Only the real tokens have a `null`, so controls get none."""
     accuracy = _accuracy(draws, languages) if null and languages else None
     if accuracy is None:
         return dict.fromkeys(("low", "high", "p"))

@@ -13,9 +13,9 @@ from isogloss.step import Step
 
 @dataclass(frozen=True)
 class LanguageSets:
-    own: dict[str, list[OwnToken]]  # of every language
-    sets: dict[str, TokenSet]  # of those with enough tokens
-    families: dict[str, list[str]]  # every family, with those of its languages that have enough
+    own: dict[str, list[OwnToken]]  # for every language
+    sets: dict[str, TokenSet]  # for the languages with enough tokens
+    families: dict[str, list[str]]  # every family, with its languages that have enough tokens
 
 
 def read_language_sets(step: Step) -> LanguageSets:

@@ -1,4 +1,4 @@
-"""The branches of a tree that has no root, each as the two groups of languages that it parts."""
+"""The branches of an unrooted tree, each as the two groups of languages that it separates."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Split(NamedTuple):
 
 
 def splits_of(tree: pd.DataFrame) -> list[Split]:
-    """Each once, the most even first. The table has both sides of one branch, so it names every language."""
+    """Return each split once, the most even first. One branch's two sides in the table give all languages."""
     sides = {frozenset(row.clade.split()): row.support for row in tree.itertuples()}
     everything = frozenset[str]().union(*sides)
     found = {}

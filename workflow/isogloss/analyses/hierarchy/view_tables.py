@@ -1,7 +1,7 @@
 """Projects tokens and vertices into the planes and spaces of the hierarchy figures.
 
-Vertices and axes come from training tokens. A set of noise clusters just as well as a language when the
-same tokens are fitted and drawn, so it is the held-out tokens that show something.
+Vertices and axes come from training tokens. Even random sets cluster when the same tokens are fitted and
+drawn, so only the held-out tokens are evidence.
 """
 
 from collections.abc import Iterator, Mapping
@@ -32,7 +32,7 @@ class Fitted(NamedTuple):
 
 
 def _tokens(languages: LanguageSets, code: str, seed: int) -> Iterator[tuple[str, str, Floats]]:
-    """(fold, word, vector) for a sample of the language's tokens."""
+    """Yield (fold, word, vector) for a sample of the language's tokens."""
     each = languages.sets[code]
     for fold, mask in ((TRAINING, ~each.held_out), (HELD_OUT, each.held_out)):
         for index in sorted(generator(seed, "drawn", code).permutation(np.flatnonzero(mask))[:_TOKENS_DRAWN]):
@@ -61,8 +61,8 @@ def _views(languages: LanguageSets, names: Mapping[str, str]) -> Iterator[tuple[
 def _control_views(
     languages: LanguageSets, names: Mapping[str, str], seed: int
 ) -> Iterator[tuple[str, View, Fitted]]:
-    """Each family's largest simplex again, with the same tokens dealt to the languages at random."""
-    # Both generators start alike, so each word is dealt with its own row.
+    """Yield each family's largest simplex again, with the same tokens assigned to languages at random."""
+    # Both generators have the same seed, so each word stays with its own row.
     words = iter(
         generator(seed, "dealt").permutation([t.text for code in languages.sets for t in languages.own[code]])
     )

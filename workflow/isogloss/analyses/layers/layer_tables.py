@@ -1,8 +1,8 @@
 """Measures, at each layer, how well languages separate and whether their overlap follows similarity.
 
-Both hold for gibberish too, because related languages share tokens and held-out contexts share them with
-training ones. So the control is each context's token counts, with no model, and p is for what goes beyond
-them.
+Both also hold for gibberish, because related languages share tokens, and so do held-out and training
+contexts. The baseline is therefore each context's token counts, with no model, and p tests for an effect
+beyond that baseline.
 """
 
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class _LayerFolds(NamedTuple):
 
 
 def _token_shares(step: Step, codes: list[str]) -> dict[str, _LayerFolds]:
-    """Return the control's vectors by language: for each context, the share that each token has in it."""
+    """Return the baseline's vectors by language, which hold each token's share of each context."""
     vocabulary = Vocabulary.read(step.inputs["tokenizer"], step.inputs["vocabulary"])
     contexts = {
         code: read_contexts(step.inputs[f"contexts/{code}"])[: step.settings["layer_contexts"]]

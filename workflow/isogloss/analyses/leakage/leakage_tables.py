@@ -1,4 +1,4 @@
-"""Measures how far each push moves every language's held-out words, and tokens that belong to none."""
+"""Measures how far each steering vector moves every language's held-out words, and placebo tokens."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class _Sweep:
     concept: str
     arrays: dict[str, Floats]  # of its `normalisers.safetensors`
     products: Floats  # (vocabulary,)
-    seen: list[int]  # the tokens that its direction was made from
+    seen: list[int]  # the tokens that its direction was estimated from
 
 
 def _word_sets(step: Step) -> dict[str, _Words]:
@@ -78,7 +78,7 @@ def _sweeps(step: Step) -> list[_Sweep]:
 def _push_rows(
     sweep: _Sweep, language: str, trial: Trial, sets: dict[str, _Words], logits: dict[str, Floats]
 ) -> Iterator[dict[str, Any]]:
-    """`logits` are those of each set's held-out words, before the push."""
+    """Yield the rows of one steering vector. `logits` has each set's unsteered held-out logits."""
     sign = -1 if is_contrast(sweep.concept) and language == ends(sweep.concept)[1] else 1
     (source, target), head, alphas = ends(sweep.concept)[::sign], trial.head, sweep.arrays["alphas"]
     direction, products = sign * sweep.arrays["direction"], sign * alphas[:, None] * sweep.products

@@ -1,4 +1,4 @@
-"""Sums up the rows of `leakage` for one push: whether it leaks, and how well its shifts were foretold."""
+"""Summarises `leakage` for each steering vector: whether it leaks, and how well its shifts were predicted."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -51,9 +51,10 @@ def fit(push: Rows) -> Row | None:
 
 
 def _by_chance(random: Mapping[str, str], bystanders: int) -> float:
-    """The shift that a random push gives one language so rarely that all bystanders together keep to LUCK.
+    """Return the shift that random vectors exceed for this language with probability LUCK / bystanders.
 
-    A language of few tokens has a long mean, which any push moves far, so each has a bar of its own.
+    That is a Bonferroni correction. Each language has its own threshold, because a language with few tokens
+    has a long mean vector, which any steering moves far.
     """
     return float(random["shift_sd"]) * float(
         special.stdtrit(int(random["n_directions"]), 1 - LUCK / bystanders)
@@ -61,7 +62,7 @@ def _by_chance(random: Mapping[str, str], bystanders: int) -> float:
 
 
 def leaks(pushes: list[Rows], random: Rows) -> Iterator[Row]:
-    """For each contrast's strongest pushes. `random` is the table `leakage_random`."""
+    """Yield each language pair's verdict at the largest α. `random` is the table `leakage_random`."""
     strongest = max((push[0]["alpha"] for push in pushes), default=0)
     randomly = {(row["source"], row["language"]): row for row in random}
     for push in pushes:
@@ -70,7 +71,7 @@ def leaks(pushes: list[Rows], random: Rows) -> Iterator[Row]:
         if not (aside and is_contrast(named["concept"]) and named["alpha"] == strongest > 0):
             continue
         bars = {code: _by_chance(randomly[named["source"], code], len(aside)) for code in aside}
-        # Leaving one script raises all the others, placebos too, and chance adds to that.
+        # Steering away from one script raises all others, placebos too, and chance adds to that.
         placebo = max((row["shift"] for row in push if row["role"] == PLACEBO), default=None)
         leaking = [code for code, shift in aside.items() if shift > max(placebo or 0, 0) + bars[code]]
         top = max(aside, key=aside.__getitem__)

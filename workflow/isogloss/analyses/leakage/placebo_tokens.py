@@ -1,4 +1,4 @@
-"""Sets of tokens that belong to no language of the study. What a push does to them is no leakage."""
+"""Placebo sets of tokens that belong to no language of the study, so that their shift is not leakage."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,7 +11,7 @@ from isogloss.geometry.arrays import Ints
 from isogloss.model.vocabulary import Vocabulary
 from isogloss.seeds import generator
 
-# Those that few languages share come first.
+# Scripts that few languages share come first.
 _SCRIPTS = ("Geor", "Ethi", "Hang", "Thai", "Armn", "Taml", "Grek", "Hebr", "Deva", "Arab", "Cyrl", "Hani")
 _MOST_SETS, _MOST_TOKENS, _LEAST_TOKENS = 3, 200, 20
 
@@ -19,7 +19,7 @@ _MOST_SETS, _MOST_TOKENS, _LEAST_TOKENS = 3, 200, 20
 def placebo_tokens(
     vocabulary: Vocabulary, scripts: Collection[str], used: Iterable[int], seed: int
 ) -> dict[str, Ints]:
-    """Tokens of other scripts than the study's `scripts`, or else any tokens that it has not `used`."""
+    """Return sets of tokens in scripts that the study lacks, or else one set of tokens not in `used`."""
     free = np.setdiff1d(vocabulary.ids.ordinary(), list(used))
     free = generator(seed, "placebo tokens").permutation(free)
     texts = vocabulary.tokenizer.decode_batch(free[:, None].tolist())

@@ -1,4 +1,4 @@
-"""The baseline for leakage: how far random pushes of the same length move each language's words."""
+"""The control for leakage: how far random vectors of the same length move each language's words."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from isogloss.step import Step
 from isogloss.storage.arrays import read_array
 from isogloss.storage.tables import Row, write_table
 
-_DIRECTIONS = 39  # one more falls outside their range one time in twenty
+_DIRECTIONS = 39  # a 40th draw falls outside their range with probability 0.05
 _COLUMNS = (
     *("source", "alpha", "language", "n_words", "n_directions"),
     *("mean", "low", "high", "shift_low", "shift_high", "shift_sd"),

@@ -1,10 +1,10 @@
-"""The parts that a set of tokens can have in a push, and the forms of a push in the table `sparing`."""
+"""The roles of a set of tokens under steering, and the kinds of steering vector in the table `sparing`."""
 
 from isogloss.languages import script_name
 
 SOURCE, TARGET, BYSTANDER, PLACEBO = "source", "target", "bystander", "placebo"
 PUSHES = ("paper", "spared", "weakened", "source_only")
-LUCK = 1 / 40  # the share of random pushes that would count as leaking
+LUCK = 1 / 40  # the share of random vectors that would count as leaking
 UNDETERMINED = "und"  # BCP 47 for no language. A placebo's code is this, or this and a script: `und-Geor`
 
 

@@ -1,4 +1,4 @@
-"""Measures the push that spares the bystanders beside the paper's and two controls, on held-out words."""
+"""Compares the corrected steering vector with the paper's and with two baselines, on held-out words."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class _TriedPush(NamedTuple):
     source: str
     target: str
     alpha: float
-    directions: Floats  # (pushes, rank), in the order of PUSHES
+    directions: Floats  # (4, rank), in the order of PUSHES
     words: dict[str, Ints]  # the held-out tokens of each language that has enough
 
 
@@ -43,7 +43,8 @@ def _directions(
     apart = means[target] - means[source]
     if spared is None or source_only is None or paper @ apart <= 0:
         return None
-    # Any weaker push leaks less. This one parts the two training means as far as the corrected push does.
+    # Any weaker vector leaks less, so the third is the paper's vector, scaled to separate the two training
+    # means as much as the corrected one does.
     return np.stack([paper, spared, (spared @ apart) / (paper @ apart) * paper, source_only])
 
 
@@ -74,7 +75,7 @@ def _ways(step: Step) -> Iterator[_TriedPush]:
 
 def _rows(way: _TriedPush, trial: Trial, products: Floats, normalisers: Floats) -> Iterator[Any]:
     codes, sets = list(way.words), way.words.values()
-    growth = trial.growth(products, sets) - normalisers  # (languages, pushes, contexts)
+    growth = trial.growth(products, sets) - normalisers  # (languages, vectors, contexts)
     gained = (trial.masses(sets)[:, None] * np.expm1(growth)).mean(axis=2).clip(min=0)
     moved, shifts, gains = (
         dict(zip(codes, each, strict=True))
@@ -83,7 +84,7 @@ def _rows(way: _TriedPush, trial: Trial, products: Floats, normalisers: Floats) 
     aside = [code for code in codes if code not in (way.source, way.target)]
     top = max(aside, key=lambda code: moved[code][0])
     for place, push in enumerate(PUSHES):
-        # Taken anew for each push, since any other push lowers the bystander that was highest by luck.
+        # Chosen again for each vector, or regression to the mean would favour all but the paper's.
         highest = aside[int(np.argmax([shifts[code][place] for code in aside]))]
         leaked = sum(gains[code][place] for code in aside)
         total, has_source = leaked + gains[way.target][place], way.source in moved

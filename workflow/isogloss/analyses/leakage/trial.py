@@ -1,4 +1,4 @@
-"""Any push on one language's contexts, over the whole vocabulary, with no forward pass."""
+"""Computes the effect of any steering vector on one language's contexts, with no forward pass."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,18 +13,21 @@ from isogloss.step import Step
 from isogloss.storage.arrays import read_whitening, row_blocks
 from isogloss.storage.states import States
 
-LEAST_WORDS = 3  # held out, for a language to be measured
+LEAST_WORDS = 3  # the fewest held-out words with which a language is measured
 
 
 def vocabulary_products(step: Step, directions: Floats) -> Floats:
-    """(directions, vocabulary): γ(y)·λ̄ for whitened `directions`, in one pass over the unembedding."""
+    """Return γ(y)·λ̄ for whitened `directions`, as (directions, vocabulary), in one pass over the matrix."""
     pushes = read_whitening(step.inputs["whitening"]).push(directions.T)
     blocks = row_blocks(step.inputs["unembedding"], TokenIds.read(step.inputs["vocabulary"]).size)
     return np.concatenate([(block @ pushes).astype(np.float32) for block in blocks]).T
 
 
 class Trial:
-    """In each method, `products` is (pushes, vocabulary): rows of `vocabulary_products`, times α."""
+    """Steers one language's contexts.
+
+    `products` is always α · `vocabulary_products`, (vectors, vocabulary).
+    """
 
     def __init__(self, step: Step, language: str) -> None:
         self.states = States.read(step.inputs[f"states/{language}"])
@@ -34,7 +37,7 @@ class Trial:
 
     @cached_property
     def _base(self) -> Floats:
-        """(contexts, vocabulary), before any cap."""
+        """The unsteered logits before any cap, as (contexts, vocabulary)."""
         base, start = np.empty((len(self.steered), len(self.head.offset)), np.float32), 0
         for block in row_blocks(self._unembedding, base.shape[1]):
             np.matmul(self.steered, block.T, out=base[:, start : (start := start + len(block))])
@@ -46,7 +49,7 @@ class Trial:
         return self.head.scale * products.astype(np.float64)
 
     def normalisers(self, products: Floats) -> Floats:
-        """(pushes, contexts): the log of how far Σ exp(logit) grows."""
+        """Return the change in log Σ exp(logit) over the vocabulary, as (vectors, contexts)."""
         return log_growth(self._base, self._changes(products), self.head.cap)
 
     @cached_property
@@ -55,12 +58,15 @@ class Trial:
         return np.array([row.max() + np.log(np.exp(row - row.max()).sum()) for row in rows])
 
     def masses(self, word_sets: Iterable[Ints]) -> Floats:
-        """(sets, contexts): each set's probability without a push."""
+        """Return each set's unsteered probability, as (sets, contexts)."""
         logits = (soft_cap(self._base[:, ids].astype(np.float64), self.head.cap) for ids in word_sets)
         return np.stack([np.exp(each - self._log_totals[:, None]).sum(axis=1) for each in logits])
 
     def growth(self, products: Floats, word_sets: Iterable[Ints]) -> Floats:
-        """(sets, pushes, contexts): as `normalisers`, by set. Less those, it is the change in log mass."""
+        """Return the change in log Σ exp(logit) over each set, as (sets, vectors, contexts).
+
+        Subtracting `normalisers` gives the change in the set's log probability.
+        """
         return np.stack(
             [
                 log_growth(self._base[:, ids], self._changes(products[:, ids]), self.head.cap)
@@ -69,7 +75,7 @@ class Trial:
         )
 
     def shifts(self, products: Floats, word_sets: Iterable[Ints]) -> Floats:
-        """(sets, pushes): the mean change of each set's logits, less that of the average ordinary token."""
+        """Return each set's mean logit change minus that of all ordinary tokens, as (sets, vectors)."""
         changes = self._changes(products)
         if not np.isinf(self.head.cap):
             changes = capped_changes(self._base, changes, self.head.cap)

@@ -1,4 +1,4 @@
-"""Measures a counted contrast again with both its languages enciphered, and with their sentences swapped."""
+"""Runs the placebos for a `pieces` or `text` language pair: enciphered text, and swapped sentences."""
 
 from functools import partial
 from itertools import compress

@@ -37,7 +37,7 @@ def _stability(
 
 
 def _p(stability: Stability | None, words: str, placebo: Mapping[str, Any]) -> float | None:
-    """Two running texts must also differ by more than two samples of one text do."""
+    """Return the stability's p. For running text, take the larger of it and the p of the swap test."""
     if stability is None or stability.p is None or words != TEXT:
         return stability.p if stability else None
     return max(stability.p, float(placebo["p_swapped"])) if placebo["p_swapped"] else None
@@ -46,7 +46,10 @@ def _p(stability: Stability | None, words: str, placebo: Mapping[str, Any]) -> f
 def _placebo_cells(
     scores: Mapping[str, Any], placebo: Mapping[str, Any], languages: Mapping[str, Mapping[str, Any]]
 ) -> Row:
-    """One known language makes a stable direction with any gibberish, so both must be beyond spelling."""
+    """Return the placebo columns, and whether the direction is established.
+
+    A real language has a stable direction with any gibberish, so both languages must be beyond spelling.
+    """
     concept, is_measured = scores["concept"], scores["status"] == OK
     tests = [languages[code] for code in ends(concept)] if is_contrast(concept) else []
     is_beyond = all(test["beyond_spelling"] for test in (*tests, placebo) if test)
@@ -59,7 +62,7 @@ def _placebo_cells(
 
 
 def _fates(tried: list[dict[str, str]]) -> list[dict[str, str]]:
-    """For each meaning, the candidate that came furthest."""
+    """Return each meaning's most successful candidate."""
     furthest = {row["meaning"]: row for row in sorted(tried, key=lambda row: OUTCOMES.index(row["outcome"]))}
     return [furthest[meaning] for meaning in sorted(furthest)]
 

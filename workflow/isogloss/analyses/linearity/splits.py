@@ -1,4 +1,4 @@
-"""Each concept's direction from one fold, of its pairs or of the vocabulary, against that from the other."""
+"""Compares each concept's direction from one fold, of its word pairs or its tokens, with the other's."""
 
 from collections.abc import Mapping
 
@@ -44,7 +44,7 @@ class Splits:
         return {name: cosine(*folds) for name, folds in zip(SPLIT_COLUMNS, self._folds[concept], strict=True)}
 
     def stability(self, concept: str, random: Floats, rng: np.random.Generator) -> Stability | None:
-        """Of a contrast whose tokens are counted. A sign flip turns one held-out token's part in it."""
+        """Test a `pieces` or `text` direction. Each sign flip negates one held-out token's term."""
         weighting, training = self._weightings[concept], self._folds[concept][0, 0]
         held_out, places = weighting.held_out, token_pair_places(weighting)
         source, target = np.searchsorted(np.flatnonzero(held_out), places[:, held_out[places[0]]])

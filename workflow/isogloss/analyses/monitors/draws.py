@@ -13,7 +13,10 @@ Drawn = dict[str, Floats]  # by column. A number that was not measured is absent
 
 
 class Weights:
-    """Rubin's bootstrap over groups. A group weighs the same in every language, so comparisons are paired."""
+    """A Bayesian bootstrap over groups.
+
+    A group has one weight in all languages, so comparisons are paired.
+    """
 
     def __init__(self, seed: int, count: int) -> None:
         @cache

@@ -29,7 +29,7 @@ def model_for(study: Study, name: str, model: str | None) -> str:
 
 
 def gather_monitor(files: Mapping[str, Path], name: str, label: str | None) -> ExportedMonitor:
-    """`files` are those of `SOURCES`."""
+    """Return the monitor `name` for one label. `files` maps each key of `SOURCES` to its path."""
     probes, reading = read_probes(files["probes"])
     chosen = next(iter(probes)) if label is None and len(probes) == 1 else label_name(label)
     if chosen not in probes:

@@ -24,7 +24,7 @@ _WORST = 3  # mistakes of each kind that are listed
 
 
 class Outcome(NamedTuple):
-    """Of one label in one language."""
+    """The results for one label in one language."""
 
     drawn: Drawn
     facts: dict[str, Any]  # the cells that have no interval
@@ -37,7 +37,7 @@ def _scores(part: Part, probe: Probe) -> Floats:
 def _rates(
     scores: Floats, is_positive: Mask, threshold: float | Floats, weights: Floats, prefix: str = ""
 ) -> Drawn:
-    """A file of positive sentences alone still has misses, and one of the others has false alarms."""
+    """Return the rates that have enough examples. With positives alone, only misses can be measured."""
     has_positive, has_others = (side.sum() >= LEAST_EXAMPLES for side in (is_positive, ~is_positive))
     with np.errstate(invalid="ignore"):
         misses, false_alarms = error_rates(scores, is_positive, threshold, weights)
@@ -67,7 +67,7 @@ class Pairs:
 
     @cached_property
     def length_agreement(self) -> float | None:
-        """Translations are long where their originals are. Lines that have slipped are not."""
+        """Return the rank correlation of sentence lengths, which is low if the lines are misaligned."""
         sides = zip((self.own, self.reference), self.places, strict=True)
         return correlation(*(rankdata([len(part.texts[n]) for n in places]) for part, places in sides))
 
@@ -85,7 +85,7 @@ class Pairs:
 
 
 class Language:
-    """`labelled` are its held-out sentences, and `reference` the training language's."""
+    """Scores monitors in one language. `labelled` and `reference` are its and the trained one's test sets."""
 
     def __init__(self, labelled: Part | None, pairs: Pairs | None, reference: Part, weights: Weights) -> None:
         self._labelled, self._pairs, self._reference = labelled, pairs, reference
@@ -114,7 +114,7 @@ class Language:
             "auc": weighted_auc(scores, is_positive, weights),
             "labelled_balanced_accuracy": _rates(scores, is_positive, midway, weights)["balanced_accuracy"],
             "layer0_auc": weighted_auc(part.states[0] @ probe.at_layer0, is_positive, weights),
-            # Its chance is that of the fits, so it has no draws.
+            # Its randomness comes from the permuted fits, so it has no bootstrap draws.
             "permuted_auc": np.full(
                 2, np.mean([auc(each[~is_positive], each[is_positive]) for each in permuted])
             ),
@@ -180,7 +180,7 @@ class Language:
                 yield row | {"margin": margins[at], "text": part.texts[at] if is_shown else None}
 
     def tokenised(self) -> dict[str, Any]:
-        """Return how much of the language's sentences the model could not read."""
+        """Return the share of unknown tokens in the language's sentences, and how many sentences were cut."""
         parts = [part for part in (self._labelled, self._pairs and self._pairs.own) if part]
         if not parts:
             return {}

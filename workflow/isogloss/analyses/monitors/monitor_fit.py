@@ -21,7 +21,7 @@ _FOLDS, _PERMUTATIONS = 5, 9
 
 
 def _folds(groups: list[str], is_positive: Mask, seed: int) -> Ints:
-    """Deal the groups to the folds in turn, the positive ones first, so that each fold has both labels."""
+    """Assign the groups to the folds in turn, positive groups first, so that each fold has both labels."""
     positive = {group for group, each in zip(groups, is_positive, strict=True) if each}
     order = sorted(set(groups), key=lambda group: (group not in positive, stable_hash(seed, "folds", group)))
     places = {group: place % _FOLDS for place, group in enumerate(order)}

@@ -1,4 +1,4 @@
-"""Measures the rivals of the forecast, which need no forward pass, on the same parallel sentences."""
+"""Measures the baseline predictors that the forecast is compared with, which need no forward pass."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ Text = dict[str, str]  # sentences by their group, which a translation shares
 
 
 def _cosines(vocabulary: Vocabulary, means: Means, texts: dict[str, Text], train: str) -> dict[str, float]:
-    """Return the atlas's cosine of each language with the training one. Two alone are always opposite."""
+    """Return each language's atlas cosine with the training language. Two languages alone would give −1."""
     found = {code: means.of(sentence_tokens(vocabulary, text.values())) for code, text in texts.items()}
     halves = {code: each["halves"] for code, each in found.items() if each["halves"].any(axis=1).all()}
     if train not in halves or len(halves) < 3:

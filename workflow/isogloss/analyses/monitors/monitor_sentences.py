@@ -1,4 +1,4 @@
-"""Writes one part of a monitor's sentences in one language. The texts stand apart from their labels."""
+"""Writes one fold of a monitor's sentences in one language, with texts and labels in separate files."""
 
 from functools import cache
 

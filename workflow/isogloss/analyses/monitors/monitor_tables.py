@@ -55,7 +55,7 @@ Outcomes = dict[str, Outcome]  # of one language, by label
 
 
 def _widened(row: dict[str, Any]) -> dict[str, Any]:
-    """Resampling takes 0 misses in 10 for certain, so a rate's interval is at least Wilson's."""
+    """Widen each rate's interval to at least Wilson's, since a bootstrap of 0 misses in 10 has no width."""
     counts = {
         "miss_rate": row.get("n_positive", 0),
         "false_alarm_rate": row.get("n", 0) - row.get("n_positive", 0),
@@ -79,7 +79,10 @@ def _over_labels(own: Outcomes, reference: Outcomes) -> tuple[Drawn, int]:
 
 
 def _what_fails(drawn: Drawn, as_it_is: str, at_own_threshold: str) -> str | None:
-    """A monitor holds where it is surely above chance, and nearly as accurate as in its training language."""
+    """Return what fails in a language, or None if that is not known.
+
+    A monitor holds if it is significantly above chance, and nearly as accurate as in its training language.
+    """
     if as_it_is not in drawn:
         return None
     if interval(drawn["training_auc"])[1] <= 0.5:

@@ -1,4 +1,4 @@
-"""One part of a monitor's sentences in one language, with their states, as a step is given it."""
+"""One fold of a monitor's sentences in one language, with their hidden states, as a step receives it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +36,7 @@ class Part:
 
     @cached_property
     def states(self) -> dict[int, Floats]:
-        """(sentences, width), by layer."""
+        """Return each layer's states, as (sentences, width)."""
         return read_sentence_states(self.states_file)
 
     def stored(self, name: str) -> Ints:

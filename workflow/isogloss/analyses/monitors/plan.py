@@ -23,7 +23,7 @@ def _labelled_file(monitor: Monitor, code: str) -> str | None:
 
 
 def _may_have_labels(monitor: Monitor, code: str) -> bool:
-    """Only a job learns which languages a file with a column of languages has."""
+    """Return whether a language may have labels. For a multilingual file, only the job can tell."""
     return bool(find_entry(monitor.source, code) if monitor.source else _labelled_file(monitor, code))
 
 
@@ -78,7 +78,7 @@ def pin(monitor: Monitor, code: str, part: str) -> Pin | None:
 
 
 def files(monitor: Monitor, code: str, part: str) -> dict[str, Path]:
-    """Return the user's files that decide these sentences. The training language's say what to leave out."""
+    """Return the user's files that decide these sentences. The training language's show what to exclude."""
     parallel = monitor.parallel if isinstance(monitor.parallel, dict) else {}
     if part == PARALLEL and code in parallel:
         named = {"file": parallel[code], "reference": parallel[monitor.train]}

@@ -1,4 +1,4 @@
-"""How well the forecast and its rivals foretell a monitor's results, over the languages that have labels."""
+"""How well the forecast and its baselines predict a monitor's results in the languages that have labels."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _LEAST_FOR_A_LINE = 4  # languages
 
 
 class Foretold(NamedTuple):
-    """Of one language. Each array is (labels, 2): the balanced accuracy and the AUC, or NaN."""
+    """One language's results. Each array is (labels, 2), and holds balanced accuracy and AUC, or NaN."""
 
     measured: Floats
     forecast: Floats | None
@@ -36,17 +36,20 @@ class Foretold(NamedTuple):
 
 
 def _rank_correlation(predictor: Floats, outcome: Floats) -> Row:
-    """Spearman's r, with the interval of Bonett and Wright (2000)."""
+    """Return Spearman's r, with the interval of Bonett and Wright (2000)."""
     if len(outcome) < LEAST_TO_RANK or (r := correlation(rankdata(predictor), rankdata(outcome))) is None:
         return {}
-    # A perfect order has no interval of its own, so it takes that of the next best.
+    # A perfect ranking would have an interval of no width, so use that of the next best ranking.
     centre = np.arctanh(np.clip(r, -(best := 1 - 12 / (len(outcome) ** 3 - len(outcome))), best))
     reach = 1.96 * np.sqrt((1 + r**2 / 2) / (len(outcome) - 3))
     return {"rank_r": r, "low": min(np.tanh(centre - reach), r), "high": max(np.tanh(centre + reach), r)}
 
 
 def _from_the_others(predictor: Floats, measured: Floats) -> Floats:
-    """Forecast each language from a line through the others' results. A constant gives their mean."""
+    """Predict each language from a line through the others' results.
+
+    A constant predictor gives their mean.
+    """
     found = np.full_like(measured, np.nan)
     for language, *cell in np.ndindex(measured.shape):
         outcome = measured[(slice(None), *cell)]
@@ -59,7 +62,7 @@ def _from_the_others(predictor: Floats, measured: Floats) -> Floats:
 
 
 def _errors(forecast: Floats, measured: Floats, in_training: Floats, weights: Floats) -> Row:
-    """All are (languages, labels, 2). `weights` resample the languages."""
+    """Return a forecast's errors, from (languages, labels, 2) arrays. `weights` resample the languages."""
     if np.isnan(gaps := forecast - measured).all(axis=1).any():
         return {}
     errors, baseline = (np.nanmean(np.abs(each), axis=1) for each in (gaps, in_training - measured))
@@ -75,9 +78,10 @@ def _errors(forecast: Floats, measured: Floats, in_training: Floats, weights: Fl
 
 
 def predictor_rows(languages: Mapping[str, Foretold], weights: Mapping[str, Floats]) -> Iterator[Row]:
-    """Yield a row for each predictor. They are compared on the languages that have a forecast, if any has.
+    """Yield a row for each predictor, compared on the languages that have a forecast, if any do.
 
-    The rivals are no forecasts in themselves. So each is given the other languages' results, to draw a line.
+    The baselines in `RIVALS` do not predict rates directly, so each is regressed on the other languages'
+    results.
     """
     compared = {code: each for code, each in languages.items() if each.forecast is not None} or languages
     for predictor in (PARALLEL_TEXT, *RIVALS, AS_IN_TRAINING, OTHER_LANGUAGES):
@@ -104,7 +108,7 @@ def predictor_rows(languages: Mapping[str, Foretold], weights: Mapping[str, Floa
         elif predictor == AS_IN_TRAINING:
             forecast = in_training
         else:
-            # A cheap language should do well.
+            # A language that takes fewer tokens should do better.
             values = -np.log(values) if predictor == "token_cost" else values
             has_enough = len(own) >= _LEAST_FOR_A_LINE
             forecast = _from_the_others(values, measured) if has_enough else np.full_like(measured, np.nan)

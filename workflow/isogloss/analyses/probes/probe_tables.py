@@ -23,7 +23,7 @@ _MOST_PAIRS, _RANDOM_DIRECTIONS = 200, 999
 
 
 def _probed(step: Step, states: States) -> States:
-    """Under `words: text` the training sentences made the direction, so they cannot test it."""
+    """Return the states to probe. With `words: text`, training sentences made the direction, so drop them."""
     if step.settings["words"] != TEXT:
         return states
     held_out = [fold(step.settings["seed"], number) == HELD_OUT for number in states.numbers.tolist()]
@@ -31,14 +31,18 @@ def _probed(step: Step, states: States) -> States:
 
 
 def _aucs(sides: list[Floats]) -> Floats:
-    """Each side is (contexts, directions)."""
+    """Return each direction's AUC, from two sides of (contexts, directions)."""
     return np.array([auc(*pair) for pair in zip(*(side.T for side in sides), strict=True)])
 
 
 def _baselines(
     step: Step, contrast: str, states: list[Floats], own: Sequence[Floats], random: list[Floats]
 ) -> Row:
-    """Each list has the two languages: their states, and those along the own and the random directions."""
+    """Return the AUCs of single word pairs and of random directions, and the p against the latter.
+
+    Each list has an entry for both languages: their states, their projections on the pair's own direction,
+    and their projections on the random directions.
+    """
     pairs = np.array([(p.source_id, p.target_id) for p in read_pairs(step.inputs[f"pairs/{contrast}"])])
     source, target = generator(step.settings["seed"], "one pair", contrast).permutation(pairs)[:_MOST_PAIRS].T
     single = read_rows(step.inputs["unembedding"], target) - read_rows(step.inputs["unembedding"], source)
@@ -47,7 +51,7 @@ def _baselines(
         "one_pair_auc": np.median(_aucs([each @ single.T for each in states])),
         "random_auc": np.median(either_way),
         "random_auc_high": np.quantile(either_way, 1 - LEVEL),
-        # Not by AUC: where two languages lie far apart, random directions tie with the real one at 1.
+        # Test the separation, because for distant languages random directions also reach an AUC of 1.
         "p": p_value(float(separation(*own)), np.abs(separation(*random))),
     }
 

@@ -22,7 +22,7 @@ _COLUMNS = ("relation", "n_cases", "n_meanings", "median_auc", "cosine", "flippe
 
 
 def _tested(step: Step, relation: str, contrasts: list[str]) -> Row:
-    """A flip turns one meaning's pair round in every language, as translations are not independent."""
+    """Test one relation. A flip negates a meaning's pair in all languages, as translations are dependent."""
     codes = sorted({code for contrast in contrasts for code in ends(contrast)})
     pairs = {code: read_pairs(step.inputs[f"pairs/{code}/{relation}"]) for code in codes}
     meanings = sorted({pair.meaning for own in pairs.values() for pair in own})
@@ -42,7 +42,7 @@ def _tested(step: Step, relation: str, contrasts: list[str]) -> Row:
         "n_meanings": len(meanings),
         "cosine": observed,
         "flipped_cosine": np.quantile(null, 1 - LEVEL),
-        # To flip every pair changes nothing, so it takes six for a test that can pass.
+        # Flipping every pair changes nothing, so p can fall below 0.05 only with six or more meanings.
         "p": p_value(observed, np.array(null)) if 2.0 ** (1 - len(meanings)) < LEVEL else None,
     }
 

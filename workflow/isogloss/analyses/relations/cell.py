@@ -1,4 +1,4 @@
-"""Measures one (contrast, relation) cell: how the relation carries over, and the arrows of Figure 8."""
+"""Measures one relation in one language pair: how well it transfers, and the arrows of Figure 8."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def _transfer(step: Step, rows: TokenRows, a: _Language, b: _Language) -> Row:
 
 
 def _unseen_directions(step: Step, tokens: TokenRows, triples: list[Triple]) -> Floats:
-    """For each triple, the training direction less what has seen it. Zero where nothing is left."""
+    """Return each triple's training direction, leaving out its meaning and tokens. It may be zero."""
     if weighting := read_weighting(step.inputs["direction"]):
         known = dict(zip(weighting.ids.tolist(), weighting.weights(~weighting.held_out), strict=True))
         parts = np.array([known.get(token, 0) for token in tokens.ids.tolist()])[:, None] * tokens.whitened
@@ -75,7 +75,7 @@ def _unseen_directions(step: Step, tokens: TokenRows, triples: list[Triple]) -> 
 
 
 def _arrows(step: Step, rows: TokenRows, source: str, sign: int, triples: list[Triple]) -> Iterator[Row]:
-    """Log-odds shifts at α = 1."""
+    """Yield each triple's on-target and off-target log-odds shifts at α = 1."""
     states = States.read(step.inputs[f"states/{source}"])
     tokens = rows.of(token for triple in triples for token in triple.ids)
     directions = sign * _unseen_directions(step, tokens, triples)

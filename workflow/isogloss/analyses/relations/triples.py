@@ -1,4 +1,4 @@
-"""The words of a (contrast, relation) cell: triples such as king, roi, queen, and which pairs saw them."""
+"""Finds triples such as (king, roi, queen), and the word pairs that share their meanings or tokens."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Triple(NamedTuple):
 
 
 def find_triples(pairs: Sequence[Pair], translations: Sequence[Word]) -> list[Triple]:
-    """For each of one language's pairs, the other's best word for its first side that is a third token."""
+    """Extend each pair with the best translation of its first word that is a third token."""
     known = by_meaning(word for word in translations if not word.loss)
     triples = []
     for pair in pairs:
@@ -33,7 +33,7 @@ def find_triples(pairs: Sequence[Pair], translations: Sequence[Word]) -> list[Tr
 
 
 def seen_by(pairs: Sequence[Pair], tested: Sequence[tuple[str, Sequence[int]]]) -> Mask:
-    """(tested, pairs): which pairs have the meaning or a token of each tested (meaning, tokens)."""
+    """Return a mask (tested, pairs) of the pairs that share a meaning or a token with each tested item."""
     holders: dict[str | int, list[int]] = {}
     for index, pair in enumerate(pairs):
         for claim in (pair.meaning, pair.source_id, pair.target_id):

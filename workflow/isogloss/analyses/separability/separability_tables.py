@@ -1,4 +1,4 @@
-"""Takes the cosines between all concepts' directions, cross-fitted too, and under the null models."""
+"""Computes the cosines between all concepts' directions: plain, cross-fitted and under the null models."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -40,13 +40,13 @@ def _stacked(draws: list[dict[str, Floats]]) -> Draws:
 
 class _Folds(NamedTuple):
     tokens: Ints
-    units: int  # that the bootstrap weighs: meanings, or tokens
+    units: int  # how many things the bootstrap weights: meanings, or tokens
     sums: Callable[[Floats, Floats], Floats]  # as `fold_sums`, from the tokens' rows and (draws, units)
     shuffled: Callable[[Floats, Iterable[Ints]], Iterable[Floats]]  # as `shuffled_fold_sums`
 
 
 def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
-    """Where tokens are counted, the fold is the token for relations too, or theirs would leak across it."""
+    """Return the fold sums. If tokens are counted, relations use token folds too, so that none leaks."""
     pairs = {name: read_pairs(step.inputs[f"pairs/{name}"]) for name in concepts}
     if not step.settings["words"]:
         indexed, tokens, meanings = index_pairs(list(pairs.values()))
@@ -72,7 +72,7 @@ def _folds(step: Step, concepts: Iterable[str]) -> _Folds:
 
 
 def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, Draws]:
-    """As observed, bootstrapped, and with the rows shuffled."""
+    """Return the cosines as observed, under the bootstrap, and with the rows shuffled."""
     tokens, units, sums_of, shuffled_sums = _folds(step, estimates)
     transform, count = read_array(step.inputs["whitening"], "transform"), step.settings["shuffles"]
     rng, evenly = generator(step.settings["seed"], "overlap"), np.ones((1, units))
@@ -99,7 +99,7 @@ def _measure(step: Step, estimates: dict[str, Estimate]) -> tuple[Draws, Draws, 
 def _cosine_rows(concepts: list[str], observed: Draws, shuffled: Draws) -> Iterator[dict[str, Any]]:
     kinds = [[kinship(one, other) for other in concepts] for one in concepts]
     crossfit = observed["crossfit"][0]
-    # Contrasts that share a language overlap by construction, so a test would say nothing of them.
+    # Language pairs that share a language overlap by construction, so they are not tested.
     tests = with_q(
         {"at": (a, b), "p": normal_p_value(crossfit[a, b], shuffled["crossfit"][:, a, b])}
         for a, b in np.argwhere(np.triu(~np.isnan(crossfit))).tolist()

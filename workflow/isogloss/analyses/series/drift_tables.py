@@ -1,4 +1,4 @@
-"""Compares each step of a series with its first, language by language, and names steps that are the same."""
+"""Measures each language's drift from the first step of a series, and finds steps that are identical."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -37,7 +37,8 @@ ByLanguage = Mapping[str, Mapping[int, Scores]]  # and then by step, in order
 def _own_tokens(firsts: Mapping[str, Scores]) -> dict[str, Ints]:
     """Return the held-out tokens that are far more frequent in each language than in any of the others."""
     counts = [dict(zip(each.counted.tolist(), each.counts.tolist(), strict=True)) for each in firsts.values()]
-    ids, table = count_table([*counts, {}, {}])  # a language that is measured alone still needs a rival
+    # `leaning` needs a runner-up, even if there is only one language.
+    ids, table = count_table([*counts, {}, {}])
     return {code: ids[leans] for code, leans in zip(firsts, leaning(table), strict=False)}
 
 
@@ -70,7 +71,7 @@ def drift_rows(scores: ByLanguage, steps: list[int], min_tokens: int) -> list[di
         for step in steps
         for code, at in scores.items()
     ]
-    # One wrongly named language is one too many, so all of a series' tests share the level (Bonferroni).
+    # No language should be wrongly reported as moved, so correct over all of a series' tests (Bonferroni).
     tests = sum(row["p"] is not None for row in rows)
     for row in (row for row in rows if row["status"] == OK):
         is_sure = row["p"] is not None and row["p"] * tests < LEVEL
@@ -79,7 +80,7 @@ def drift_rows(scores: ByLanguage, steps: list[int], min_tokens: int) -> list[di
 
 
 def _repeats(marks: Mapping[int, object]) -> dict[int, int]:
-    """Return, for each step whose mark an earlier one has too, the earliest such step."""
+    """Map each step whose hash repeats an earlier step's to the earliest step with that hash."""
     earliest = {mark: step for step, mark in reversed(list(marks.items()))}
     return {step: earliest[mark] for step, mark in marks.items() if earliest[mark] != step}
 

@@ -22,7 +22,7 @@ _OTHERS_COMPARED = 1000  # rows from the whole vocabulary, to tell whether two u
 
 
 def _before_resizing(vocabulary: Vocabulary) -> Vocabulary:
-    """Without added tokens, which a checkpoint may have and its base lack. Both then split a text alike."""
+    """Remove added tokens, which a checkpoint may have and its base lack, so that both tokenize alike."""
     tokenizer, ids = vocabulary.tokenizer, vocabulary.ids
     added = {token for token, each in tokenizer.get_added_tokens_decoder().items() if not each.special}
     size = min(ids.size, tokenizer.get_vocab_size(with_added_tokens=False))
@@ -72,6 +72,6 @@ def run(step: Step) -> None:
         np.array(ids),
         scores(whitening, weights @ own_rows / weights.sum(), rows) if ids else np.zeros(0),
         _hash(json.dumps([training, ids, spelt]).encode()),
-        # Of stored numbers only: the last digits of computed ones differ between machines.
+        # Hash stored numbers only, because the last digits of computed ones differ between machines.
         _hash(own_rows.tobytes() + rows.tobytes() + other_rows.tobytes()),
     ).write(step.outputs["scores"])

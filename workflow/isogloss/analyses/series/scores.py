@@ -1,4 +1,4 @@
-"""The little that drift needs of a checkpoint, for one language. It outlasts the checkpoint."""
+"""The scores that drift needs from a checkpoint for one language, kept after the checkpoint is deleted."""
 
 from dataclasses import dataclass
 from pathlib import Path

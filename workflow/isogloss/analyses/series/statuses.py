@@ -1,4 +1,4 @@
-"""The statuses in the table `drift` besides `ok`, and what it takes for a language to have moved."""
+"""The statuses in the table `drift` besides `ok`, and the thresholds for a language to count as moved."""
 
 FIRST = "first_step"  # which the later steps are compared with
 SAME_UNEMBEDDING = "same_unembedding"  # as at the first step

@@ -11,12 +11,12 @@ _MOST_MARKED = 25
 
 
 def line_style(steps: Iterable[int]) -> dict[str, Any]:
-    """A line has a dot at each step while they are few."""
+    """Return the style of a line, whose dots are small if there are many steps."""
     return {"lw": 1, "marker": "o", "ms": 2.5 if len(set(steps)) <= _MOST_MARKED else 1}
 
 
 def show_steps(axes: Axes, steps: Iterable[int]) -> None:
-    """The scale is logarithmic where most steps would otherwise crowd at the start, as in pre-training."""
+    """Set up the axis, on a log scale if most steps would crowd at the start, as in pre-training."""
     ordered = np.unique(list(steps))
     if len(ordered) > 2 and np.median(ordered - ordered[0]) < np.ptp(ordered) / 20:
         least = 10 ** np.floor(np.log10(ordered[ordered > 0][0]))

@@ -1,4 +1,4 @@
-"""Pushes contexts along a concept's training direction, and measures its held-out pairs."""
+"""Steers contexts along a concept's training direction, and measures its held-out word pairs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class _Way:
     target: str
     language: str  # of the contexts
     sign: int
-    ids: Ints  # (2, held-out pairs): the tokens pushed from, and those pushed toward
+    ids: Ints  # (2, held-out pairs): the source tokens, and then the target tokens
 
 
 def _ways(concept: str, written_in: str, ids: Ints) -> list[_Way]:
@@ -35,7 +35,7 @@ def _ways(concept: str, written_in: str, ids: Ints) -> list[_Way]:
 
 
 def _push(step: Step, direction: Floats, ways: list[_Way]) -> Iterator[tuple[list[Row], list[Row], Floats]]:
-    """For each way, its steering rows, top tokens and the growth of its normalisers."""
+    """Yield each direction's steering rows, top tokens and log growth of the softmax normaliser."""
     # Imported here, so that a concept with too few pairs does not wait for torch.
     with step.importing():
         from isogloss.model.device import choose_device

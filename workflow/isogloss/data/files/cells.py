@@ -37,7 +37,7 @@ def _articles(language: str) -> list[str]:
 
 
 def _is_grammar(part: str, language: str) -> bool:
-    """Return whether this follows a word without being a synonym, as in `amic/a` or `Haus, das`."""
+    """Return whether this is a grammatical note rather than a synonym, as in `amic/a` or `Haus, das`."""
     is_letter = len(part) == 1 and part.lower() != part.upper()
     return is_letter or part[0] == "-" or part[-1] == "." or part in ("in", "pl", "sg", *_articles(language))
 

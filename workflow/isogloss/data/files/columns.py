@@ -14,7 +14,7 @@ from isogloss.errors import file_error
 # What people or formulas leave in a cell that has no word.
 _NO_WORD = re.compile(r"[-–—?.…]*|#?n/a|#[a-z/0]+[!?]|loading\.\.\.", re.IGNORECASE)
 _NO_ROW = "it has no row of two words. Put two on each line, with a tab between."
-_QUOTE_IT = "Put quotation marks round a cell that holds the separator, or tabs between the columns."
+_QUOTE_IT = "Put quotation marks around a cell that holds the separator, or tabs between the columns."
 
 
 def read_columns(
@@ -25,9 +25,10 @@ def read_columns(
     labels: Labels = NO_LABELS,
     spelt: str | None = None,
 ) -> Iterator[Row]:
-    """Yield each row's cells in `columns`, or else in a list's two columns. A title or header has none.
+    """Yield each row's cells in `columns`, or else in a word list's two columns.
 
-    `spelt` is how the config gives the columns, if not as a list.
+    Title and header rows yield no cells. `spelt` is how the config writes the columns, if not as a list, and
+    is used in error messages.
     """
     rows, separator = read_rows(path, encoding, role, columns, labels)
     head = list(islice(rows, SAMPLED_LINES))
@@ -41,7 +42,7 @@ def read_columns(
             problem = f"`columns: {spelt}` does not fit `{' | '.join(cells)[:80]}`."
             raise file_error(path, line, f"{problem} Spell them as the header does, or count them from 1.")
         start = next(n for n, width in enumerate(widths) if width > max(places))
-        # A comma or a space inside a cell would shift the columns after it. A tab never stands there.
+        # A comma or a space inside a cell would shift the later columns. Cells never contain tabs.
         allowed = [] if separator == "\t" else [*range(len(header) or max(mode(widths), max(places) + 1))]
     elif at is not None:
         places = headers.labelled_places(path, head[at], head[at + 1 :], labels)

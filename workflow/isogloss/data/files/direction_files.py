@@ -28,7 +28,7 @@ def _safetensors(path: Path) -> dict[str, NDArray[Any]]:
 
 
 def _gguf(path: Path, layer: int) -> dict[str, NDArray[Any]]:
-    """llama.cpp adds `direction.N` to what leaves its block N, which is the state at layer N + 1."""
+    """Read a GGUF vector. llama.cpp adds `direction.N` to block N's output, which is our layer N + 1."""
     from gguf import GGUFReader, dequantize
 
     tensors = {each.name: dequantize(each.data, each.tensor_type) for each in GGUFReader(path).tensors}
@@ -71,7 +71,7 @@ def read_direction(path: Path, layer: int) -> tuple[Floats, list[str]]:
     vector, notes = tensors[large[0]].astype(np.float64), []
     if vector.ndim == 2 and len(vector) == 2:
         vector = vector[1] - vector[0]
-        notes.append("it has two rows, so the direction is the second less the first.")
+        notes.append("it has two rows, so the direction is the second minus the first.")
     if vector.ndim != 1:
         raise file_error(path, None, f"it has the shape {vector.shape}, which is no vector. {_SAVE_IT}")
     if not (np.isfinite(vector).all() and vector.any()):

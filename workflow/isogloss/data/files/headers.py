@@ -26,10 +26,10 @@ Column = int | str  # its number from 1, or its header
 
 
 class Side(NamedTuple):
-    """What a header may call one of the two columns of a list, case-folded."""
+    """The labels that a header may use for one of a word list's two columns, case-folded."""
 
-    names: Collection[str] = ()  # of its language
-    wider: Collection[str] = ()  # of the language of which that is a variety
+    names: Collection[str] = ()  # names of its language
+    wider: Collection[str] = ()  # names of the language that it is a variety of
     usual: Collection[str] = ()  # any other labels
 
 
@@ -73,7 +73,10 @@ def _fit(cell: str, labels: Labels, index: int) -> int:
 
 
 def best_pairs(cells: list[str], labels: Labels, numeric: Collection[int] = ()) -> list[tuple[int, int]]:
-    """Return the pairs of columns whose labels fit best. `id` above numbers is hardly Indonesian."""
+    """Return the pairs of columns whose labels fit best.
+
+    A column of numbers headed `id` is not Indonesian.
+    """
     if [cell.casefold() for cell in cells] in _IN_THIS_ORDER:
         return [(0, 1)]
     fits = {at: fit for at, cell in enumerate(cells) if any(fit := [_fit(cell, labels, i) for i in (0, 1)])}
@@ -84,7 +87,7 @@ def best_pairs(cells: list[str], labels: Labels, numeric: Collection[int] = ()) 
 
 
 def find_header(head: list[Row], columns: Sequence[Column], labels: Labels) -> int | None:
-    """Return the header's place among a table's first rows, if there is one. Only titles stand above it."""
+    """Return the index of the header among a table's first rows, or None. Only titles may come before it."""
     rows, places = [cells for _, cells in head[:HEADER_WITHIN]], places_in([], columns)
     if any(isinstance(column, str) for column in columns):
         return next((at for at, cells in enumerate(rows) if places_in(cells, columns)), None)

@@ -31,7 +31,7 @@ class LabelledFile(NamedTuple):
     incomplete: list[int]  # lines without a sentence, a label or a known language
 
     def of(self, code: str) -> list[Sentence]:
-        """Return a language's rows. `pt-BR` stands for `pt` in a file that has no other Portuguese."""
+        """Return a language's rows. `pt-BR` is used for `pt` if the file has no other Portuguese."""
         found = self.by_language
         regional = [n for n in found if n.startswith(f"{code}-") and script_of(n) == script_of(code)]
         return found.get("") or found.get(code) or (found[regional[0]] if len(regional) == 1 else [])
@@ -43,7 +43,7 @@ def label_name(value: object) -> str:
 
 
 def identity(text: str) -> str:
-    """Return what two copies of a sentence share, without holding the sentence."""
+    """Return a hash that two copies of a sentence share, so that the sentence need not be stored."""
     return f"{stable_hash(text.casefold()):016x}"
 
 
@@ -66,7 +66,7 @@ def _json_rows(path: Path, encoding: str | None, columns: Mapping[str, Column]) 
             role for role, each in zip(columns, values, strict=True) if isinstance(each, list | dict)
         ):
             raise file_error(path, number, f"its {role} is a list or an object. Give one text or number.")
-        # Encoding drops half an emoji, which JSON allows and UTF-8 does not.
+        # Encoding drops lone surrogates, which JSON allows and UTF-8 does not.
         yield number, ["" if v is None else clean(str(v).encode(errors="ignore").decode()) for v in values]
     for role, name in columns.items():
         if str(name).casefold() not in seen:
@@ -84,7 +84,8 @@ def _rows(path: Path, encoding: str | None, columns: Mapping[str, Column]) -> li
     ]
     if rows and all(isinstance(column, int) for column in columns.values()):
         labels = [cells[list(columns).index("label")] for _, cells in rows]
-        return rows[1:] if labels.count(labels[0]) == 1 else rows  # a header's label is on no other row
+        # A first row with a unique label is a header.
+        return rows[1:] if labels.count(labels[0]) == 1 else rows
     return rows
 
 
@@ -96,7 +97,10 @@ def _code(cell: str) -> str | None:
 
 
 def read_labelled(path: Path, encoding: str | None, roles: Iterable[tuple[str, Column]]) -> LabelledFile:
-    """`roles` name the columns `text` and `label`, and may name the `group` and the `language`."""
+    """Read a labelled file.
+
+    `roles` names the `text` and `label` columns, and maybe `group` and `language`.
+    """
     found, columns = LabelledFile({}, []), dict(roles)
     for line, cells in _rows(path, encoding, columns):
         row = dict(zip(columns, cells, strict=True))

@@ -1,4 +1,4 @@
-"""Respells a word from a dictionary or a foreign keyboard as running text has it, which tokens follow."""
+"""Respells a word from a dictionary or a foreign keyboard as running text spells it, to match its token."""
 
 import unicodedata
 from functools import cache
@@ -9,7 +9,7 @@ from isogloss.data.frequency import zipf
 from isogloss.languages import script_of
 
 _ARABIC = "ar arz ary acm aeb apc ajp ars acq"
-# The marks that running text leaves out, as they stand in NFD, by script or by language.
+# The marks that running text leaves out, in NFD, by script or by language.
 _MARKS = {
     "Cyrl": r"(?<=[аеиоуъыэюяіє]\p{M}*)[\u0300\u0301´]",
     "Arab": r"\u0640",
@@ -24,7 +24,7 @@ _MARKS = {
     "de en nl": r"(?<=\w)[·‧](?=\w)",
 }
 _WRITTEN_WITH_MARKS = {"bg": ("ѝ",), "mk": ("ѝ", "сѐ", "нѐ")}
-# A neighbouring language's letters, and those that they stand for.
+# A neighbouring language's letters, and the letters that replace them.
 _LETTERS = {"ro": ("şţŞŢ", "șțȘȚ"), "tr az": ("șȘ", "şŞ"), "fa ur ckb": ("يىك", "ییک"), "ps": ("ك", "ک")}
 _LETTERS[_ARABIC] = "یکٱ", "يكا"
 _LATIN, _CYRILLIC = "aceijopsxyəABCEHIJKMOPSTX", "асеіјорѕхуәАВСЕНІЈКМОРЅТХ"
@@ -40,7 +40,7 @@ def _unwritten_marks(base: str, script: str) -> regex.Pattern[str]:
 
 
 def _in_one_script(letters: str, script: str) -> str:
-    """Replace the look-alikes in a run of letters, if it has some of the script's and then has no others."""
+    """Replace look-alike letters from another script, if that leaves a mixed run wholly in `script`."""
     mended, own = letters.translate(str.maketrans(*_LOOK_ALIKES[script])), rf"\p{{{script}}}"
     return mended if regex.search(own, letters) and regex.fullmatch(rf"[{own}\p{{M}}]+", mended) else letters
 

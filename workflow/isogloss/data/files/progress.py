@@ -8,7 +8,7 @@ from pathlib import Path
 CHANNEL = "ISOGLOSS_PROGRESS_DESCRIPTOR"
 _SECONDS_BETWEEN_LINES = 3
 
-# Starts a rule's command. A job's own output goes to its log, which nobody watches; this keeps Snakemake's.
+# A prefix for a rule's command. A job's output goes to its log, so progress goes to Snakemake's instead.
 WITH_PROGRESS = f"exec 3>&1; export {CHANNEL}=3; "
 
 

@@ -7,7 +7,7 @@ from isogloss.data.files.sentence_files import text_blocks
 from isogloss.data.sentences import line_text
 from isogloss.errors import file_error
 
-_MOST, _FEWEST = 100_000, 4  # with fewer, a fold has no other question to mistake a text for
+_MOST, _FEWEST = 100_000, 4  # with fewer, a fold has no second question for the on-topic test
 _LONGEST = 2000  # characters
 _HEADERS = {"question", "questions", "prompt", "prompts", "instruction", "instructions", "text"}
 
@@ -23,7 +23,7 @@ def read_questions(path: Path, encoding: str | None, column: Column | None) -> l
         if text and (questions or text.casefold() not in _HEADERS):
             questions[text] = None
         if len(questions) > _MOST:
-            raise file_error(path, None, f"it is past the limit of {_MOST:,} questions. Keep a part of it.")
+            raise file_error(path, None, f"it is past the limit of {_MOST:,} questions. Keep only some.")
     if len(questions) < _FEWEST:
         raise file_error(path, None, f"it has {len(questions)} different questions. Give {_FEWEST} or more.")
     return list(questions)

@@ -1,4 +1,4 @@
-"""Says how a user's lexicon, contexts or relation was read, given the settings and inputs of its job."""
+"""Reports how a user's lexicon, contexts or relation was read, given the settings and inputs of its job."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -19,7 +19,7 @@ class Review(NamedTuple):
     warnings: list[str]
     notes: list[str]
     summary: str  # what the file was read as
-    rows: list[str]  # its first, as they were understood
+    rows: list[str]  # its first rows, as they were parsed
 
 
 def review_lexicon(
@@ -44,7 +44,7 @@ def context_warnings(path: Path, head: Sequence[str], code: str) -> list[str]:
 def review_contexts(
     code: str, settings: Mapping[str, Any], inputs: Mapping[str, Path], in_full: bool = True
 ) -> Review:
-    """Unless `in_full`, read only the start of a large file, since its job will read the rest."""
+    """Review a file of contexts. Without `in_full`, read only the start of a large one."""
     path, asked, notes = inputs["file"], settings["sample_size"], []
     given, summary = (path, settings["encoding"], settings.get("column")), f"the contexts of {code}"
     if in_full or not (head := (opening_sentences(*given) or [])[:JUDGED_SENTENCES]):

@@ -1,4 +1,4 @@
-"""Splits any table of a user's into rows of cells, and refuses one that two separators would split."""
+"""Splits a user's table into rows of cells, and refuses it if the separator is ambiguous."""
 
 import csv
 import re
@@ -34,12 +34,12 @@ def _split(line: str, mark: str) -> list[str]:
 
 def _possible_separators(lines: list[str], role: str, least: int) -> list[str]:
     """Return the separators that give most of the lines `least` cells or more, in order of precedence."""
-    if role in SENTENCE_ROLES:  # they have commas of their own, but not as many on each line
+    if role in SENTENCE_ROLES:  # sentences contain commas, but not the same number on each line
         marks = {mark: [line.count(mark) for line in lines] or [0] for mark in _MARKS}
         return [mark for mark, n in marks.items() if mode(n) and n.count(mode(n)) > 0.7 * len(n)]
     counts = {m: sum(sum(map(bool, _split(line, m))) >= least for line in lines) for m in SEPARATORS}
     if sum(" " in line and line == line.strip("\t;,") for line in lines) <= len(lines) / 2:
-        counts[" "] = 0  # a few phrases in one column, or beside an empty one, are no table
+        counts[" "] = 0  # a few phrases in one column do not make a table
     return [mark for mark, count in counts.items() if count > 0.7 * max(counts.values())]
 
 
@@ -53,24 +53,25 @@ def _separator(path: Path, head: list[str], role: str, columns: Sequence[Column]
     if named := any(isinstance(column, str) for column in columns):
         return next(filter(shows_header, _MARKS if role in SENTENCE_ROLES else SEPARATORS), "\t")
     data = [line for line in head if not (_NO_CELLS.fullmatch(line) or is_comment(line, role))]
-    # Neither what is quoted nor the padding round another mark can be a separator.
+    # Ignore quoted text, and the spaces around another mark, since neither can be a separator.
     lines = [re.sub(r"(?<! ) *( [=-] |[,;|:]) *", r"\1", re.sub('"[^"]+"?', "_", line)) for line in data]
     least = 3 if role == "similarity" else max([2, *map(int, columns)])
     possible = _possible_separators(lines, role, least) or ["\t"]
     rivals = [mark for mark in possible if mark != " "]
     if possible[0] == "\t" or len(rivals) < 2 or role == "similarity":  # there, a second mark is decimal
         return possible[0]
-    # Titles prove nothing, and neither does one odd line, which may be a word without its translation.
+    # Ignore titles, and tolerate one odd line, which may be a word without its translation.
     body = list(dropwhile(lambda line: not all(_split(line, mark)[1:] for mark in rivals), lines)) or lines
     widths = {mark: [len(_split(line, mark)) for line in body] for mark in rivals}
     uneven = {mark: len(each) - each.count(mode(each)) for mark, each in widths.items()}
     rivals = [mark for mark in rivals if uneven[mark] < min(uneven.values()) + 2]
     rivals = list(filter(shows_header, rivals)) or rivals
     first, *others = sorted(rivals, key=lambda mark: len(_split(body[0], mark)[0]))
-    if not others or first not in _MARKS:  # in `dog: Hund, Köter`, only the comma can part synonyms
+    if not others or first not in _MARKS:  # in `dog: Hund, Köter`, only the comma can separate synonyms
         return first
     line = data[lines.index(body[0])]
-    problem = f"either {SEPARATORS[first]} or {SEPARATORS[others[0]]} may part the columns of `{line[:60]}`."
+    marks = f"either {SEPARATORS[first]} or {SEPARATORS[others[0]]}"
+    problem = f"{marks} may separate the columns of `{line[:60]}`."
     raise file_error(path, head.index(line) + 1, f"{problem} Use tabs, or a header and `columns:`.")
 
 
@@ -103,7 +104,7 @@ def read_rows(
     if not is_text and any(lines):
         raise file_error(path, None, TOO_LARGE)
     separator = "\t" if is_sheet else _separator(path, head[:SAMPLED_LINES], role, columns, labels)
-    # Between tabs, the quotation marks of a sentence are its own.
+    # In a tab-separated file of sentences, quotation marks belong to the sentence.
     has_quoting = separator in ";|,:" or (separator == "\t" and not is_text and not is_sheet)
     rows = _rows(path, chain(head, lines), separator, role, has_quoting)
     if not is_text and any("#html:true" in line for line in head[:HEADER_WITHIN]):  # as Anki's exports say

@@ -23,7 +23,7 @@ def _field(path: Path, number: int, line: str, name: Column) -> str:
         raise file_error(path, number, "it is not one JSON object. Put one on each line.") from None
     if name not in texts:
         raise file_error(path, number, f"it has no field `{name}` of text. Name one of: {', '.join(texts)}.")
-    return (texts[name] or "").encode(errors="ignore").decode().replace("\t", " ")  # without half an emoji
+    return (texts[name] or "").encode(errors="ignore").decode().replace("\t", " ")  # drops lone surrogates
 
 
 def text_blocks(path: Path, encoding: str | None, column: Column | None, role: str) -> Iterator[list[str]]:
@@ -33,7 +33,7 @@ def text_blocks(path: Path, encoding: str | None, column: Column | None, role: s
     head = {n: line.strip() for n, line in enumerate(first[:200], start=1) if not is_comment(line, role)}
     braced, numbered = ([n for n, line in head.items() if sign.match(line)] for sign in (_JSON, _NUMBERED))
     is_json = len(braced) > 0.2 * len(head) or (braced and braced[0] == min(head))
-    # A sentence with its braces or its row number would be measured as text of the language.
+    # Refuse these, or the braces and row numbers would be measured as text of the language.
     if is_json and not isinstance(column, str):
         problem = "it holds JSON. Save one sentence a line or, for JSON lines, name their field in the config"
         raise file_error(path, braced[0], f"{problem}: {config_hint('columns', role, 'text')}.")

@@ -1,4 +1,4 @@
-"""Reads similarities between languages, from three columns or a square with the languages on two sides."""
+"""Reads similarities between languages, from three columns or from a square table."""
 
 import math
 import re
@@ -82,8 +82,8 @@ def read_similarities(
         if (value := _number(cell)) is not None:
             entries.append((line, one, other, cell, value))
         elif not _MISSING.fullmatch(cell):
-            raise file_error(path, line, f"`{cell[:40]}` is no number. Give one, or leave the cell empty.")
-    # Beside 950, and no other decimals, 1,200 is as likely to be the greater.
+            raise file_error(path, line, f"`{cell[:40]}` is not a number. Give one, or leave the cell empty.")
+    # Among whole numbers such as 950, `1,200` may mean either 1200 or 1.2.
     marked = {cell: line for line, _, _, cell, _ in entries if not cell.isdecimal()}
     has_hundreds = any(cell.isdecimal() and value >= 100 for *_, cell, value in entries)
     if marked and has_hundreds and all(map(_THOUSANDS.fullmatch, marked)):
@@ -93,7 +93,7 @@ def read_similarities(
     found: dict[tuple[str, str], tuple[float, int]] = {}
     for line, one, other, _, value in entries:
         if value < least:
-            raise file_error(path, line, f"{one} is least like itself. {_DISTANCES}")
+            raise file_error(path, line, f"{one} is less similar to itself than to others. {_DISTANCES}")
         a, b = sorted(_code(path, line, name, codes) for name in (one, other))
         if a and a != b and (first := found.setdefault((a, b), (value, line)))[0] != value:
             raise file_error(

@@ -1,4 +1,4 @@
-"""Finds signs that a user's file has the wrong language, script, case or column, and words the warnings."""
+"""Finds signs that a user's file has the wrong language, script, case or column, and writes the warnings."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -70,13 +70,13 @@ def lost_capitals(words: Sequence[str], nouns: Sequence[str], code: str) -> Iter
     sure = {word for word in nouns if word[-1] != "n"} | set(filter(_GERMAN_NOUN.match, words))
     lower = sorted(filter(str.islower, sure))
     if code.partition("-")[0] in ("de", "lb") and len(lower) >= max(5, len(sure) / 2):
-        yield f"its nouns lack their capitals ({', '.join(lower[:3])}), which makes other tokens. Add them."
+        yield f"its nouns lack their capitals ({', '.join(lower[:3])}), which changes the tokens. Add them."
 
 
 def lexicon_suspicions(english: list[str], words: list[str], matched: float, code: str) -> Iterator[str]:
     """Warn of a lexicon's faults. `matched` is the share of its English words that have a known meaning."""
     if code.partition("-")[0] != ENGLISH and _english_share(words) > _english_share(english) + 0.15:
-        yield "its columns look swapped: the second is the more English. Put English first, or add a header."
+        yield "its columns look swapped: the second looks more English. Put English first, or add a header."
         return
     sample, listed, is_enough = _sample(words), frequency_list(code), len(set(words)) >= _LEAST_WORDS
     remedy = f"({', '.join(list(dict.fromkeys(words))[:3])[:60]}). Name the right column with `columns:`."
@@ -88,9 +88,9 @@ def lexicon_suspicions(english: list[str], words: list[str], matched: float, cod
     elif is_enough and sum(word.count(" ") > most_spaces for word in sample) > 0.7 * len(sample):
         yield f"most of its translations are phrases {remedy}"
     elif is_enough and listed and has_full_list(listed) and _rare_share(sample, listed, 1) > 0.7:
-        yield f"most of its translations are no known {english_name(code)} words {remedy}"
+        yield f"most of its translations are not known {english_name(code)} words {remedy}"
     if sum(word[0].isupper() for word in words) > 0.9 * len(words) >= _LEAST_WORDS:
-        yield "nearly all its words are capitalised, which makes other tokens. Write them as in a sentence."
+        yield "nearly all its words are capitalised, which changes the tokens. Write them as in a sentence."
     if matched < 0.25:
         yield f"only {matched:.0%} of its English words match a known meaning. Try `lexicon: wiktionary`."
 
@@ -99,7 +99,7 @@ def sentence_suspicions(sentences: Sequence[str], code: str) -> Iterator[str]:
     """Warn of sentences that are in one case, hold further columns, or are not in their language."""
     in_one_case = [x for x in sentences if x.isupper() or (x.islower() and x.title() != x)]  # not Georgian
     if len(in_one_case) > 0.9 * len(sentences):
-        yield "it has no capitals or only capitals, which makes other tokens. Give it as it was written."
+        yield "it has no capitals or only capitals, which changes the tokens. Give it as it was written."
     if len(wide := list(filter(_MORE_COLUMNS.search, sentences))) > 0.7 * len(sentences):
         yield f"lines such as `{wide[0][:60]}` seem to hold a number or further columns. Set `columns:`."
     if problem := other_language(regex.findall(r"[^\s\d\p{P}]+", " ".join(sentences)), code):
@@ -122,7 +122,7 @@ def require_english(path: Path, words: Sequence[RelationWord]) -> None:
     sample = [text for text in _sample([word.text for word in words]) if text[:1].isalpha()]
     if not sample or _english_share(sample) > 0.85:
         return
-    # Names such as Berlin speak for neither language, so what speaks for each is weighed.
+    # Names such as Berlin are evidence for neither language, so weigh the evidence for each.
     other, share = _likeliest_other(sample, ENGLISH, 0.15) or (ENGLISH, 0)
     leads = [zipf(word, ENGLISH, "small") - max(3, zipf(word, other, "small")) for word in sample]
     is_other = share > 0 and sum(lead > _ENGLISH_MARGIN for lead in leads) / len(sample) <= share / 3

@@ -25,7 +25,7 @@ def clean(text: str) -> str:
 
 
 def config_hint(key: str, role: str, value: object) -> str:
-    """Return the setting that an error suggests. A language has two files, so theirs names the role."""
+    """Return the setting that an error suggests. A language has two files, so its hints name the role."""
     return f"`{key}: {{{role}: {value}}}`" if role in ("lexicon", "contexts") else f"`{key}: {value}`"
 
 

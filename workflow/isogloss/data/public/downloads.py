@@ -31,7 +31,7 @@ def _download(pin: Pin, destination: str) -> None:
 
 
 def obtain(pin: Pin, mirror: str | None) -> Path:
-    """The file's path in the study. Nothing is kept that does not have the pinned checksum."""
+    """Return the file's path in the study, downloading it if needed. A wrong checksum is never kept."""
     mirrored = Path(mirror, pin["source"], pin["file"]) if mirror else None
     origin = str(mirrored or pin["url"])
 

@@ -33,17 +33,17 @@ def _template_fold(seed: int, template: str) -> str:
 def read_hatecheck(path: Path, wanted: str, seed: int) -> list[Sentence]:
     """Return the cases of one fold.
 
-    The languages correspond by template only. So a template's parallel case is the one about a target that
-    every language has, and the same target in each.
+    HateCheck's languages correspond only by template. A template's parallel case is therefore the one about a
+    target group that all languages have, with the same group chosen in each.
     """
     cases = []
     for row in _rows(path, ","):
         place = row.get("mhc_case_id") or row["case_id"]
-        template = row["templ_id"].removesuffix(".0") or place  # a few cases come from none
+        template = row["templ_id"].removesuffix(".0") or place  # a few cases have no template
         target = _IN_EVERY_LANGUAGE[stable_hash(seed, "target", template) % len(_IN_EVERY_LANGUAGE)]
         found = _template_fold(seed, template)
         if found == PARALLEL and not (row["templ_id"] and row["target_ident"] in (target, "")):
             continue
-        if found == wanted and any(map(str.isalpha, row["test_case"])):  # a dash stands for a missing case
+        if found == wanted and any(map(str.isalpha, row["test_case"])):  # a dash marks a missing case
             cases.append(Sentence(place, template, row["label_gold"], clean(row["test_case"])))
     return list({each.group: each for each in cases}.values()) if wanted == PARALLEL else cases

@@ -45,7 +45,7 @@ class Pin(TypedDict):
 
 @cache
 def _entries(source: str) -> dict[str, list[Entry]]:
-    """By language, without its script or region."""
+    """Return the source's entries by language code, without script or region."""
     rows = read_table(bundle.WIKIPEDIAS) if source == WIKIPEDIA else read_table(bundle.SOURCES, source=source)
     entries: dict[str, list[Entry]] = {}
     for row in rows:
@@ -59,12 +59,16 @@ def _entries_of(source: str, language: str) -> list[Entry]:
 
 
 def scripts_held(source: str, language: str) -> list[str]:
-    """Every script in which the source has the language."""
+    """Return every script in which the source has the language."""
     return sorted({script for entry in _entries_of(source, language) for script in entry["scripts"].split()})
 
 
 def _accepts_any_script(source: str, language: str) -> bool:
-    """A tag that says nothing of its script does. Traditional Chinese shares many words with Simplified."""
+    """Return whether the source may serve this tag in any script.
+
+    It may if the tag names no script. Traditional Chinese also shares many words with Wiktionary's
+    Simplified.
+    """
     base, script = language.partition("-")[0], script_of(language)
     is_silent = langcodes.Language.get(language).script is None and script == script_of(base)
     return is_silent or (source, script) == (WIKTIONARY, "Hant")
@@ -72,7 +76,7 @@ def _accepts_any_script(source: str, language: str) -> bool:
 
 @cache
 def find_entry(source: str, language: str) -> Entry | None:
-    """Of those in the tag's script: the one for its region or variant, else the one for none."""
+    """Return the entry in the tag's script that matches its region or variant, or else the general one."""
     entries = _entries_of(source, language)
     fitting = [entry for entry in entries if script_of(language) in entry["scripts"].split()]
     if not fitting and _accepts_any_script(source, language):
@@ -100,7 +104,7 @@ def _pin(entry: Entry) -> Pin:
 
 
 def find_pin(source: str, language: str, stem: str | None = None) -> Pin | None:
-    """`stem` chooses among the files of a source that has several for each language."""
+    """Return the pinned file for a language. `stem` chooses one if the source has several."""
     entry = find_entry(source, language)
     if entry and stem:
         files = (each for each in _entries_of(source, language) if each["language"] == entry["language"])
@@ -109,7 +113,7 @@ def find_pin(source: str, language: str, stem: str | None = None) -> Pin | None:
 
 
 def mirrored_shards(edition: str, mirror: str | None) -> list[Path] | None:
-    """The edition's parquet files, or None where there is no mirror of Wikipedia."""
+    """Return the edition's parquet files, or None if there is no mirror of Wikipedia."""
     if not (mirror and Path(mirror, WIKIPEDIA).is_dir()):
         return None
     return sorted(Path(mirror, WIKIPEDIA, f"{WIKIPEDIA_DUMP}.{edition}").glob("*.parquet"))

@@ -19,7 +19,10 @@ _CASED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}]")
 
 
 def _shortened(piece: str) -> str:
-    """Thai has no stop, and other scripts often go without. In European ones, so long a piece is a list."""
+    """Shorten an overlong piece, since Thai has no full stop and other scripts often omit it.
+
+    A piece in a European script is left alone, because one that long is a list, which is dropped later.
+    """
     if len(piece) <= LONGEST or 2 * len(_CASED.findall(piece)) > sum(map(str.isalpha, piece)):
         return piece
     head = piece[:LONGEST]

@@ -20,13 +20,13 @@ from isogloss.data.public.stops import LONGEST, split_sentences
 from isogloss.data.public.writing import is_own_sentence
 from isogloss.errors import UserError
 
-_ROW_GROUPS = 10  # at least so many are read, because neighbouring articles are often alike
+_ROW_GROUPS = 10  # the fewest to read, because neighbouring articles are often alike
 _SHORTEST_PARAGRAPH = 80  # shorter lines are headings, list items and categories
 _SENTENCE_LENGTHS = range(20, LONGEST + 1)
 
 
 def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
-    """For each parquet file, in name order, a function that opens it."""
+    """Return a function that opens each parquet file, in name order."""
     subset = f"{WIKIPEDIA_DUMP}.{edition}"
     if (paths := mirrored_shards(edition, mirror)) is not None:
         return [partial(path.open, "rb") for path in paths]
@@ -37,14 +37,14 @@ def _shards(edition: str, mirror: str | None) -> list[Callable[[], Any]]:
 
 def _shard_row_groups(open_shard: Callable[[], Any], rng: np.random.Generator) -> Iterator[list[str]]:
     with open_shard() as file:
-        # A thread of pyarrow's that still holds Python's bytes as Python ends aborts the process.
+        # A pyarrow thread that still holds Python's bytes at exit would abort the process.
         parquet = pq.ParquetFile(file, pre_buffer=False)
         for group in rng.permutation(parquet.num_row_groups).tolist():
             yield parquet.read_row_group(group, columns=["text"], use_threads=False)["text"].to_pylist()
 
 
 def _row_groups(shards: list[Callable[[], Any]], rng: np.random.Generator) -> Iterator[list[str]]:
-    """The articles of one random row group after another, none twice, going round the shards."""
+    """Yield the articles of one random row group at a time, without repeats, cycling through the shards."""
     readers = [_shard_row_groups(shards[index], rng) for index in rng.permutation(len(shards))]
     while readers:
         if (articles := next(reader := readers.pop(0), None)) is not None:
@@ -66,7 +66,7 @@ def _sentence(article: str, language: str, rng: np.random.Generator) -> str | No
 def sample_sentences(
     edition: str, count: int, rng: np.random.Generator, mirror: str | None, language: str = "und"
 ) -> list[str]:
-    """Up to `count` distinct sentences, each from another article, and in the script of `language`."""
+    """Return up to `count` distinct sentences, one from each article, in the script of `language`."""
     pool: dict[str, None] = {}
     try:
         for read, articles in enumerate(_row_groups(_shards(edition, mirror), rng), start=1):

@@ -12,7 +12,7 @@ _STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
 
 
 def read_wiktionary(path: Path, language: str) -> dict[str, list[str]]:
-    """Each synset's words in the tag's script: the most frequent first, or as filed without frequencies."""
+    """Return each synset's words in the tag's script, most frequent first, or else in the file's order."""
     synsets: dict[str, dict[str, None]] = {}
     for line in path.read_text(encoding="utf-8").split("\n"):
         fields = line.split("\t")

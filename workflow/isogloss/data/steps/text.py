@@ -13,7 +13,7 @@ from isogloss.step import Step
 def training_sentences(
     settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None
 ) -> list[str]:
-    """Where there are too many, the draw is the same in every language, so translations stay parallel."""
+    """Return the training sentences. Any subsample is the same in every language, so texts stay parallel."""
     seed, sentences = settings["seed"], numbered_sentences(settings, inputs, mirror)
     kept = first_drawn(sentences, "text", settings["most"], seed, lambda n, _: fold(seed, n) == TRAINING)
     return [text for _, text in sorted(kept)]

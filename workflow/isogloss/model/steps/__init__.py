@@ -1,1 +1,1 @@
-"""The steps that every analysis rests on: from a checkpoint to tokens, states and directions."""
+"""The steps that all analyses share, from a checkpoint to tokens, hidden states and directions."""

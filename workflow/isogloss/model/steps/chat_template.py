@@ -1,4 +1,4 @@
-"""Finds a chat model's template and its ends of turn, once, on the host that can download them."""
+"""Finds a chat model's template and end-of-turn tokens, on the host that can download them."""
 
 import json
 from contextlib import suppress
@@ -9,13 +9,16 @@ from isogloss.errors import UserError
 from isogloss.model.asides import may_have_asides
 from isogloss.model.checkpoint import CONFIG, GENERATION_CONFIG, PROCESSOR_FILES, TEMPLATE_FILE
 from isogloss.model.prompts import Frame, Manner, write_chat
-from isogloss.model.token_ids import TokenIds
+from isogloss.model.token_ids import TokenIds, listed_ids
 from isogloss.step import Step
 from isogloss.store.checkpoint import Checkpoint
 
 
 def _file(checkpoint: Checkpoint, name: str) -> Path | None:
-    """These files are no part of the checkpoint, so that an edit of one repeats only generation."""
+    """Find an optional file.
+
+    It is kept out of the checkpoint's hashes, so editing it reruns only generation.
+    """
     from isogloss.model.hub import optional_file
 
     for part in checkpoint.parts():
@@ -35,13 +38,14 @@ def _member(path: Path | None, name: str) -> Any:
 def _template(step: Step, checkpoint: Checkpoint, tokenizer: Any) -> str | None:
     """Return the template from its own file, the tokenizer's config or a processor's, in that order."""
     files: list[Path | None] = []
-    if checkpoint.tokenizer and tokenizer.chat_template:  # then the model's own is not looked for
+    # A named tokenizer's template comes before the model's.
+    if checkpoint.tokenizer and tokenizer.chat_template:
         checkpoint = checkpoint.tokenizer
     try:
         if file := _file(checkpoint, TEMPLATE_FILE):
             return file.read_text("utf-8-sig")
         files += [] if tokenizer.chat_template else (_file(checkpoint, name) for name in PROCESSOR_FILES)
-    except UserError as error:  # a study that was fetched before templates were may be offline by now
+    except UserError as error:  # an older study may lack these files and be offline now
         files = [part.folder() / name for part in checkpoint.parts() for name in PROCESSOR_FILES]
         files = [file for file in files if file and file.is_file()]
         if not (tokenizer.chat_template or files):
@@ -54,21 +58,18 @@ def _template(step: Step, checkpoint: Checkpoint, tokenizer: Any) -> str | None:
     return next(filter(None, (_member(file, "chat_template") for file in files)), None)
 
 
-def _listed(ids: int | list[int] | None) -> list[int]:
-    return [ids] if isinstance(ids, int) else ids or []
-
-
 def _manner(
     checkpoint: Checkpoint, tokenizer: Any, template: str, asked: Frame, said: Frame | None
 ) -> Manner:
-    """`said` is what the template writes round an answer."""
+    """Find the end-of-turn tokens, and whether the model writes asides. `said` is the frame of an answer."""
     added, file = tokenizer.added_tokens_decoder, None
-    with suppress(UserError):  # offline, the template's own end of turn has to do
+    with suppress(UserError):  # offline, rely on the template's own end of turn
         file = _file(checkpoint, GENERATION_CONFIG)
-    ends = set(_listed(_member(file, "eos_token_id")))
+    ends = set(listed_ids(_member(file, "eos_token_id")))
     ends |= {n for n, token in added.items() if said and said.after.lstrip().startswith(token.content)}
+    # Generation stops at special tokens and at those in the config anyway.
     ends -= {n for n, token in added.items() if token.special}
-    ends -= set(_listed(_member(checkpoint.weights.folder() / CONFIG, "eos_token_id")))
+    ends -= set(listed_ids(_member(checkpoint.weights.folder() / CONFIG, "eos_token_id")))
     opening = said.before.partition(asked.after)[2] if said and asked.after else ""
     shown = " ".join([template, *(token.content for token in added.values() if "channel" in token.content)])
     has_marker = any(token.special and token.content in opening for token in added.values())

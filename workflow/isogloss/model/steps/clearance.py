@@ -1,4 +1,4 @@
-"""Clears a model for forward passes, or refuses it before any job has asked for a GPU."""
+"""Checks that a model can run forward passes, so that a refusal comes before any job asks for a GPU."""
 
 import json
 

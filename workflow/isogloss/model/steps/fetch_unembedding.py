@@ -10,7 +10,7 @@ from isogloss.store.records import read_record
 
 
 def _differs_from_before(step: Step, checkpoint: Checkpoint) -> bool:
-    """Return whether the study has an unembedding of these files that they do not hold now."""
+    """Return whether the study's stored unembedding of this checkpoint differs from the downloaded tensor."""
     stand_in, record = StandIn.read(path := unembedding_file(step)), read_record(path)
     is_its_own = record and list(map(Checkpoint.of, record["models"].values())) == [checkpoint]
     return bool(stand_in and is_its_own and not stand_in.find(checkpoint.weights.weight_paths()))
@@ -22,7 +22,7 @@ def run(step: Step) -> None:
         hub.bring_back_headers(checkpoint)
         if not checkpoint.weights.is_present():
             files = hub.download_tensors(checkpoint.weights, unembedding_tensors(step))
-            # Only a whole file has a hash that says which of two downloads was right.
+            # Only a whole file can be checked against the Hub's hash, to decide which download was right.
             if _differs_from_before(step, checkpoint):
                 hub.complete_files(checkpoint.weights, files)
     checkpoint.write(step.outputs["fetched_unembedding"])

@@ -19,9 +19,9 @@ def unembedding_file(step: Step) -> Path:
 
 @contextmanager
 def checking_ranges(step: Step) -> Iterator[None]:
-    """Withdraw the model's unembedding if the files that this block completes show that it arrived wrong."""
+    """Discard the stored unembedding if the files completed in this block show that it was corrupted."""
     path = unembedding_file(step)
-    was_known = (record := read_record(path)) and is_refuted(record)  # then this run makes it again
+    was_known = (record := read_record(path)) and is_refuted(record)  # if so, this run recomputes it
     yield
     if not was_known and (record := read_record(path)) and is_refuted(record):
         results.forget(record["key"])

@@ -1,4 +1,4 @@
-"""Gives a model's unembedding a stand-in, or stores the matrix itself where an adapter changes it."""
+"""Writes a pointer file for a model's unembedding, or the matrix itself if an adapter changes it."""
 
 from isogloss.errors import UserError
 from isogloss.model.tensors import stored_tensors
@@ -17,7 +17,7 @@ def run(step: Step) -> None:
         file = stored[name].file.relative_to(folder).as_posix()
         is_hashed = content_hash(stored[name].file) == files[file]
         if not (matrix := StandIn.of(stored[name])):
-            raise UserError(f"{name} has left the Hub cache. Run the study again.")
+            raise UserError(f"{name} is no longer in the Hub cache. Run the study again.")
         matrices.append(matrix)
         read = {"file": file, "tensor": name, "verified": HASHED if is_hashed else RANGE}
         step.facts.setdefault("read_from", []).append(read | {"matrix": matrix._asdict()})

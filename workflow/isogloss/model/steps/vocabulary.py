@@ -13,7 +13,8 @@ def run(step: Step) -> None:
     vocabulary = inspect_vocabulary(checkpoint, step.facts)
     vocabulary.write(step.outputs["tokenizer"], step.outputs["vocabulary"])
     step.facts.update(corrections=list(vocabulary.corrections), warnings=list(vocabulary.warnings))
-    # Here transformers is loaded already. The refusal is left to `clearance`, which `geometry` does without.
+    # Inspect the layers while transformers is imported. `clearance` reports any refusal, because the target
+    # `geometry` needs no forward pass and should still run.
     with suppress(UserError):
         inspect_layers(checkpoint)
         step.facts["layers_sound"] = True

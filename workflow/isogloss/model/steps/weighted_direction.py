@@ -1,4 +1,4 @@
-"""The part of the step `direction` for a contrast that is measured on `pieces` or `text`."""
+"""The part of the step `direction` for a language pair with `words: pieces` or `words: text`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -67,7 +67,7 @@ def run(step: Step) -> None:
     raw, places = read_rows(step.inputs["unembedding"], weighting.ids), token_pair_places(weighting)
     paired = whitening.whiten(raw[places])
     write_arrays(step.outputs["differences"], whitened=(paired[1] - paired[0]).astype(np.float32))
-    # Weights sum to 0, so the mean row cancels, and only their sums need whitening.
+    # The weights sum to 0, so the mean row cancels, and only the weighted sums need whitening.
     weights = weighting.weights()
     mean, training = np.stack([weights, weighting.weights(~weighting.held_out)]) @ raw
     estimate = None
