@@ -1,23 +1,16 @@
 """Finds a model in its folder, or downloads it from the Hub at the commit that the study has pinned."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from traceback import walk_tb
 from typing import Any
 
 from huggingface_hub import HfApi, constants, hf_hub_download
 from huggingface_hub.errors import (
     EntryNotFoundError,
-    GatedRepoError,
-    HfHubHTTPError,
-    HFValidationError,
-    LocalEntryNotFoundError,
-    RepositoryNotFoundError,
-    RevisionNotFoundError,
 )
 
 from isogloss.errors import UserError
@@ -35,6 +28,7 @@ from isogloss.model.checkpoint import (
     tokenizer_files,
     weight_files,
 )
+from isogloss.model.hub_messages import explaining_download
 from isogloss.model.remote_file import RemoteFile
 from isogloss.model.tensors import stored_tensors
 from isogloss.storage.weight_files import SUFFIX, held_at, is_described, model_folder, pieces_folder, stated
@@ -43,80 +37,6 @@ from isogloss.store.hashes import content_hash
 from isogloss.store.pins import is_lost_folder, kept_commit, lost_folder
 
 _REQUESTS_AT_ONCE = 8
-_TOKENS = "https://huggingface.co/settings/tokens"
-_WITHOUT_XET = (
-    "The file comes through Xet, which needs hosts of its own and much memory. "
-    "Try again with HF_HUB_DISABLE_XET=1."
-)
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__
-
-
-def _refusal(source: str, error: HfHubHTTPError | HFValidationError) -> str:
-    """Return the cause and the remedy for an HTTP error from the Hub, or for an invalid model name."""
-    unknown = (
-        f"{source} is neither a folder nor a model that you can see on the Hub. "
-        "Check its spelling; if it is private, set HF_TOKEN."
-    )
-    if isinstance(error, HFValidationError):
-        return unknown
-    status, said = error.response.status_code, error.response.headers.get("X-Error-Message", "").rstrip(".")
-    if isinstance(error, GatedRepoError):
-        remedy = "Set HF_TOKEN to the token of" if status == 401 else "Your token lacks access: use"
-        return (
-            f"{source} is gated ({status}). {remedy} an account that has accepted the terms at "
-            f"https://huggingface.co/{source}."
-        )
-    if isinstance(error, RevisionNotFoundError):
-        return f"{source} has no such revision. Correct `revision` in the config."
-    # The client reports most 401 answers as a missing repository.
-    if isinstance(error, RepositoryNotFoundError) and "expired" not in said:
-        return unknown
-    if status == 401:
-        remedy = f"Your token is wrong or has expired. Set HF_TOKEN to a new one from {_TOKENS}."
-    elif status == 403 and "disabled" in said:
-        remedy = "Give another model, or a folder that holds this one."
-    elif status == 403:
-        remedy = (
-            f"If your token is fine-grained, give it read access to public gated repositories at {_TOKENS}, "
-            "or set HF_TOKEN to a token of the type Read. If it is not, a proxy may forbid the download."
-        )
-    elif status == 429:
-        remedy = "It limits requests. Try again later, with HF_TOKEN set if others share your address."
-    elif status >= 500 or status == 408:
-        remedy = "Try again later."
-    else:
-        remedy = "Check the name, and HF_ENDPOINT if you have set it."
-    return f"The Hub answered {status} for {source}{f' ({said})' if said else ''}. {remedy}"
-
-
-def _explanation(source: str, error: Exception) -> str:
-    """Explain a failed download from its chain of causes, as the client reports most as a cache miss."""
-    through_xet = any(frame.f_code.co_name == "xet_get" for frame, _ in walk_tb(error.__traceback__))
-    for cause in _causes(error):
-        if isinstance(cause, HfHubHTTPError | HFValidationError):
-            return _refusal(source, cause) + f" {_WITHOUT_XET}" * through_xet
-    fault = (error.__cause__ if isinstance(error, LocalEntryNotFoundError) else None) or error
-    said = str(fault).partition("\n")[0]
-    return (
-        f"Could not download {source} ({type(fault).__name__}: {said}). "
-        + f"{_WITHOUT_XET} " * through_xet
-        + "Run `isogloss run fetch` where the Hub can be reached and the disk has room, or give a folder."
-    )
-
-
-@contextmanager
-def _explained(source: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception as error:  # the client's transport errors have no common base across its versions
-        raise UserError(_explanation(source, error)) from None
 
 
 def _resolve(source: str, revision: str | None) -> str:
@@ -130,7 +50,7 @@ def _resolve(source: str, revision: str | None) -> str:
 def _listing(source: str, revision: str | None) -> tuple[str, list[str]]:
     if is_lost_folder(source, revision):
         raise UserError(f"{(fault := lost_folder(source))[0].upper()}{fault[1:]}")
-    with _explained(source):
+    with explaining_download(source):
         commit = kept_commit(source, revision, lambda: _resolve(source, revision))
         if constants.HF_HUB_OFFLINE:
             return commit, names_with_pieces(model_folder(source, commit))
@@ -198,7 +118,7 @@ def locate(source: str, revision: str | None, is_local: bool, weights: bool = Tr
 
 
 def download_files(source: str, commit: str, names: list[str]) -> None:
-    with _explained(source):
+    with explaining_download(source):
         for name in names:
             hf_hub_download(source, name, revision=commit)
 
@@ -206,7 +126,7 @@ def download_files(source: str, commit: str, names: list[str]) -> None:
 def optional_file(source: str, commit: str, name: str) -> Path | None:
     """Return the path of a file, downloading it if needed, or None if the model has no such file."""
     if not (path := Checkpoint(source, commit, {}).folder() / name).is_file():
-        with _explained(source):
+        with explaining_download(source):
             listed = HfApi().model_info(source, revision=commit).siblings or []
         if name not in (file.rfilename for file in listed):
             return None
@@ -249,7 +169,7 @@ def describe_weights(checkpoint: Checkpoint) -> None:
 
     # The first shows whether the server takes range requests. If it does not, that shard is needed anyway.
     first, *others = sorted(names, key=lambda name: name not in likely)
-    with _explained(weights.source), ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+    with explaining_download(weights.source), ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
         list(pool.map(partial(describe, asks_ranges=describe(first, True)), others))
 
 
@@ -266,7 +186,7 @@ def download_tensors(part: Checkpoint, names: list[str]) -> list[str]:
     for tensor in map(stored.__getitem__, names):
         files.append(file := tensor.file.relative_to(part.folder()).as_posix())
         if part.commit and not held_at(tensor):
-            with _explained(part.source):
+            with explaining_download(part.source):
                 RemoteFile(part.source, part.commit, file).download_tensor(tensor, part.files[file])
     return files
 
@@ -276,7 +196,7 @@ def complete_files(part: Checkpoint, names: Collection[str]) -> None:
     for name in names:
         path = part.folder() / name
         if part.commit and (pieces_folder(path).exists() or not path.is_file()):
-            with _explained(part.source):
+            with explaining_download(part.source):
                 RemoteFile(part.source, part.commit, name).complete(part.files[name])
     _require_unchanged(part, names)
 
