@@ -11,7 +11,7 @@ import pytest
 
 from isogloss import __version__, layout
 from isogloss.api import Results
-from isogloss.engine.cleaning import files_under
+from isogloss.engine.cleaning import all_files
 from isogloss.engine.execution.runner import execute
 from isogloss.engine.launch import Launch
 from isogloss.engine.staleness import Plan
@@ -215,7 +215,7 @@ def test_clean_frees_an_old_studys_base_logits_and_its_heavy_results_still_stand
     hashes = {sha256(path) for path in logits}
     assert hashes
     study.isogloss("clean")
-    assert hashes.isdisjoint(map(sha256, files_under(study.path / layout.RESULTS)))
+    assert hashes.isdisjoint(map(sha256, all_files(study.path / layout.RESULTS)))
     states = {file["state"] for file in json.loads(study.isogloss("audit", "--json"))["files"]}
     assert states.isdisjoint({"altered", "missing"})
     assert steps(study.run("steering")).isdisjoint({"unembedding", "covariance", "states", "sweep"})

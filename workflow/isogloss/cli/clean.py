@@ -8,7 +8,7 @@ from rich.filesize import decimal
 
 from isogloss import layout
 from isogloss.cli.terminal import console, show_table
-from isogloss.engine.cleaning import Cleaning, bytes_in, files_under
+from isogloss.engine.cleaning import Cleaning, all_files, bytes_in
 from isogloss.engine.dag import Jobs
 from isogloss.engine.hand_edits import edit_notices, find_edits, keep_edits
 from isogloss.engine.locks import study_lock
@@ -20,13 +20,13 @@ from isogloss.study.loading import load_study
 
 def _show_holdings() -> None:
     parts = {
-        "tables, figures and the report": [*files_under(*layout.PUBLIC), *layout.RESULTS.glob("report.*")],
-        "downloads": files_under(layout.DOWNLOADS),
-        "intermediates": files_under(layout.CACHE),
-        "the store, beyond those": files_under(layout.STORE),
-        "set aside in outdated/": files_under(layout.OUTDATED),
-        "your edits, in edited/": files_under(layout.EDITED),
-        "logs and the rest": files_under(layout.RESULTS),
+        "tables, figures and the report": [*all_files(*layout.PUBLIC), *layout.RESULTS.glob("report.*")],
+        "downloads": all_files(layout.DOWNLOADS),
+        "intermediates": all_files(layout.CACHE),
+        "the store, beyond those": all_files(layout.STORE),
+        "set aside in outdated/": all_files(layout.OUTDATED),
+        "your edits, in edited/": all_files(layout.EDITED),
+        "logs and the rest": all_files(layout.RESULTS),
     }
     seen: set[Path] = set()
     rows, total = [], 0

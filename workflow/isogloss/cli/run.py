@@ -1,7 +1,6 @@
 """`isogloss run`."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from isogloss.engine.command import Request, require_programs
 from isogloss.engine.controller import controlling, left_in_queue, refuse_if_alive
 from isogloss.engine.locks import controller_lock, study_lock
 from isogloss.engine.needs import DEVICE_FLAG, asked_device, site_of
-from isogloss.engine.run import RESUME, SHOWING, StudyRun
+from isogloss.engine.run import RESUME, StudyRun
 from isogloss.engine.staleness import edit_notice
 from isogloss.engine.status import IDLE, RUNNING, Status
 from isogloss.errors import UserError
@@ -28,11 +27,6 @@ from isogloss.names import counted
 from isogloss.review.data import review_data
 from isogloss.review.device import review_device
 from snakemake_logger_plugin_isogloss import TALKATIVE
-
-# With these flags Snakemake runs no job, so its own output is shown.
-_ASKING = {"--dry-run", "--dryrun", "--lint", "--unlock", "--help"}
-_ASKING |= {"--dag", "--rulegraph", "--filegraph", "--summary", "--report", "--list", "--list-rules"}
-_JOINED_DRY, _JOINED_SHOWING = re.compile("-[Ffkp]*n"), re.compile("-[Ffk]*p")  # short flags, as in -np
 
 
 def _now() -> datetime:
@@ -117,16 +111,14 @@ def run_study(request: Request) -> None:
         os.environ[DEVICE_FLAG] = request.device
     run = StudyRun(request, display := Display())
     show_findings(review_data(run.jobs))
-    is_asking = any(word.partition("=")[0] in _ASKING or _JOINED_DRY.match(word) for word in request.extra)
-    is_showing = any(word in SHOWING or _JOINED_SHOWING.match(word) for word in request.extra)
-    if request.dry_run and not (is_asking or is_showing):
+    if request.dry_run and not (request.is_query or request.is_verbose):
         _show_dry_run(run)
         return
     require_programs(request)
-    if is_asking or request.dry_run:
+    if request.is_query or request.dry_run:
         with study_lock(unlocking=True) if "--unlock" in request.extra else nullcontext():
             sys.exit(subprocess.call(run.command(request) + ["--dry-run"] * request.dry_run))
-    if is_showing:
+    if request.is_verbose:
         os.environ[TALKATIVE] = "1"
     # Check the device only for jobs that will compute, so that a study with `device: cuda` can still redraw
     # its figures on a machine without a GPU.

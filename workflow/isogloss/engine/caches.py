@@ -1,6 +1,7 @@
-"""Moves the libraries' caches into the study, which is the working folder, where home cannot take them.
+"""Redirects the libraries' caches into the study when the home folder cannot be written.
 
-It works through the environment, which every job inherits, so it must come before those libraries' imports.
+It sets environment variables, which every job inherits, so call it before those libraries are imported. The
+study is the working folder.
 """
 
 import os
@@ -12,7 +13,7 @@ from isogloss import layout
 from isogloss.storage.drafts import drafting
 from isogloss.storage.weight_files import PIECES, UNFINISHED
 
-# A job's cause of failure starts so where its node cannot reach the Hub cache.
+# The start of the error message of a job whose node cannot reach the Hub cache.
 UNSEEN_MODEL = "The compute node cannot see the model's files"
 
 
@@ -21,7 +22,7 @@ def _named(variable: str, default: Path | str) -> Path:
 
 
 def _is_writable(folder: Path) -> bool:
-    """Return whether the folder can be written or made. A missing home folder is not ours to make."""
+    """Return whether the folder can be written or created, without creating a missing home folder."""
     home = Path(os.path.expanduser("~"))
     if folder.is_relative_to(home.absolute()) and not os.path.isdir(home):
         return False
@@ -38,8 +39,8 @@ def _hub_cache() -> Path:
 
 
 def use_caches() -> None:
-    """Sets the environment for this machine, and writes nothing."""
-    # Named in full, so that a node with another home looks where the models were fetched to.
+    """Point the libraries at writable caches through environment variables. Write no file."""
+    # An absolute path, so that a node with a different home folder still finds the downloaded models.
     os.environ["HF_HUB_CACHE"] = str(layout.HUB.absolute() if layout.HUB.is_dir() else _hub_cache())
     if os.path.isfile(token := _named("HF_TOKEN_PATH", _hub_home() / "token")):
         os.environ["HF_TOKEN_PATH"] = str(token)
@@ -60,7 +61,7 @@ def use_caches() -> None:
 
 
 def _link_models(usual: Path) -> None:
-    """Link the Hub cache's files into the study's one by one, so that a download can add more beside them."""
+    """Link each file of the user's Hub cache into the study's, so that downloads can add more beside them."""
     for part in ("refs", "snapshots", PIECES):
         for top in usual.glob(f"models--*/{part}") if os.access(usual, os.R_OK | os.X_OK) else ():
             for path in (Path(folder, name) for folder, _, names in os.walk(top) for name in names):
@@ -72,7 +73,7 @@ def _link_models(usual: Path) -> None:
 
 
 def prepare_caches() -> None:
-    """Set up the caches for a command that may download. A read-only Hub cache still gives what it holds."""
+    """Set up the caches for a command that may download. Models in a read-only Hub cache are still used."""
     usual = _hub_cache()
     if layout.CONFIG.is_file() and (layout.HUB.is_dir() or not _is_writable(usual)):
         layout.HUB.mkdir(parents=True, exist_ok=True)
@@ -86,7 +87,7 @@ def _in_study(path: Path) -> Path:
 
 
 def outside_study(files: Iterable[Path]) -> list[Path]:
-    """Return those of a Hub cache's files that the study has no copy of, or only a link to."""
+    """Return the Hub cache files that the study has no copy of. A link does not count as a copy."""
 
     def is_own(path: Path) -> bool:
         return path.is_file() and path.resolve().is_relative_to(layout.HUB.resolve())

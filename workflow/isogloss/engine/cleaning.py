@@ -16,7 +16,7 @@ from isogloss.store.job import closure
 from isogloss.store.lineage import MODEL_STEPS, WIKIPEDIA_STEPS
 from isogloss.store.records import Record, kept_outputs, read_record
 
-IRREPLACEABLE = (*MODEL_STEPS, *WIKIPEDIA_STEPS)  # small, and not to be had again offline
+IRREPLACEABLE = (*MODEL_STEPS, *WIKIPEDIA_STEPS)  # small, and cannot be made again offline
 
 
 def bytes_in(paths: Iterable[Path]) -> int:
@@ -24,7 +24,8 @@ def bytes_in(paths: Iterable[Path]) -> int:
     return sum({(each.st_dev, each.st_ino): each.st_size for each in map(os.lstat, paths)}.values())
 
 
-def files_under(*folders: Path) -> list[Path]:
+def all_files(*folders: Path) -> list[Path]:
+    """Return every file in these folders and below. Hidden ones are included, since they take space too."""
     return [path for folder in folders for path in folder.rglob("*") if not path.is_dir()]
 
 
@@ -34,7 +35,10 @@ def _is_always_kept(record: Record, path: str) -> bool:
 
 
 def _is_undecided(jobs: Jobs, plan: Plan) -> bool:
-    """Return whether a GPU job may yet turn out to have a stored key, once a changed file has been read."""
+    """Return whether it is still unknown which stored GPU results the config needs.
+
+    That is so while a changed file has not been read, since the keys of later jobs depend on its contents.
+    """
     stored = {record["step"] for record in results.every_record()}
     asked = closure(jobs.maker, (path for paths in jobs.targets.values() for path in paths))
     heavy = (job for job in asked if job.gpu and job.step in stored)
@@ -44,7 +48,7 @@ def _is_undecided(jobs: Jobs, plan: Plan) -> bool:
 
 
 def _stand_in_for(output: Path, checksum: str) -> StandIn | None:
-    """Return a stand-in for this unembedding, if its checkpoint is here and holds it."""
+    """Return a pointer file for this unembedding, if the model's files are present and contain it."""
     with suppress(OSError):
         stand_in = StandIn.read(output) or StandIn(checksum, *own_place(output)[2:])
         return stand_in if stand_in.find(weights_beside(output)[0]) else None
@@ -52,13 +56,13 @@ def _stand_in_for(output: Path, checksum: str) -> StandIn | None:
 
 
 def _copied_matrices(placed: Iterable[Record]) -> dict[Path, StandIn]:
-    """Return the copies of unembeddings that no model needs, each with the stand-in for its place."""
+    """Return the copies of unembeddings that pointer files can replace, each with its pointer file."""
     outputs: dict[str, list[Path]] = {}
     for output in (record["outputs"]["unembedding"] for record in placed if record["step"] == "unembedding"):
         outputs.setdefault(output["sha256"], []).append(Path(output["path"]))
     found: dict[Path, StandIn] = {}
     for checksum, paths in outputs.items():
-        # The store's is last, since the others may be symbolic links to it.
+        # The store's copy comes last, since the others may be symbolic links to it.
         copies = [
             path for path in (*paths, results.FILES / checksum) if path.exists() and not StandIn.read(path)
         ]
@@ -73,14 +77,12 @@ class Cleaning:
     orphans: list[Path]  # intermediates of languages, models or variants that the study no longer has
     unneeded: list[Path]  # in the store, or left by a killed job
     copies: dict[str, str]  # the hash of each intermediate that could be a link to the store
-    matrices: dict[Path, StandIn]  # copies of unembeddings that their checkpoints hold too
-    undecided: bool  # then all intermediates stay
+    matrices: dict[Path, StandIn]  # copies of unembeddings that are also in the models' files
+    undecided: bool  # if so, all intermediates are kept
 
     @classmethod
     def of(cls, jobs: Jobs) -> "Cleaning":
-        """Plan the cleaning. A stale job's existing outputs are kept, since it may yet turn out to have their
-        key.
-        """
+        """Plan the cleaning. A stale job's outputs are kept, since its key may turn out to be unchanged."""
         plan = Plan(jobs.maker)
         placed = list(filter(None, map(plan.placed, jobs.every)))
         wanted = filter(None, (plan.status(job).record for job in jobs.every))
@@ -110,7 +112,7 @@ class Cleaning:
         )
 
     def freed_bytes(self) -> int:
-        everything = files_under(layout.RESULTS)
+        everything = all_files(layout.RESULTS)
         gone = {*self.orphans, *self.unneeded, *map(Path, self.copies), *self.matrices}
         return bytes_in(everything) - bytes_in(path for path in everything if path not in gone)
 

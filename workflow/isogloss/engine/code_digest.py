@@ -1,7 +1,7 @@
-"""Computes a digest of a step's code: its module and all our modules that it imports, less comments.
+"""Hashes a step's code: its module and all isogloss modules that it imports, without comments.
 
-The digest is no part of a key. It goes into records, so that someone who edits a step is told that its
-results are older than its code.
+The digest is not part of a key. It goes into provenance records, so that someone who edits a step is warned
+that its results came from different code.
 """
 
 import json
@@ -15,20 +15,21 @@ from pathlib import Path
 from isogloss.bundle import ANALYSES, PACKAGE
 from isogloss.store.hashes import bytes_hash
 
-# The digest of each step as the golden test last passed it. `make golden` writes it.
+# Each step's digest when it last passed the golden test. `make golden` writes this file.
 CHECKED = PACKAGE / "engine" / "checked.json"
 
 _OUR_ROOT = PACKAGE.parent
-# A change to these alters no result.
+# Changes to these modules cannot change a result.
 _PLUMBING = (
     *("isogloss.bundle", "isogloss.errors", "isogloss.layout", "isogloss.step", "isogloss.store"),
     *("isogloss.data.public.downloads", "isogloss.model.device"),
 )
-_SLOW = ("scipy", "seaborn", "torch", "transformers")  # to import
-# These import by name: the one each analysis's package, and the other the sections that those declare.
+_SLOW = ("scipy", "seaborn", "torch", "transformers")  # libraries that are slow to import
+# These two modules import by name. The registry imports each analysis's package, and the report imports the
+# sections that those packages declare.
 _REGISTRY, REPORT_STEP = "isogloss.analyses.registry", "isogloss.analyses.summary.report"
 _SECTION = re.compile(r"[\"'](isogloss[\w.]+):\w+[\"']")
-# Patterns, because `ast` and `tokenize` are slow and differ between versions of Python.
+# Regular expressions are used because `ast` and `tokenize` are slow and differ between Python versions.
 _STRING_OR_COMMENT = re.compile(r"""("{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#[^\n]*""", re.S)
 _DOCSTRING = re.compile(r'(\A\s*|(?<=:)\s*\n\s*)"""(?:(?!""").)*"""', re.S)
 _IMPORT = re.compile(r"^ *(?:import ([\w., ]+)|from ([\w.]+) import (\([^)]*|.*))", re.M)
@@ -57,7 +58,7 @@ def _without_comments(source: str) -> str:
 
 
 def _imported(module: str, path: Path, root: Path) -> Iterator[str]:
-    """Yield the modules that this one imports. A package counts only where a name is taken from it."""
+    """Yield the modules that this one imports. A package counts only if a name is imported from it."""
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
     for whole, source, members in _IMPORT.findall(_code(path)):
         yield from (each.split()[0] for each in whole.split(",") if each.strip())
@@ -79,7 +80,7 @@ def _imports(module: str, path: Path, root: Path) -> frozenset[str]:
 
 @cache
 def _modules(step_module: str) -> dict[str, Path | None]:
-    """Return all that the step imports. Only our modules, and a user's beside their step, have a file."""
+    """Return every module that the step imports, with its file if it is isogloss's or the user's own."""
     top, root = step_module.partition(".")[0], _OUR_ROOT
     if top != "isogloss" and (spec := find_spec(top)):
         root = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent

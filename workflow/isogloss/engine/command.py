@@ -1,4 +1,4 @@
-"""Builds the Snakemake command for what `isogloss run` was asked."""
+"""Builds the Snakemake command from the arguments of `isogloss run`."""
 
 import os
 import re
@@ -18,6 +18,13 @@ from isogloss.errors import UserError
 from isogloss.model.cards import visible_gpus
 from isogloss.study.config import Study
 
+# Snakemake's flags that only add output.
+VERBOSE_FLAGS = ("--verbose", "--printshellcmds", "-p")
+# With these flags Snakemake runs no job.
+_QUERY_FLAGS = {"--dry-run", "--dryrun", "--lint", "--unlock", "--help"}
+_QUERY_FLAGS |= {"--dag", "--rulegraph", "--filegraph", "--summary", "--report", "--list", "--list-rules"}
+_JOINED_DRY, _JOINED_VERBOSE = re.compile("-[Ffkp]*n"), re.compile("-[Ffk]*p")  # short flags, as in -np
+
 
 @dataclass(frozen=True)
 class Request:
@@ -27,19 +34,29 @@ class Request:
     conda: bool = False
     slurm: bool = False
     extra: list[str] = field(default_factory=list)
-    device: str | None = None  # in place of the config's
+    device: str | None = None  # overrides the config's
     model: str | None = None
     detach: bool = False
 
     def arguments(self) -> list[str]:
-        """Return the arguments of `isogloss run` that ask for the same, but without `--detach`."""
+        """Return the arguments of `isogloss run` that repeat this request, without `--detach`."""
         valued = {"--cores": self.cores, "--device": self.device, "--model": self.model}
         words = [*self.targets, *(f"{flag}={value}" for flag, value in valued.items() if value)]
         return [*words, *["--conda"] * self.conda, *["--slurm"] * self.slurm, "--", *self.extra]
 
     @property
+    def is_query(self) -> bool:
+        """True if Snakemake is only asked for information, so that its own output should be shown."""
+        return any(word.partition("=")[0] in _QUERY_FLAGS or _JOINED_DRY.match(word) for word in self.extra)
+
+    @property
+    def is_verbose(self) -> bool:
+        """True if Snakemake is asked for more output than usual."""
+        return any(word in VERBOSE_FLAGS or _JOINED_VERBOSE.match(word) for word in self.extra)
+
+    @property
     def seconds_between_looks(self) -> float:
-        """How often SLURM's queue is looked at: every half minute, or as often as Snakemake is asked to."""
+        """The interval for polling SLURM's queue: 30 seconds, unless Snakemake was given another."""
         asked = re.search(r"--seconds-between-status-checks[= ](\d+)", " ".join(self.extra))
         return int(asked[1]) if asked else 30
 
@@ -54,18 +71,19 @@ def require_programs(request: Request) -> None:
 
 
 def usable_megabytes(cgroups: Path = Path("/sys/fs/cgroup"), own: Path = Path("/proc/self/cgroup")) -> int:
-    """Return what is free of the memory that this process's SLURM allocation and cgroups allow."""
+    """Return the available memory, capped by this process's SLURM allocation and cgroup limits."""
     limits = [psutil.virtual_memory().available >> 20]
-    # In an allocation these are bare numbers. A person may also set them for srun, with units.
+    # Inside an allocation these are plain numbers. Values with units, which a user may set for srun, are
+    # ignored.
     given = (os.environ.get(f"SLURM_{name}", "") for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE"))
     per_node, per_cpu, cpus = (int(text) if text.isdecimal() else 0 for text in given)
     limits += filter(None, [per_node or per_cpu * cpus])
     for line in own.read_text().splitlines() if own.exists() else ():
         _, controllers, group = line.split(":", 2)
-        # Of cgroups 1, and of cgroups 2, which names no controllers.
+        # cgroups v1 names its controllers, and v2 does not.
         top, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
         for folder in (Path(group), *Path(group).parents) if top in controllers.split(",") else ():
-            with suppress(OSError, ValueError):  # it is not there, or says `max`
+            with suppress(OSError, ValueError):  # the file is absent, or says `max`
                 limits.append(int(Path(cgroups, top, *folder.parts[1:], name).read_text()) >> 20)
     return int(min(limits))
 

@@ -9,7 +9,7 @@ _CUDA = "12.9"  # runs on any driver from 525 on
 
 
 def _link_package() -> None:
-    """Make a folder with isogloss alone in it, so that a conda job imports nothing else of the host's."""
+    """Make a folder that holds only isogloss, so that a conda job imports no other package of the host."""
     link = layout.IMPORT_ROOT / "isogloss"
     link.parent.mkdir(parents=True, exist_ok=True)
     if link.resolve() != bundle.PACKAGE:

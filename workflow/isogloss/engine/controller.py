@@ -1,4 +1,7 @@
-"""Takes control of a study for one run, also after a killed one, and stops a run on request."""
+"""Locks a study for one run, cleans up after a killed run, and stops a run on request.
+
+The controller is the `isogloss run` process that directs a run.
+"""
 
 import os
 import signal
@@ -35,13 +38,13 @@ def refuse_if_alive(last: Status | None) -> None:
 
 @contextmanager
 def _reporting(status: Status) -> Iterator[None]:
-    """Keep the status file fresh, and interrupt this process once `isogloss stop` asks for that."""
+    """Rewrite the status file regularly, and interrupt this process when `isogloss stop` asks."""
     ended = threading.Event()
 
     def report() -> None:
         is_stopping = False
         while not ended.wait(SECONDS_BETWEEN_WRITES):
-            with suppress(OSError):  # a full disk fails the jobs, which say so
+            with suppress(OSError):  # on a full disk the jobs fail and report it
                 status.write()
             if not is_stopping and (is_stopping := layout.STOP.exists()):
                 os.kill(os.getpid(), signal.SIGINT)
@@ -49,7 +52,9 @@ def _reporting(status: Status) -> Iterator[None]:
     status.state = RUNNING
     status.write()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell leaves it ignored
-    if not status.is_batch_job:  # SLURM ends that with SIGTERM, and its successor keeps its submissions
+    # SLURM ends a batch controller with SIGTERM. That must not cancel the submissions, which its successor
+    # takes over.
+    if not status.is_batch_job:
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     (thread := threading.Thread(target=report, daemon=True)).start()
     try:
@@ -71,14 +76,14 @@ def _reporting(status: Status) -> Iterator[None]:
 
 @contextmanager
 def controlling(status: Status, tell: Callable[[str], None], seconds: float) -> Iterator[None]:
-    """Hold the study and report on the run in `status`, or refuse if another run is going.
+    """Lock the study and publish `status` during the block. Refuse if another run is active.
 
-    Submissions that a killed controller left running are waited for, with a look every so many `seconds`,
-    since their work is paid for. Those that have not started are cancelled, and planned anew.
+    If a killed controller left submissions running, wait for them and poll every `seconds`, since their time
+    is already spent. Those that have not started are cancelled and planned again.
     """
     with controller_lock():
         last = Status.read()
-        if not status.is_batch_job:  # which SLURM starts only after the controller before it
+        if not status.is_batch_job:  # SLURM starts a batch controller only after the previous one has ended
             refuse_if_alive(last)
             layout.STOP.unlink(missing_ok=True)
         is_unlocking = bool(last and last.has_left_the_locks())
@@ -103,7 +108,7 @@ def _wait_until(holds: Callable[[], object]) -> None:
 
 
 def _kill_orphans() -> int:
-    """Kill the processes that a killed controller of this study left here, and return their number."""
+    """Kill the processes that this study's killed controller left on this machine. Return how many."""
     count = 0
     for process in psutil.process_iter(["environ"]):
         environment = process.info["environ"] or {}
@@ -115,7 +120,7 @@ def _kill_orphans() -> int:
 
 
 def stop_study() -> tuple[bool, int]:
-    """End the study's run and unlock it. Return whether anything was going, and how many SLURM jobs were."""
+    """Stop the run and unlock the study. Return whether it was active, and how many SLURM jobs it had."""
     last = Status.read()
     if (
         last

@@ -1,4 +1,4 @@
-"""Lists all the jobs that a study's rules allow, for what runs outside Snakemake: commands and the audit."""
+"""Lists every job that a study's rules can make, for code outside Snakemake: commands and the audit."""
 
 import json
 import subprocess
@@ -20,7 +20,7 @@ class Jobs:
     study: Study
     every: list[Job]  # in the order of their rules
     targets: dict[str, list[str]]
-    variant: str | None = None  # that `of` and `one` look in
+    variant: str | None = None  # the variant that `of` and `one` search
 
     @classmethod
     def read(cls, study: Study) -> "Jobs":
@@ -38,7 +38,7 @@ class Jobs:
         """
         study = load_settings()
         every, targets = json.loads(subprocess.check_output([sys.executable, "-P", "-m", __name__]))
-        _ = study.steps  # found now, while the working folder is the study
+        _ = study.steps  # cache them now, while the working folder is the study
         return cls(study, [Job(**each) for each in every], targets)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Hands a run to a controller that outlives the terminal: a process of its own, or a batch job."""
+"""Hands a run to a controller that outlives the terminal: a background process or a batch job."""
 
 import math
 import os
@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from isogloss import layout
 from isogloss.engine.command import Request
 from isogloss.engine.slurm.limits import limits_of
-from isogloss.engine.slurm.placement import cpus_for, placement, sbatch_words, where_to_mend
+from isogloss.engine.slurm.placement import cpus_for, placement, sbatch_words, where_to_fix
 from isogloss.engine.slurm.queue import CONTROLLER, cancel, live_submissions, name_prefix
 from isogloss.engine.slurm.scripts import setup_command
 from isogloss.engine.status import FAILED, RUNNING, Status
@@ -21,8 +21,9 @@ from isogloss.study.sections import Slurm
 
 ROLE = "ISOGLOSS_CONTROLLER"  # in a detached controller's environment: PROCESS or BATCH_JOB
 PROCESS, BATCH_JOB = "process", "batch job"
-_MINUTES, _MEGABYTES = 7 * 24 * 60, 8000  # of a batch controller, where the partition allows that much
-_MOST_RESTARTS, _SHORT_LIFE = 4, 240  # controllers in a row that each die within so many seconds
+_MINUTES, _MEGABYTES = 7 * 24 * 60, 8000  # a batch controller's request, if the partition allows
+# Give up after this many controllers in a row have each died within this many seconds.
+_MOST_RESTARTS, _SHORT_LIFE = 4, 240
 
 
 def _command(request: Request) -> list[str]:
@@ -30,7 +31,7 @@ def _command(request: Request) -> list[str]:
 
 
 def start_process(request: Request) -> None:
-    """Start the controller in a session of its own, and return once it has taken the study or has ended."""
+    """Start the controller in a new session, and return once it has locked the study or has ended."""
     with layout.RUN_LOG.open("ab") as log:
         process = subprocess.Popen(
             _command(request),
@@ -47,10 +48,10 @@ def start_process(request: Request) -> None:
 
 
 def submit_controller(request: Request, site: Slurm, *options: str) -> str:
-    """Submit the controller as a batch job, and return its id. It runs the submit host's jobs itself."""
+    """Submit the controller as a batch job, and return its id. It runs the jobs that are never submitted."""
     place = placement(site, gpu=False) | {"slurm_partition": site.controller_partition}
     limits = limits_of(Slurm(), site.controller_partition, site.qos)
-    # Without a limit of SLURM's own, `max_time` is all that is known of the site.
+    # If SLURM reports no limit, fall back on the site's `max_time`.
     most = limits.minutes.most if limits.minutes.most < math.inf else site.max_time or _MINUTES
     megabytes = int(min(limits.megabytes.most, site.max_memory or math.inf, _MEGABYTES))
     words = [
@@ -63,7 +64,7 @@ def submit_controller(request: Request, site: Slurm, *options: str) -> str:
         *options,
     ]
     script = f"#!/bin/sh\n{setup_command(site.setup)} && exec {shlex.join(_command(request))}\n"
-    # Those of a controller's own allocation would be taken for requests.
+    # Drop the SLURM variables of this controller's own allocation, which sbatch would read as requests.
     own = {
         name: each
         for name, each in os.environ.items()
@@ -72,7 +73,7 @@ def submit_controller(request: Request, site: Slurm, *options: str) -> str:
     environment = own | {ROLE: BATCH_JOB, "PYTHONUNBUFFERED": "1"}
     answer = subprocess.run(words, input=script, env=environment, capture_output=True, text=True, check=False)
     if answer.returncode:
-        remedy = where_to_mend("`controller_partition`")
+        remedy = where_to_fix("`controller_partition`")
         raise UserError(f"SLURM refuses the controller:\n{answer.stderr.strip()}\n{remedy}")
     return answer.stdout.split()[-1].partition(";")[0]
 
@@ -81,7 +82,7 @@ def submit_controller(request: Request, site: Slurm, *options: str) -> str:
 def with_successor(
     request: Request, site: Slurm, status: Status, tell: Callable[[str], None]
 ) -> Iterator[None]:
-    """In a batch controller, keep another queued, which goes on if this one is killed or times out."""
+    """Keep a second batch controller queued during the block, to take over if this one dies or times out."""
     last, own = Status.read(), os.environ["SLURM_JOB_ID"]
     if last is None or last.state != RUNNING or layout.STOP.exists():
         raise SystemExit  # the run has ended since this controller was submitted

@@ -1,7 +1,7 @@
-"""The object that rules know as `keys`. It gives them the directives that make staleness follow keys.
+"""The object that rule files use as `keys`. It makes Snakemake rerun a job when the job's key changes.
 
-Snakemake decides by files' times. So every job has one more input, `due`: a file that each launch rewrites.
-For a job that is current it is marked `ancient()`, and for any other it is newer than the job's outputs.
+Snakemake decides by modification times. So every job has an extra input, `due`, a file that each launch
+rewrites. For a current job it is marked `ancient()`. For any other job it is newer than the outputs.
 """
 
 import os
@@ -33,7 +33,7 @@ from isogloss.study.wildcards import wildcard_values
 
 
 class Directives:
-    """One serves the rules of the study, and one those of each variant."""
+    """The study's rules have one instance, and each variant's rules have their own."""
 
     def __init__(self, invocation: Invocation, opened: Opened) -> None:
         self._invocation, self._due = invocation, due_jobs_of(invocation, opened)
@@ -60,11 +60,12 @@ class Directives:
     def due(
         self, refetch: str | None = None, after: str | None = None, spared_by: str | None = None
     ) -> Callable[[Any], Any]:
-        """Return the function for a rule's input `due`. None of these files is part of the job's key.
+        """Return the input function for a rule's `due`. The files named here are not part of the job's key.
 
-        `refetch` is the download that brings a model's own files back, should they have left the cache.
-        `after` is a check that may refuse the model: until it has passed, the job neither runs nor counts as
-        current. `spared_by` is a check that the job can do without, and waits for only if it runs anyway.
+        `refetch` is the output of the job that downloads the model's files again if they have left the cache.
+        `after` is the output of a check that may refuse the model: until it passes, the job neither runs nor
+        counts as current. `spared_by` is an optional check, which the job waits for only if the check is
+        going to run anyway.
         """
         rule = cache(lambda: self._rules.name_of(sentinel))
 
@@ -73,14 +74,14 @@ class Directives:
             if not self._invocation.is_main:
                 return ancient(path)
             awaited = self._due.awaited(self._rules.job(rule(), wildcards))
-            # `local` keeps a variant's folders out of a path that is whole already.
+            # `local` stops Snakemake from adding a variant's prefix to a path that already has it.
             return ancient(path) if awaited is None else [path, *map(local, awaited)]
 
         vars(sentinel).update(refetch=refetch, after=after, spared_by=spared_by, scope=self._scope)
         return sentinel
 
     def job(self, _wildcards: Any, output: Any) -> str:
-        """Return the order that the runner is given, as a rule's param `job`."""
+        """Return the job's order (the JSON that the runner reads), as a rule's param `job`."""
         if not (job := output and self._rules.maker(str(output[0]))):
             raise WorkflowError("A rule from a template needs outputs, and `keys.complete(rules)` after it.")
         return "" if self._invocation.is_dry else self._due.order(job)
@@ -99,9 +100,10 @@ class Directives:
         return avoiding(self._rules.maker, list(map(str, paths)), lambda job: job.loads_weights)
 
     def of_steps(self, paths: list[str]) -> Callable[[Any], list[str]]:
-        """Return the function for an input that lists these files of series' steps, as far as they exist.
+        """Return an input function that lists these files of series' checkpoints, if they can be made.
 
-        Of a deleted checkpoint, what is in place or in the store stays. What must read it again is left out.
+        For a deleted checkpoint, results that exist or are stored are listed. Results that would need its
+        weights again are left out.
         """
         obtainable = cache(lambda: self._obtainable(paths))
 
@@ -120,12 +122,12 @@ class Directives:
 
         if not self._deleted:
             return paths
-        if layout.EXPORT_NOTE.exists():  # it lacks the intermediates, but has the records of those it used
+        if layout.EXPORT_NOTE.exists():  # an export has records of its intermediates, but not the files
             return [path for path in paths if read_record(path) or not is_lost(self._rules.maker(path))]
         return avoiding(self._rules.maker, paths, is_impossible)
 
     def tidy(self, remade: Iterable[Job] | None = None) -> None:
-        """Move results that are out of date aside, and say so. `remade` are by default the launch's jobs."""
+        """Move outdated results aside, and say so. `remade` defaults to the jobs of this launch."""
         for notice in tidy(Plan(self._rules.maker), self._due.asked if remade is None else remade):
             print(notice, file=sys.stderr, flush=True)
 

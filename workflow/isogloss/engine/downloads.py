@@ -14,7 +14,7 @@ from isogloss.store.job import Job, Maker
 from isogloss.store.records import Record
 
 HEADERS, UNEMBEDDING, WHOLE = DOWNLOADS = ("refetch_headers", "fetch_unembedding", "refetch_model")  # steps
-MOST_HELD = 4  # of the unembeddings that a run drops, at any one time
+MOST_HELD = 4  # the most temporary unembedding downloads on disk at once
 
 
 def matrices_read(maker: Maker, job: Job) -> Iterator[Job]:
@@ -24,7 +24,7 @@ def matrices_read(maker: Maker, job: Job) -> Iterator[Job]:
 
 
 def will_lack(download: Job, fetch: Job) -> bool:
-    """Return whether the download may be needed after `fetch`, which has yet to run and takes the headers."""
+    """Return whether `download` may be needed after `fetch`, which has not run and gets only the headers."""
     has_hub_base = ADAPTER_CONFIG in fetch.files and not any(role.startswith(BASE) for role in fetch.files)
     return download.step != HEADERS and (has_hub_base or not fetch.settings["local"])
 
@@ -50,7 +50,7 @@ def lacks(download: Job, model: Checkpoint) -> bool:
 
 
 def lacks_matrix(job: Job, record: Record, model: Checkpoint) -> bool:
-    """Return whether this result of `unembedding` is a stand-in for a matrix that the Hub cache lacks."""
+    """Return whether this result of `unembedding` is a pointer file to a matrix that the Hub cache lacks."""
     output = record["outputs"]["unembedding"]
     stored = (Path(study, results.FILES, output["sha256"]) for study in (".", *job.reuse))
     with suppress(PermissionError):
@@ -61,7 +61,7 @@ def lacks_matrix(job: Job, record: Record, model: Checkpoint) -> bool:
 
 
 def without_lesser(maker: Maker, paths: Iterable[str]) -> list[str]:
-    """Return the outputs of these downloads, less those of a model that is downloaded whole."""
+    """Return these downloads, without the partial ones of any model that is also downloaded whole."""
     jobs = sorted(filter(None, map(maker, set(paths))), key=lambda job: job.first_output)
     whole = {job.inputs["checkpoint"] for job in jobs if job.step == WHOLE}
     return [job.first_output for job in jobs if job.step == WHOLE or job.inputs["checkpoint"] not in whole]
@@ -73,7 +73,7 @@ def is_dropped(job: Job) -> bool:
 
 
 def _readers(maker: Maker, jobs: Iterable[Job]) -> dict[Job, list[Job]]:
-    """Return the download of each unembedding that some of these jobs read, with those jobs."""
+    """Map each unembedding's download to those of `jobs` that read the unembedding."""
     found: dict[Job, list[Job]] = {}
     for job in jobs:
         for matrix in (job,) if job.step == "unembedding" else matrices_read(maker, job):
@@ -83,9 +83,9 @@ def _readers(maker: Maker, jobs: Iterable[Job]) -> dict[Job, list[Job]]:
 
 
 def turns(maker: Maker, due: Iterable[Job]) -> dict[Job, list[str]]:
-    """Return the files that a download waits for, so that only a few dropped ones are on the disk at once.
+    """Return the files that each temporary download waits for, so that few are on disk at once.
 
-    They are the outputs of the `due` jobs that read an earlier download.
+    These files are the outputs of the `due` jobs that read an earlier download.
     """
     readers = _readers(maker, due)
     dropped = list(filter(is_dropped, readers))
@@ -100,8 +100,10 @@ def _weight_files(download: Job) -> set[Path]:
 
 
 def dropping(maker: Maker, due: Iterable[Job]) -> Callable[[Job], None]:
-    """Return a function to call with each job that finishes. Once all of the `due` jobs that read a model's
-    unembedding have, it deletes that download, if the rule has the option `drop`.
+    """Return a callback for each finished job, which deletes temporary downloads that are no longer needed.
+
+    A download is temporary if its rule has the option `drop`. It is deleted once all the `due` jobs that read
+    its unembedding have finished.
     """
     left = {download: set(jobs) for download, jobs in _readers(maker, due).items()}
 
@@ -109,9 +111,10 @@ def dropping(maker: Maker, due: Iterable[Job]) -> Callable[[Job], None]:
         for download in [each for each, jobs in left.items() if job in jobs]:
             left[download].remove(job)
             if is_dropped(download) and not left[download]:
-                # Two revisions may name one commit, and a step may be listed under `models` too.
+                # Files may be shared: two revisions can be one commit, or a checkpoint can also be listed
+                # under `models`.
                 others = (each for each, jobs in left.items() if jobs or not is_dropped(each))
-                with suppress(OSError):  # it only frees space
+                with suppress(OSError):  # failing to free space is harmless
                     for path in _weight_files(download).difference(*map(_weight_files, others)):
                         drop_tensors(path)
 

@@ -39,7 +39,7 @@ _KNOWN: list["DueJobs"] = []
 
 
 def due_jobs_of(invocation: Invocation, opened: Opened) -> "DueJobs":
-    """Return the one object of this workflow, although the Snakefile is read again for each variant."""
+    """Return the workflow's single `DueJobs`, although the Snakefile is read again for each variant."""
     if not (_KNOWN and _KNOWN[0].invocation.workflow is invocation.workflow):
         _KNOWN[:] = [DueJobs(invocation, opened)]
     return _KNOWN[0]
@@ -57,9 +57,8 @@ class DueJobs:
         self._settled: dict[Job, bool] = {}
         self._warned: set[str] = set()
         self._new_groups: set[str] = set()
-        self.limits: dict[
-            str | None, Callable[[bool], Limits]
-        ] = {}  # by variant, for jobs with a GPU or without
+        # For each variant, a function from "needs a GPU" to the partition's limits.
+        self.limits: dict[str | None, Callable[[bool], Limits]] = {}
         self._needs_gpu = cache(self._find_need)
         self._look_again = lru_cache(1)(lambda _finished: Plan(self.rules.maker))
 
@@ -90,12 +89,12 @@ class DueJobs:
         self.asked[job] = None
         if self._settle(job):
             return None
-        code_digest(job.code)  # remembered from now, when the rule's version was read
+        code_digest(job.code)  # cache the digest now, together with the rule's version
         if not self.plan.computes(job):
             return job.after
         if job.group and not (job.variant or job.reuse or self.plan.placed(job)):
             self._new_groups.add(job.group)
-        if (leader := self.plan.leader(job)) is not job:  # then it only restores
+        if (leader := self.plan.leader(job)) is not job:  # this job will only restore the leader's result
             return [*job.after, leader.first_output]
         if is_dropped(job):
             return self._turns.get(job, [])
@@ -107,20 +106,19 @@ class DueJobs:
 
     @cached_property
     def _turns(self) -> dict[Job, list[str]]:
-        """On a cluster all downloads come before the first submission, so none can wait."""
+        """The files that each temporary download waits for. None on a cluster, where downloads come first."""
         due = () if self.invocation.on_cluster else filter(self.plan.computes, self._wanted)
         return turns(self.rules.maker, due)
 
     def _model_check(self, job: Job) -> str | None:
-        """Return the model check that this job should wait for, so that a model that fails it costs no GPU
-        time.
-        """
+        """Return the model check that this job should wait for, so that a failing model costs no GPU time."""
         judge = self.rules.maker(job.spared_by) if job.spared_by else None
         return job.spared_by if judge and self.plan.computes(judge) and judge in self._wanted else None
 
     def _settle(self, job: Job) -> bool:
-        """Return whether the job and all before it are current. Either way, store and date its present
-        outputs.
+        """Return whether the job and all upstream jobs are current.
+
+        Also store its outputs and fix their times.
         """
         if job not in self._settled:
             makers, status = filter(None, map(self.rules.maker, job.needed)), self.plan.status(job)
@@ -150,7 +148,8 @@ class DueJobs:
 
     def submission(self, job: Job) -> str:
         """Return the name of the SLURM job that this job is to run in."""
-        return self._submissions.get(job) or f"{job.group}-0"  # for one that only a user's own rule asks for
+        # The fallback is for a job that only a user's own rule asks for.
+        return self._submissions.get(job) or f"{job.group}-0"
 
     def order(self, job: Job) -> str:
         changed = str(layout.CONFIG) if self._is_reconfigured(job) else None
@@ -158,7 +157,7 @@ class DueJobs:
 
     @cached_property
     def _for_workers(self) -> dict[str, Any] | None:
-        """What tells a local run's workers when to free their models. A submission's end with it."""
+        """The settings that tell local workers when to free their models. A cluster's workers need none."""
         if self.invocation.on_cluster:
             return None
         write_agenda(layout.AGENDA, (job for job in self._wanted if job.gpu and self.plan.computes(job)))
@@ -174,9 +173,9 @@ class DueJobs:
         return {model: place / len(models) for place, model in enumerate(models)}
 
     def priority(self, job: Job) -> float:
-        """Return a job's `priority:`, so that a local run is done with one model before it loads the next.
+        """Return a job's `priority:`, so that a local run finishes one model before it loads the next.
 
-        Jobs that load weights go first, and then the jobs that they wait for.
+        Jobs that load weights go first, and then the jobs that they depend on.
         """
         if self.invocation.on_cluster or self.invocation.is_dry:
             return 0
@@ -189,7 +188,7 @@ class DueJobs:
             if (config := read_config()) == self._opened.config:
                 return False
             today = _plan_under(config)
-        except UserError:  # half-way through an edit
+        except UserError:  # the user is in the middle of an edit
             return False
         if namesake := today.maker(job.first_output):
             return today.recipe(namesake) != self.plan.recipe(job)
@@ -198,8 +197,9 @@ class DueJobs:
     def needs_gpu(self, rule: str, wildcards: Any) -> bool:
         """Return whether the job's submission needs a GPU. Snakemake asks again just before it submits.
 
-        By then the jobs before it may have given their old bytes, so that it only restores its result. The
-        members of a group must all ask for the same resources, so they get one answer.
+        By then, upstream jobs may have produced the same bytes as before, in which case this job only
+        restores its result. All members of a group must ask for the same resources, so they get the same
+        answer.
         """
         if not self.invocation.is_main:  # srun refuses a GPU that the submission did not get
             return any(os.environ.get(name) for name in _GIVEN_GPUS)

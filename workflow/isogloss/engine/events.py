@@ -20,7 +20,7 @@ _GREETINGS = ("Using workflow specific profile", "Using profile")  # printed bef
 def _parsed(line: str) -> Event:
     try:
         return dict(json.loads(line))
-    except ValueError:  # a pipe may mix a long line with other output, which is no reason to end the run
+    except ValueError:  # a long line can be interleaved with other output; do not end the run for that
         return {"event": "output", "message": line}
 
 
@@ -37,8 +37,8 @@ def follow(
 ) -> int:
     """Run the command, hand over each event, and return the exit status. The first event gives its `pid`."""
     # Snakemake cancels its jobs on SIGINT, but would wait for them on SIGTERM. Ctrl-C reaches it directly,
-    # and a second signal would cut its cancelling short, so ours is sent only if it has shown no sign of one.
-    # After that, its SLURM plugin may sleep for minutes.
+    # and a second signal would interrupt the cancelling, so `reminder` sends one only if Snakemake has not
+    # reacted. Its SLURM plugin may then sleep for minutes, so `deadline` kills it.
     reminder = threading.Timer(_SECONDS_TO_NOTICE, lambda: signal_tree(child.pid, signal.SIGINT))
     deadline = threading.Timer(_SECONDS_TO_END, lambda: signal_tree(child.pid, signal.SIGKILL))
 
@@ -49,7 +49,7 @@ def follow(
                 timer.daemon = True
                 timer.start()
 
-    # Set before the child starts, which would otherwise inherit a background shell's deafness to SIGINT.
+    # Set the handler first: in a background shell the child would otherwise inherit an ignored SIGINT.
     before = signal.signal(signal.SIGINT, interrupt)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
     with subprocess.Popen([*words, "--logger", "isogloss"], text=True, env=environment, **pipes) as child:

@@ -10,7 +10,8 @@ from isogloss.engine.events import Event
 from isogloss.errors import cause_in_log
 
 _FULL_DISK_BYTES = 1 << 20
-# Why another launch may succeed: with more time and memory, on a node that stays, or once the queue has room.
+# Setbacks are failures that a relaunch may fix: the job ran out of time or memory, its node was lost, or the
+# queue was full.
 RAN_OUT, LOST, LATER = "ran out", "lost", "later"
 
 
@@ -30,9 +31,9 @@ def explain_failure(
     started: Mapping[int, Event],
     by_slurm: Callable[[str, Path | None], Failure | None] | None = None,
 ) -> Failure:
-    """Explain a failed job or group. `by_slurm` explains a submission that SLURM itself has refused or ended.
+    """Explain a failed job or group. `by_slurm` explains a submission that SLURM refused or ended.
 
-    All of a group's members count as failed, so their logs must say which one did.
+    Snakemake reports all of a group's members as failed, so their logs are read to find the one that did.
     """
     members = [{**started.get(each["jobid"], {}), **each} for each in event.get("job_error_info", [event])]
     logs = [Path(member["log"][0]) for member in members]
@@ -51,5 +52,5 @@ def explain_failure(
         )
     if not slurm_log.is_file() or "CANCELLED AT" in slurm_log.read_text(errors="replace"):
         return Failure(name, "It was cancelled, by scancel or by SLURM.", slurm_log)
-    unexplained = "It ended on the cluster without saying why. SLURM's log may."
+    unexplained = "It ended on the cluster without saying why. See SLURM's log."
     return Failure(name, cause_in_log(slurm_log) or unexplained, slurm_log)

@@ -1,4 +1,4 @@
-"""Keeps what a person wrote in the place of a result, before a run replaces or removes it."""
+"""Saves result files that the user has edited, before a run replaces or removes them."""
 
 import os
 import shutil
@@ -16,9 +16,7 @@ from isogloss.store.records import read_record, recorded_hash
 
 
 def _is_edited(path: Path, name: Path, maker: Maker) -> bool:
-    """Return whether a person changed this copy of the result `name`. Bytes that are in the store are a
-    job's.
-    """
+    """Return whether a user edited this copy of the result `name`. Contents in the store are not edits."""
     if not (maker(str(name)) or layout.record(path).exists()):
         return False
     record, checksum = read_record(path), str(content_hash(path))
@@ -26,7 +24,7 @@ def _is_edited(path: Path, name: Path, maker: Maker) -> bool:
 
 
 def _place_for(path: Path, name: Path) -> Path:
-    """Return the first place that is free or has these bytes: `methods.md`, `methods.2.md` and so on."""
+    """Return the first path that is free or has the same contents: `methods.md`, `methods.2.md`, etc."""
     first = layout.EDITED / name.relative_to(layout.RESULTS)
     places = (first if n == 1 else first.with_name(f"{first.stem}.{n}{first.suffix}") for n in count(1))
     return next(place for place in places if content_hash(place) in (None, content_hash(path)))
@@ -37,13 +35,13 @@ def _is_intact(plan: Plan, path: str) -> bool:
 
 
 def find_edits(plan: Plan) -> dict[Path, Path]:
-    """Return each file that is not as its job wrote it, with the path of the result that it stands for."""
+    """Map each edited file to the path of the result that it is a version of."""
     found = (
         (top, Path(path))
         for top in (*layout.PUBLIC, layout.CACHE, layout.OUTDATED)
         for path in files_under(top)
         if not path.endswith(layout.RECORD_SUFFIX) and os.path.isfile(path)
-        if top != layout.CACHE or os.path.getsize(path) < LARGE_BYTES  # nobody types into an unembedding
+        if top != layout.CACHE or os.path.getsize(path) < LARGE_BYTES  # large arrays are not edited
         if not _is_intact(plan, path)
     )
     names = {

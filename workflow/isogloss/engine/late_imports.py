@@ -1,7 +1,7 @@
-"""Puts off importing libraries that Snakemake's plugins import as they load, but seldom use.
+"""Delays importing libraries that Snakemake and its plugins import at start-up but seldom use.
 
 The SLURM plugin imports pandas for a report that isogloss does not ask for, and Snakemake imports requests to
-open a local file. Together they take a fifth of a command that has nothing to do.
+open a local file. Together they take a fifth of the time of a run that has nothing to do.
 """
 
 import sys
@@ -13,7 +13,7 @@ from typing import Any
 
 
 class _Placeholder(ModuleType):
-    """Stands for a library, and imports it when one of its members is first used."""
+    """A placeholder module that imports the real library when one of its attributes is first used."""
 
     def withdraw(self) -> None:
         if sys.modules.get(self.__name__) is self:

@@ -1,4 +1,4 @@
-"""A launch is one start of Snakemake. It writes an order for each job, which the job's runner carries out."""
+"""A launch is one start of Snakemake. It gives each job an order: the JSON that the job's runner reads."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from isogloss.storage.drafts import drafting
 from isogloss.store.job import Job
 
 EVERYTHING = "*"
-SAME_LAUNCH = "ISOGLOSS_LAUNCH"  # one for all attempts of a run, so that none repeats a forced job
+SAME_LAUNCH = "ISOGLOSS_LAUNCH"  # shared by a run's launches, so a forced job runs only once
 FOR_CLUSTER = "ISOGLOSS_FOR_CLUSTER"  # set in all launches of a run with --slurm, those on the login node too
 COLD_STARTS = "ISOGLOSS_COLD_STARTS"
 # -P keeps the study's own files off the import path.
@@ -26,7 +26,7 @@ RUNNER = ["-P", "-m", "isogloss.engine.execution.client"]
 
 @dataclass(frozen=True)
 class Launch:
-    commit: str | None  # asked of git here, because compute nodes may lack it
+    commit: str | None  # read at launch, because compute nodes may lack git
     modified: bool | None
     forced: list[str]  # rules, steps and files
     identity: str  # makes each launch's file differ: Snakemake ignores a newer file with the same bytes
@@ -62,13 +62,13 @@ class Launch:
     ) -> str:
         """Return, as JSON, all that the runner needs to run this job.
 
-        If `changed` names a file that has changed since the launch, the job stops at once. With `warm`, it
-        starts as a fork of a server or, if it is heavy, in a worker, wherever it can. `local` is what a
-        worker needs to know outside a cluster.
+        If `changed` names a file that has changed since the launch, the job stops at once. With `warm`, a
+        light job is forked from a server and a heavy job runs in a worker, where possible. `local` has the
+        settings of a worker outside a cluster.
         """
         code = {"code": code_digest(job.code), "checked": is_checked_today(job.step, job.code)}
         libraries = slow_libraries(job.code)
-        # Outside Linux, system libraries do not survive a fork. Snakemake's `benchmark:` would not see one.
+        # Outside Linux, system libraries do not survive a fork. Snakemake's `benchmark:` cannot measure one.
         warm &= sys.platform == "linux" and not (libraries is None or job.benchmark or os.getenv(COLD_STARTS))
         return json.dumps(
             {

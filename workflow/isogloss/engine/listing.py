@@ -1,4 +1,4 @@
-"""Lists the files in a study's folders. Every run does, and `Path.rglob` takes several times as long."""
+"""Lists the files in a study's folders. Every run does this, and `Path.rglob` is several times slower."""
 
 import os
 from pathlib import Path

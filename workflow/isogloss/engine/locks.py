@@ -1,4 +1,4 @@
-"""Allows one run in a study, and one job for a key, at a time. A lock ends with its process."""
+"""Locks that allow one run per study, and one job per key, at a time. A lock ends with its process."""
 
 import errno
 import fcntl
@@ -12,13 +12,13 @@ from pathlib import Path
 from isogloss import layout
 from isogloss.errors import UserError
 
-HELD = "ISOGLOSS_HOLDS"  # tells the Snakemake that `isogloss run` starts that the lock is its own
-_SECONDS_TO_END = 3  # for the jobs of a run that was just interrupted
+HELD = "ISOGLOSS_HOLDS"  # tells the Snakemake started by `isogloss run` that it inherits the lock
+_SECONDS_TO_END = 3  # time for the jobs of a just-interrupted run to exit
 
 
 def in_use() -> UserError:
     return UserError(
-        "Another run is using this study, or its Snakemake or a job of it is still going. "
+        "Another run is using this study, or Snakemake or a job from one is still running. "
         "`isogloss status` says how it is doing, and `isogloss stop` ends it."
     )
 
@@ -39,7 +39,7 @@ def _locked(path: Path, byte: int, mode: int, patience: float = 0) -> Iterator[N
         while True:
             try:
                 fcntl.lockf(file, mode, 1, byte)
-            except OSError as error:  # any other is that of a file system without locks, as Lustre may be
+            except OSError as error:  # other errors mean that the file system has no locks, as on some Lustre
                 if error.errno in (errno.EAGAIN, errno.EACCES):
                     if time.monotonic() >= deadline:
                         raise in_use() from None
@@ -64,7 +64,7 @@ def _is_inherited() -> bool:
 
 @contextmanager
 def controller_lock(patience: float = 0) -> Iterator[None]:
-    """Hold the lock of the one process that may direct work on the study, or refuse if another has it."""
+    """Take the lock of the single process that may direct work on the study, or refuse if it is taken."""
     with _locked(layout.STUDY_LOCK, 0, fcntl.LOCK_EX | fcntl.LOCK_NB, patience):
         os.environ[HELD] = f"{os.getpid()} {os.getcwd()}"
         try:
@@ -76,7 +76,8 @@ def controller_lock(patience: float = 0) -> Iterator[None]:
 def require_no_work(unlocking: bool) -> None:
     """Refuse if a Snakemake or a job still works on the study. With `unlocking`, remove Snakemake's locks.
 
-    Those are files, so they outlive a killed run, and they show a run on a machine whose other locks do not.
+    Snakemake's locks are plain files. They outlive a killed run, but they also reveal a run on a machine
+    whose fcntl locks this one cannot see.
     """
     with _locked(layout.WORK_LOCK, 0, fcntl.LOCK_EX | fcntl.LOCK_NB, _SECONDS_TO_END):
         if any(layout.LOCKS.glob("*")) and not unlocking:
@@ -103,6 +104,6 @@ def study_lock(unlocking: bool = False) -> Iterator[None]:
 
 @contextmanager
 def key_lock(key: str) -> Iterator[None]:
-    """Waits for any other job that is computing this key, so that its result can be used."""
+    """Wait for any other job that is computing this key, so that its result can be reused."""
     with _locked(layout.KEY_LOCKS, int(key[:7], 16), fcntl.LOCK_EX):
         yield

@@ -1,4 +1,4 @@
-"""The object that rules know as `needs`: the threads, memory, time and partition that a job asks for."""
+"""The object that rule files use as `needs`: the threads, memory, time and partition that a job requests."""
 
 import os
 from collections.abc import Callable
@@ -50,7 +50,7 @@ class Needs:
         self._study, self._on_cluster, self._needs_gpu = study, on_cluster, needs_gpu
         self._variant, self._device = variant, asked_device(study)
         self.site = site_of(study, on_cluster or FOR_CLUSTER in os.environ)
-        self._is_submitted = is_submitted  # this Snakemake is the one inside a submission
+        self._is_submitted = is_submitted  # true for the Snakemake inside a SLURM job
         self._sizes: dict[str, dict[str, int]] = {}
 
     def _checkpoint(self, model: str) -> str:
@@ -80,9 +80,9 @@ class Needs:
     def group(self, kind: str, apart: str | None = None) -> str | None:
         """Return the `group:` in which a model's jobs of this kind are submitted together.
 
-        There is none off a cluster, where planning groups would only take time, and none inside a submission,
-        where a group would keep its members from running in place. A rule that loads the weights names a
-        group `apart`, for a study where that takes several cards.
+        It is None outside a cluster, where planning groups would only take time, and inside a submission,
+        where a group would stop its members from running in place. A rule that loads weights also gives
+        `apart`, the name of a separate group that is used if any model needs several GPUs.
         """
         if not self._on_cluster or self._is_submitted:
             return None
@@ -97,9 +97,9 @@ class Needs:
         return limits_of(self.site, place.get("slurm_partition"), place.get("qos"))
 
     def _size(self, estimate: Estimate, gpu: bool | None = None) -> dict[str, Any]:
-        """Return a job's memory and time. `gpu` says which partition it goes to, and is None for none.
+        """Return a job's memory and time. `gpu` chooses the partition, and is None for the submit host.
 
-        `attempt` rises after a job has run out of either, and multiplies both as far as the limits allow.
+        `attempt` rises after a job has run out of either, and multiplies both, up to the partition's limits.
         """
         is_queued = self._on_cluster and gpu is not None
 
@@ -119,7 +119,7 @@ class Needs:
         return {"mem_mb": resource("megabytes")} | ({"runtime": resource("minutes")} if is_queued else {})
 
     def _with_cpus(self, resources: dict[str, Any]) -> dict[str, Any]:
-        """Add as many CPUs as the job's memory takes, at a site that ties the one to the other."""
+        """Add enough CPUs for the job's memory, at a site that allots memory per CPU."""
         if not (self._on_cluster and self.site.memory_per_cpu) or self._is_submitted:
             return resources
         for_cards = resources.get("cpus_per_task", lambda *_: None)

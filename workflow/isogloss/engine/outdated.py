@@ -1,4 +1,4 @@
-"""Moves tables and figures that no longer follow from the study aside, so that none passes for current."""
+"""Moves aside tables and figures that no longer match the study, so that none is mistaken for current."""
 
 import os
 from collections import Counter
@@ -43,7 +43,10 @@ def _is_current(plan: Plan, output: Path) -> bool:
 
 
 def _without_record() -> list[Path]:
-    """Return the results whose record was deleted. A file that no job wrote at its path is a person's."""
+    """Return the results whose record was deleted.
+
+    A file that no job wrote there is the user's, and stays.
+    """
     hashes = {
         Path(path): str(content_hash(path))
         for path in files_under(*layout.PUBLIC)
@@ -82,7 +85,7 @@ def outdated_notices(outdated: Iterable[Path], remade: Iterable[Job], is_planned
     asked = {path for job in remade for path in job.outputs.values()}
     lost = [path for path in moved if str(path) not in asked]
     verb, makes = ("would be", "would not make") if is_planned else ("are", "does not make")
-    notice = f"These results no longer follow from the study, and {verb} moved to {layout.OUTDATED}/: "
+    notice = f"These results are out of date, and {verb} moved to {layout.OUTDATED}/: "
     notice += f"{summed_up(moved)}."
     if lost:
         notice += f" This run {makes} {'them' if lost == moved else summed_up(lost)} again."
@@ -92,7 +95,7 @@ def outdated_notices(outdated: Iterable[Path], remade: Iterable[Job], is_planned
 
 
 def tidy(plan: Plan, remade: Iterable[Job] = ()) -> list[str]:
-    """Keep people's edits, move what is outdated to results/outdated/, and return what to tell the user."""
+    """Save the user's edits, move outdated results to results/outdated/, and return notices for the user."""
     edits = find_edits(plan)
     notices = edit_notices(edits)
     keep_edits(edits)

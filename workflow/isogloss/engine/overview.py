@@ -1,4 +1,4 @@
-"""Says how a run is doing, from its status file and SLURM's queue. It reads no rules, so it is quick."""
+"""Reports a run's state from its status file and SLURM's queue. It reads no rules, so it is quick."""
 
 import time
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def overview() -> Overview:
     state, note = _state(last, last.state == RUNNING if is_unknown else last.is_alive(queue or []))
     live = [each for each in queue or () if each.is_live]
     running = [each for each in live if each.state != "PENDING"]
-    if any(each.label == CONTROLLER for each in running):  # then its successor waits as it should
+    if any(each.label == CONTROLLER for each in running):  # do not list the queued successor as waiting
         live = [each for each in live if each.label != CONTROLLER]
     return Overview(
         state,

@@ -26,9 +26,7 @@ def _is_made(plan: Plan, path: str) -> bool:
 
 
 def _failure(plan: Plan, lacking: list[str], tried: Collection[Job]) -> dict[str, str]:
-    """Return the step, cause and log of a failed job behind these files, preferring one whose log has a
-    cause.
-    """
+    """Return the step, cause and log of a failed job behind these files. Prefer one that logged a cause."""
     behind = closure(plan.maker, lacking)
     stale = (job for job in behind if job in tried and not plan.status(job).current)
     ready = [job for job in stale if all(_is_made(plan, path) for path in job.needed)]
@@ -82,6 +80,6 @@ def report_what_is_current(plan: Plan, launch: Launch, tried: Collection[Job] = 
         return
     has_results = any(not Path(path).is_relative_to(layout.CACHE) for path in partial.inputs.values())
     has_failed = any("cause" in each for each in partial.settings["unfinished"].values())
-    # Where nothing is lacking and the report was tried, it is the report itself that failed.
+    # If no input is missing and the report was attempted, then the report itself failed, so do not retry it.
     if has_failed or (has_results and (partial.settings["unfinished"] or report not in tried)):
         subprocess.run([sys.executable, *RUNNER], input=launch.order(partial), text=True, check=False)

@@ -12,14 +12,17 @@ from isogloss.store.job import Job, closure
 
 class Preview(NamedTuple):
     due: dict[Job, Reason]
-    stored: list[Job]  # whose results would come back from the store
-    shared: set[Job]  # of variants, which would take the result of another job
+    stored: list[Job]  # jobs whose results would be restored from the store
+    shared: set[Job]  # variants' jobs that would reuse the result of an identical job
     waiting: set[Job]  # GPU jobs that rerun only if a new version of an earlier step changes their inputs
-    undecided: set[Job]  # due GPU jobs whose keys are unknown, so that another study may yet have them
+    undecided: set[Job]  # due GPU jobs with unknown keys, which a reused study may still have
 
 
 def ask_snakemake(jobs: Jobs, words: Sequence[str]) -> list[Job]:
-    """Return the jobs of Snakemake's own dry run. That is far slower than a plan, but heeds `--forcerun`."""
+    """Return the jobs of Snakemake's own dry run.
+
+    It is far slower than a `Plan`, but honours `--forcerun`.
+    """
     events: list[Event] = []
     if follow([*words, "--dry-run"], events.append):
         faults = [e["message"] for e in events if e.get("level") == "ERROR" or e["event"] == "output"]
@@ -39,7 +42,7 @@ def _spared(plan: Plan, needed: list[Job]) -> set[Job | None]:
 
 def _undecided(plan: Plan, due: list[Job]) -> set[Job]:
     """Return the GPU jobs that cannot be looked up in other studies until some CPU jobs have run."""
-    after_gpu: set[Job | None] = set()  # those that follow a GPU job which no store has
+    after_gpu: set[Job | None] = set()  # jobs downstream of a GPU job that no store has
     heavy = [job for job in due if job.gpu and job.reuse and plan.computes(job)]
     for job in filter(plan.computes, closure(plan.maker, (each.first_output for each in heavy))):
         if (job.gpu and plan.status(job).key) or not after_gpu.isdisjoint(map(plan.maker, job.needed)):
@@ -48,7 +51,10 @@ def _undecided(plan: Plan, due: list[Job]) -> set[Job]:
 
 
 def preview(plan: Plan, paths: list[str], listed: list[Job] | None = None) -> Preview:
-    """Return what making these files takes. `listed` are the jobs that Snakemake gave, if it was asked."""
+    """Return what a run would do to make these files.
+
+    `listed` are the jobs of Snakemake's dry run, if any.
+    """
     needed = closure(plan.maker, paths)
     if listed is None:
         due = list(filter(plan.computes, closure(plan.maker, [*paths, *plan.every_download(paths)])))

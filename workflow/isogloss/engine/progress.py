@@ -18,7 +18,7 @@ from isogloss.engine.time_left import TimeLeft
 from isogloss.names import counted
 from isogloss.store.job import Job
 
-# Snakemake's closing remarks on a failure, which the failed jobs' own causes replace.
+# Snakemake's generic failure messages. They are hidden, since each failed job's own cause is shown.
 _ECHOES = ("Exiting because a job", "At least one job did not", "Job failed, going on", "RuleException")
 
 
@@ -39,7 +39,7 @@ class LaunchProgress:
         self._drop_after = dropping(jobs.maker, due)
         self.finished = self.total = 0
         self.interrupted = self.locked = self.model_unseen = False
-        self.setbacks: list[Failure] = []  # failures that another launch may get past
+        self.setbacks: list[Failure] = []  # failures that a relaunch may fix
         self.watcher: Watcher | None = None
         self._status, self._pid = status, 0
         self._running_here: set[int] = set()
@@ -49,7 +49,7 @@ class LaunchProgress:
 
     @contextmanager
     def watching_slurm(self, seconds: float) -> Iterator[None]:
-        """Look at the queue this often, and end Snakemake if it waits only for submissions that are lost."""
+        """Poll the queue every `seconds`, and kill Snakemake if it is waiting only for lost submissions."""
         watcher = self.watcher = Watcher(self._listener.tell)
         ended = threading.Event()
 
@@ -90,7 +90,7 @@ class LaunchProgress:
                 self._listener.tell(f"Running {counted(self.total, 'job')}.")
             case "job_info" if event["rule_name"] in self._rules:
                 self._jobs[event["jobid"]], self._began[event["jobid"]] = event, time.monotonic()
-                if not event.get("indent"):  # as the members of a submission are
+                if not event.get("indent"):  # indented events are members of a submission
                     self._running_here.add(event["jobid"])
                 self._listener.advance(self, describe_job(event))
             case "job_finished" if began := self._jobs.get(event["job_id"]):

@@ -14,7 +14,7 @@ from pathlib import Path
 from isogloss import layout
 from isogloss.engine import events
 from isogloss.engine.caches import copy_into_study, outside_study
-from isogloss.engine.command import Request, snakemake_command
+from isogloss.engine.command import VERBOSE_FLAGS, Request, snakemake_command
 from isogloss.engine.dag import Jobs
 from isogloss.engine.detaching import BATCH_JOB, ROLE
 from isogloss.engine.downloads import is_dropped
@@ -48,10 +48,8 @@ from isogloss.study.site import share_site_file
 from isogloss.study.size import refuse_too_many
 
 RESUME = "Finished jobs are kept: the same command resumes."
-# Snakemake's arguments that only make it say more.
-SHOWING = ("--verbose", "--printshellcmds", "-p")
 _ATTEMPTS = 3
-# How many launches in a row may finish no job, for each kind of setback. A full queue is always waited out.
+# For each kind of setback, how many launches in a row may finish no job. A full queue has no limit.
 _PATIENCE = {RAN_OUT: _ATTEMPTS, LOST: 10, LATER: math.inf}
 
 
@@ -63,7 +61,7 @@ class StudyRun:
             targets=request.targets, on_cluster=request.slurm, is_batch_job=role == BATCH_JOB
         )
         self.status.log = role and str(layout.RUN_LOG.absolute())
-        if not role:  # a detached controller and its successors keep the name that they were given
+        if not role:  # a detached controller inherits the run's id
             os.environ[SAME_LAUNCH] = uuid.uuid4().hex
         if request.slurm:
             os.environ[FOR_CLUSTER] = "1"
@@ -82,7 +80,7 @@ class StudyRun:
         self.plan = Plan(self.jobs.maker)
         self._paths = wanted_files(self.jobs, self.plan, self.request.targets, self._model)
         self.needed = closure(self.jobs.maker, self._paths)
-        if self.request.targets != ["all"]:  # which may reach beyond the study's `analyses`
+        if self.request.targets != ["all"]:  # other targets may go beyond the study's `analyses`
             refuse_too_many(self.jobs.study, len(self.needed))
 
     def _look_again(self) -> None:
@@ -118,7 +116,7 @@ class StudyRun:
 
     def preview(self) -> tuple[Preview, list[str]]:
         """Return the jobs that would run, and notices of the files that would be moved."""
-        # The same jobs run wherever they run, and without groups Snakemake plans them much sooner.
+        # The jobs are the same locally, and Snakemake plans them much faster without groups.
         local = self.command(replace(self.request, slurm=False, conda=False))
         listed = ask_snakemake(self.jobs, local) if self.request.extra else None
         edits = find_edits(self.plan)
@@ -140,7 +138,7 @@ class StudyRun:
     def _bring_back(self) -> None:
         """Restore what is in the store, so that it costs no job, and on a cluster no submission."""
         snapshot = self._snapshot = snapshots.take(self._config, own_files(self.jobs.study))
-        for job in self.jobs.every:  # whatever the targets, for a study that has no store yet
+        for job in self.jobs.every:  # all jobs, in case the study has no store yet
             keep_in_store(self.plan, job)
             note_snapshot(self.plan, job, snapshot)
         edits = find_edits(self.plan)
@@ -172,25 +170,25 @@ class StudyRun:
             status = events.follow(words, progress.handle, environment)
         if progress.locked:
             raise left_locked()
-        if progress.interrupted or status < 0:  # Snakemake may have been killed before it could clear up
+        if progress.interrupted or status < 0:  # Snakemake may have been killed before cleaning up
             cancel(each for each in (live_submissions() if request.slurm else ()) if each.label != CONTROLLER)
             remove_snakemakes_locks()
         if progress.interrupted:
             raise KeyboardInterrupt
-        if status and not progress.total:  # Snakemake did not get as far as a job, and has said why
+        if status and not progress.total:  # Snakemake failed before any job, and has said why
             raise SystemExit(status)
         self.finished += progress.finished
         self._look_again()
         return status, progress
 
     def _launch_here(self, targets: list[str]) -> None:
-        """Make some files on this machine first, and then restore whatever that has shown to be stored."""
-        shown = [word for word in self.request.extra if word in SHOWING]
+        """Make some files on this machine first. That settles more keys, so then restore what is stored."""
+        shown = [word for word in self.request.extra if word in VERBOSE_FLAGS]
         self._launch(Request(targets, cores=self.request.cores or 2, conda=self.request.conda, extra=shown))
         self._bring_back()
 
     def _fetch(self) -> None:
-        """Download what the targets need, and no more: `geometry` takes no weights but the unembedding."""
+        """Download only what the targets need. For `geometry`, the only weights are the unembedding."""
         fetches = set(map(self.jobs.maker, self.jobs.targets["fetch"]))
         files = [job.first_output for job in self.unfinished() if job in fetches]
         downloads = filter(None, map(self.jobs.maker, self.plan.refetches(self._paths)))
@@ -205,9 +203,10 @@ class StudyRun:
         check_site(site_of(self.jobs.study), {0, 1, *cards})
 
     def _launch_until_done(self) -> int:
-        """Launch the targets, and again for as long as the cluster's setbacks leave hope. Return the status.
+        """Launch the targets, and relaunch after setbacks while that may help. Return the exit status.
 
-        Snakemake's own `retries` would redo a group's finished members, and repeat hopeless jobs too.
+        Snakemake's own `retries` would redo a group's finished members, and also repeat jobs that cannot
+        succeed.
         """
         request, attempt, fruitless = self.request, 1, Counter[str]()
         while True:
@@ -240,13 +239,13 @@ class StudyRun:
         request = self.request
         if request.slurm and request.targets != ["fetch"]:
             self._check_site()
-            # First all that needs the network. That also gives the models' sizes, for the resource requests.
+            # Download first. That also gives the models' sizes, which the resource requests need.
             self._fetch()
-        # Once these are made, many a result turns out to be stored, and needs no job.
+        # These cheap jobs settle the keys of later ones, many of which then turn out to be stored.
         first = self.plan.upgrades(self.needed)
         if self.jobs.study.reuse:
             first += [job.first_output for job in self.needed if not job.needed and self.plan.computes(job)]
-        if first and set(request.extra) <= set(SHOWING):
+        if first and set(request.extra) <= set(VERBOSE_FLAGS):
             self._launch_here(first)
         status = self._launch_until_done()
         if request.conda and "fetch" in request.targets:
@@ -265,7 +264,10 @@ class StudyRun:
         self._bring_back()
 
     def execute(self) -> int:
-        """Make the targets and a report, and return the exit status. The caller controls the study."""
+        """Make the targets and a report, and return the exit status.
+
+        The caller must hold the study's lock.
+        """
         self._begin()
         # Snakemake would take seconds to find that nothing is left.
         has_work = "fetch" in self.request.targets or self.request.extra or self.unfinished()
@@ -274,7 +276,7 @@ class StudyRun:
         return status
 
     def prepare(self) -> None:
-        """Do all that needs the network or may be refused, before a detached controller takes over."""
+        """Do the downloads and checks that may fail, before a detached controller takes over."""
         self._begin()
         if self.request.slurm:
             self._check_site()
@@ -285,7 +287,7 @@ class StudyRun:
             ask_snakemake(self.jobs, self.command(self.request))
 
     def gpu_faults(self, since: datetime) -> list[str]:
-        """Return why each heavy job that has run on the CPU since then could not use its GPU."""
+        """Return the reason for each heavy job that fell back from its GPU to the CPU after `since`."""
         records = filter(None, (self.plan.status(job).record for job in self.needed if job.gpu))
         recent = (record for record in records if datetime.fromisoformat(record["started"]) >= since)
         return list({each["key"]: each["gpu_fault"] for each in recent if "gpu_fault" in each}.values())

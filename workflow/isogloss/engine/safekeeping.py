@@ -1,4 +1,4 @@
-"""Moves results between their places and the store before any job runs, so that none is lost or redone."""
+"""Copies results into the store and restores them before any job runs, so that none is lost or redone."""
 
 from collections.abc import Iterable
 
@@ -24,7 +24,7 @@ def keep_in_store(plan: Plan, job: Job, at_risk: bool = False) -> None:
 
 
 def note_snapshot(plan: Plan, job: Job, snapshot: str) -> None:
-    """Give today's snapshot to a result that was made without one, if it matches today's config."""
+    """Attach the current snapshot to a result that was made without one, if it matches the current config."""
     if (record := plan.placed(job)) and is_format_1(record) and plan.matches_config(job):
         snapshots.note(record, snapshot)
 
@@ -34,14 +34,14 @@ def _hashes(record: Record) -> dict[str, str]:
 
 
 def bring_back(plan: Plan, jobs: Iterable[Job], snapshot: str) -> list[Job]:
-    """Restore the jobs whose results are in the store, and return them. Each must follow those it needs."""
+    """Restore the jobs whose results are stored, and return them. `jobs` must be in dependency order."""
     restored, lost = [], set[Job | None]()
     for job in jobs:
         key, record, current = plan.status(job)
         keep_in_store(plan, job, at_risk=not current)
         if current or not (key and record):
             continue
-        # Another study may have freed a result since the plan was made, and later keys rest on its bytes.
+        # A reused study may have deleted a result since planning. Later keys depend on it, so skip those too.
         held = reuse.obtain(job, key) if lost.isdisjoint(map(plan.maker, job.needed)) else None
         if held is None or _hashes(held) != _hashes(record):
             lost.add(job)

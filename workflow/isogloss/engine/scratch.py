@@ -1,9 +1,8 @@
 """Computes one model's tables in a temporary folder, for `isogloss.api.measure`.
 
-The rules say which steps run, and with what. They run in a process of their own, so that nothing changes in
-the caller's: neither its working folder, nor its threads, nor its random state.
-
-Nothing is recorded, stored, resumed or submitted, so the steps are simply called one after another.
+The workflow's rules say which steps run and with what settings. The steps run in a separate process, so that
+the caller's working folder, threads and random state are unchanged. Nothing is recorded, stored, resumed or
+submitted, so the steps are simply called in order.
 """
 
 import gc
@@ -31,24 +30,24 @@ from isogloss.store.job import Job, closure
 from isogloss.store.keys import canonical
 from isogloss.study.config import Study
 
-GIVEN = ("unembedding", "tokenizer", "vocabulary")  # the outputs that the caller writes, in place of jobs
+GIVEN = ("unembedding", "tokenizer", "vocabulary")  # outputs that the caller writes instead of jobs
 _SETTINGS, _OUTCOME, _LOG = "settings.json", "outcome.json", "log"
 
 
 class Outcome(NamedTuple):
     done: list[Job]
-    figures: list[Job]  # which were not drawn
+    figures: list[Job]  # figure jobs, which are not run
     warnings: list[str]
 
 
 @cache
 def _downloads() -> TemporaryDirectory[str]:
-    """Public data is kept until this process ends, so that a training loop downloads it once."""
+    """Return the folder for public data. It lasts for this process, so a training loop downloads once."""
     return TemporaryDirectory(prefix="isogloss-data-")
 
 
 class Scratch:
-    """Write the files `given`, and then call `compute`. Meanwhile the other process reads the rules."""
+    """A running measurement. Write the files in `given`, and then call `compute`."""
 
     def __init__(self, folder: Path, process: "subprocess.Popen[bytes]") -> None:
         self.folder, self._process = folder, process
@@ -68,7 +67,7 @@ class Scratch:
 
 @contextmanager
 def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
-    """Start on a study of one model. Its folder and its processes are gone after the block."""
+    """Start the measuring process for a study of one model. It and its folder are removed after the block."""
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), cores)
     environment = os.environ | {name: str(count) for name, count in threads.items()}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(each) for each in sys.path if each)
@@ -79,7 +78,7 @@ def scratch_study(study: Study, cores: int) -> Iterator[Scratch]:
         folder = Path(name).absolute()
         (folder / _SETTINGS).write_text(study.model_dump_json(exclude_unset=True), encoding="utf-8")
         (folder / layout.DOWNLOADS).parent.mkdir(parents=True)
-        os.makedirs(_downloads().name, exist_ok=True)  # a cluster may have swept it away during a long run
+        os.makedirs(_downloads().name, exist_ok=True)  # a cluster may purge temporary folders in a long run
         (folder / layout.DOWNLOADS).symlink_to(os.path.abspath(_downloads().name))
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         with subprocess.Popen(
@@ -112,7 +111,7 @@ def _run(job: Job) -> list[str]:
 
 
 def _choose(jobs: Jobs, given: Mapping[str, str]) -> tuple[list[Job], list[Job]]:
-    """Return the jobs that make the study's tables and directions from the given files, and its figures."""
+    """Return the jobs that make the tables and directions from the given files, and the figure jobs."""
 
     def maker(path: str) -> Job | None:
         return None if path in given.values() else jobs.maker(path)
@@ -135,7 +134,7 @@ def _compute(folder: Path) -> list[Any]:
     chosen, figures = _choose(jobs, given := {name: made[name] for name in GIVEN})
     os.chdir(folder)
     use_caches()
-    # The caller takes seconds to write its files, which is time enough for the imports and the word lists.
+    # The caller takes seconds to write its files, so do the imports and read the word lists meanwhile.
     for job in chosen:
         import_module(job.code)
     warnings = {warning for job in chosen if not job.inputs for warning in _run(job)}
@@ -160,7 +159,7 @@ def main(folder: Path) -> None:
             raise
         told = f"{error}. `measure` works in {folder.parent}. Set TMPDIR to a folder that has room."
     (folder / _OUTCOME).write_text(json.dumps(told), encoding="utf-8")
-    os._exit(0)  # without walking through all of torch's objects
+    os._exit(0)  # skips a slow garbage collection over torch's objects
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from isogloss.study.wildcards import wildcard_values
 
 class Opened(NamedTuple):
     study: Study
-    config: bytes = b""  # that it was read from
+    config: bytes = b""  # the text that the study was read from
     variant: str | None = None
 
 
@@ -33,11 +33,11 @@ def _launched_config() -> bytes | None:
 
 
 def open_study(invocation: Invocation, config: dict[str, Any]) -> Opened:
-    """Return the study in the working folder, unless a command or the Snakefile has handed one over."""
+    """Return the study in the working folder, or the one that the caller passed in `config`."""
     if isinstance(given := config.get("opened"), Opened):
         return given
     (prepare_caches if invocation.is_main else use_caches)()
-    if config and not invocation.is_users_workflow:  # there, `config` is the user's
+    if config and not invocation.is_users_workflow:  # in a user's workflow, `config` is theirs
         sys.exit(f"--config and --configfile are not read. Put settings in {layout.CONFIG}.")
     if invocation.has_prefix:
         sys.exit("isogloss takes no `prefix` as a module: the study is the working folder.")
@@ -51,7 +51,7 @@ def open_study(invocation: Invocation, config: dict[str, Any]) -> Opened:
 
 
 def refusal(study: Study, target: str) -> Callable[[Any], list[str]]:
-    """Return the `input:` for a pairwise target in a study without contrasts, which says what to do."""
+    """Return an input function that raises a helpful error, for a target that needs language pairs."""
 
     def refuse(_wildcards: Any) -> list[str]:
         from snakemake.exceptions import WorkflowError  # slow, and not every command reads the rules
@@ -90,12 +90,12 @@ def model_figures(study: Study, *names: str) -> list[str]:
 def gathered(rules: Any, analyses: Iterable[str], kind: str) -> list[str]:
     """Return the `tables`, `figures` or `downloads` that these analyses' targets list."""
     listed = (getattr(rules, name).input.get(kind, ()) for name in analyses)
-    # They stay Snakemake's own objects, which know that they are in a variant's folders already.
+    # Keep Snakemake's own path objects, which know that they already have a variant's prefix.
     return list(dict.fromkeys(path for paths in listed for path in paths))
 
 
 def report_entry(analysis: str, step: str, variant: str | None) -> dict[str, Any]:
-    """Return the arguments for `report()` round a figure's output, which `snakemake --report` uses."""
+    """Return the arguments of `report()` for a figure's output, which `snakemake --report` uses."""
     declared = load_analysis(analysis)
     if (entry := declared.figures.get(step)) is None:
         raise declared.fault(f"its `Analysis` has no figure `{step}`. Add it to `figures`.")

@@ -27,8 +27,8 @@ from isogloss.store.records import Record, has_record, read_record, recorded_has
 
 class Status(NamedTuple):
     key: str | None  # None until every input is known
-    record: Record | None  # of the result that the job will have; None if it must compute
-    current: bool  # that result is in place
+    record: Record | None  # the record of the job's result; None if it must compute
+    current: bool  # whether that result is already in place
 
 
 class Reason(NamedTuple):
@@ -39,9 +39,9 @@ class Reason(NamedTuple):
 
 
 def changed_setting(job: Job, record: Record) -> str | None:
-    """Return the name of a setting that differs between the job and a record in today's terms, if any does.
+    """Return the name of a setting that differs between the job and a migrated record, if there is one.
 
-    Another version of the step may have had other settings, so then only those that both have are compared.
+    Another version of the step may have had other settings, so then only the shared ones are compared.
     """
     ours, theirs = job.settings, record["settings"]
     names = {*ours, *theirs} if record["version"] == job.version else {*ours} & {*theirs}
@@ -49,7 +49,7 @@ def changed_setting(job: Job, record: Record) -> str | None:
 
 
 def was_edited(job: Job, record: Record) -> bool:
-    """Return whether the step's code has changed since this result, unchecked by the golden test."""
+    """Return whether the step's code has changed since this result, without passing the golden test."""
     same = record["code"] == code_digest(job.code)
     return not (same or (is_checked(record) and is_checked_today(job.step, job.code)))
 
@@ -105,7 +105,7 @@ class Plan:
             return Status(None, None, False)
         key, placed = job.key(hashes), self.placed(job)
         if placed and (today := in_todays_terms(placed, job))["key"] == key and not is_void(placed):
-            # Where a model has moved, the result stands but its record must lead to the new place.
+            # If a model has moved, the result is still valid, but its record must be given the new path.
             same_inputs = all(today["inputs"][role]["sha256"] == expected[role] for role in expected)
             same_models = self._models(job).items() <= placed["models"].items()
             return Status(key, placed, same_inputs and same_models)
@@ -131,13 +131,15 @@ class Plan:
         return placed if placed and is_same and not is_void(placed) else None
 
     def _recipe(self, job: Job) -> str:
-        """Return a hash that two jobs share only if they will get one key, even before keys are known."""
+        """Return a hash that is equal for two jobs only if their keys will be, even before keys are known."""
         hashes = {role: self.hash(path) for role, path in job.files.items()}
         makers = {role: self.maker(path) for role, path in job.inputs.items()}
         return job.key(hashes | {role: self.recipe(maker) for role, maker in makers.items() if maker})
 
     def leader(self, job: Job) -> Job:
-        """Return the job that computes for this one: of those that variants share, the first asked about."""
+        """Return the job that computes this job's result: the first one seen among identical jobs of
+        variants.
+        """
         namesakes = self._leaders.setdefault((job.step, *job.wildcards.values()), [job])
         same = (other for other in namesakes if other is job or self.recipe(other) == self.recipe(job))
         if (found := next(same, None)) is None:
@@ -184,7 +186,7 @@ class Plan:
         """Return the downloads that the job must wait for, since the Hub cache lacks what it reads."""
         if not self.computes(job):
             return []
-        # Where an unembedding is yet to be made, its own job waits for the download.
+        # If the unembedding has yet to be made, its own job waits for the download.
         matrices = filter(self._lacks_matrix, downloads.matrices_read(self.maker, job))
         own = [job.refetch] if job.refetch and self._lacks(job.refetch) else []
         return [*own, *(str(each.refetch) for each in matrices)]
@@ -200,9 +202,7 @@ class Plan:
         return [job for job in jobs if (record := self.status(job).record) and was_edited(job, record)]
 
     def _matches_config(self, job: Job) -> bool:
-        """Return whether the job's existing outputs match the current config, even if an older version of the
-        step made them.
-        """
+        """Return whether the job's outputs match the current config, even if an older version made them."""
         placed = self.placed(job)
         if placed is None or self.status(job).current:
             return placed is not None
@@ -210,7 +210,7 @@ class Plan:
             return False
         record = in_todays_terms(placed, job)
         paths = job.files | job.inputs
-        # A new version may read more tables, but a longer list means a larger study.
+        # A new version of the step may have added an input. But a new member of a list means a larger study.
         if changed_setting(job, record) or any(
             "/" in role for role in paths.keys() - record["inputs"].keys()
         ):

@@ -1,7 +1,7 @@
-"""The file in which a run says how it is doing, so that any terminal on any login node can read it.
+"""The status file of a run, which any terminal on any login node can read.
 
-The *controller* is the process of `isogloss run`. It rewrites the file every few seconds, and a file that has
-stopped changing tells that a controller on another machine is dead.
+The *controller* is the `isogloss run` process. It rewrites the file every few seconds, so a file that has
+stopped changing shows that a controller on another machine is dead.
 """
 
 import json
@@ -27,19 +27,20 @@ class Status:
     state: str = IDLE
     note: str = ""  # how it ended
     done: int = 0
-    total: int = 0  # the jobs that its targets need, those that were current already included
-    waiting: list[dict[str, str]] = field(default_factory=list)  # for the next launch; SLURM knows the rest
+    total: int = 0  # all jobs that the targets need, including those that were already current
+    waiting: list[dict[str, str]] = field(default_factory=list)  # jobs to be launched again
     failed: list[dict[str, str]] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
     config: str = ""  # its hash
     on_cluster: bool = False
-    is_batch_job: bool = False  # the controller is one
+    is_batch_job: bool = False  # whether the controller is a SLURM job
     log: str | None = None  # of a detached controller
     folder: str = field(default_factory=os.getcwd)
     host: str = field(default_factory=socket.gethostname)
     user: int = field(default_factory=os.getuid)
     pid: int = field(default_factory=os.getpid)
-    born: float = field(default_factory=lambda: psutil.Process().create_time())  # since pids are used again
+    # The process's start time, because pids are reused.
+    born: float = field(default_factory=lambda: psutil.Process().create_time())
     written: float = 0
     restarts: int = 0  # how many batch controllers in a row have died early
 
@@ -74,14 +75,14 @@ class Status:
             return False
         if self.is_batch_job:
             queue = submissions(self.user) if queue is None else queue
-            # Where SLURM does not answer, a controller that waits in its queue cannot be told from none.
+            # If SLURM does not answer, assume that the controller is alive: it may be waiting in the queue.
             return queue is None or any(each.label == CONTROLLER and each.is_live for each in queue)
         if self.host == socket.gethostname():
             return self.process() is not None
         return time.time() - self.written < _LONGEST_SILENCE
 
     def has_left_the_locks(self) -> bool:
-        """Return whether Snakemake's lock files are this run's, and so mean nothing once it has ended."""
+        """Return whether Snakemake's lock files came from this run, and can be removed once it ends."""
         return all(
             path.stat().st_mtime < self.written + 3 * _LONGEST_SILENCE for path in layout.LOCKS.glob("*")
         )

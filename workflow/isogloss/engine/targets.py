@@ -1,4 +1,4 @@
-"""Turns the targets that a run is given into the files that they stand for."""
+"""Expands the targets of a run into lists of files."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ from isogloss.study.size import needs_contrasts
 
 
 def relative_target(target: str, study: Path) -> str:
-    """Return the target as the rules name it. A file may be given from here or from the study."""
+    """Return the target as the rules name it. A file may be relative to the working folder or the study."""
     path, root = Path(target).resolve(), study.resolve()
     return (
         str(path.relative_to(root))
@@ -33,7 +33,7 @@ def _files_of(jobs: Jobs, plan: Plan, target: str) -> list[str]:
     limited = jobs.study.limited_contrasts is not None
     raise UserError(
         f"This study makes no `{target}`. Give one of {', '.join(jobs.targets)}, or a file such as "
-        f"{jobs.targets['figures'][0]}. A contrast's codes go in alphabetical order."
+        f"{jobs.targets['figures'][0]}. A language pair's codes go in alphabetical order."
         + (" What is measured on a pair of languages needs it under `contrasts:`." if limited else "")
     )
 
@@ -44,7 +44,7 @@ def wanted_files(jobs: Jobs, plan: Plan, targets: list[str], model: str | None) 
     if model is None:
         return paths
     require_model(jobs.study, model)
-    if model in jobs.study.step_models:  # a target lists only what sums up all the steps
+    if model in jobs.study.step_models:  # targets list only a series' summaries, so look upstream
         paths = [
             job.first_output for job in closure(jobs.maker, paths) if job.wildcards.get("model") == model
         ]

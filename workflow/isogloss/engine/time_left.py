@@ -15,7 +15,7 @@ def _kind(job: Job) -> Kind:
 
 
 def _weight(job: Job) -> int:
-    """Return how long a light job takes beside the others. Figures and tables come last, and take longest."""
+    """Return a light job's relative duration. Figures and tables come last, and take longest."""
     return 6 if "png" in job.outputs or job.step == "report" else 3 if "_table" in job.step else 1
 
 
@@ -36,8 +36,9 @@ class TimeLeft:
         return not (job.gpu or job.refetch or job.step.startswith(("fetch_", "refetch_")))
 
     def estimate(self, elapsed: float) -> float | None:
-        """Return the seconds left, once a job of each heavy kind has finished: one may take a second or an
-        hour.
+        """Return the seconds left, or None until enough jobs have finished.
+
+        That takes one job of each heavy kind, since such a job may take a second or an hour.
         """
         waiting = +self._waiting
         light = [

@@ -1,6 +1,6 @@
-"""Gives outputs the modification times that make Snakemake agree with their keys.
+"""Sets outputs' modification times so that Snakemake agrees with their keys about what is current.
 
-A copy of the study, or a node's clock, can leave them with any time.
+Copying a study, or a node's wrong clock, can leave the files with any times.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Finds the study's own records of jobs like a due one, whose time, disk and memory it should share."""
+"""Estimates a job's time, disk and memory from the study's records of similar jobs."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -12,7 +12,7 @@ from isogloss.store import results
 from isogloss.store.job import Job
 from isogloss.store.records import Record, kept_outputs
 
-_Scale = frozenset[tuple[str, str, str]]  # each is a step, a setting and its size
+_Scale = frozenset[tuple[str, str, str]]  # (step, setting, size) for each setting that affects the cost
 _COSTLY_CHOICES = ("precision", "words", "source")
 _FREE_NUMBERS = ("seed", "min_pairs")
 _MEASURED = {"seconds", "device", "threads", "peak_memory_mb"}
@@ -20,10 +20,10 @@ _RECORD_BYTES = 10_000
 
 
 def _own_scale(step: str, settings: Mapping[str, Any], key: str | None, file_hash: str | None) -> _Scale:
-    """Return those of a job's settings that change its cost, or that of later jobs."""
+    """Return the job's settings that affect its own cost or that of later jobs."""
     if step == "fetch_model":
         return frozenset({(step, "key", str(key))})
-    if step == "contexts" and settings.get("source") == FILE:  # which may be shorter than the sample
+    if step == "contexts" and settings.get("source") == FILE:  # a file may hold fewer than are asked for
         settings = {**settings, "source": file_hash}
     return frozenset(
         (step, name, str(len(value) if isinstance(value, list | tuple) else value))
@@ -44,7 +44,7 @@ def _measured(record: Record) -> Expected | None:
 
 
 def _kinds(step: str, wildcards: dict[str, str], inputs: int, gpu: bool, scale: _Scale) -> list[object]:
-    """Return what identifies the same job, and then what identifies its like in other languages."""
+    """Return two lookup keys: one for this exact job, and one for the same job in any language."""
     kind = step, inputs, token_cost(wildcards), gpu, scale
     return [(kind, frozenset(wildcards.items())), kind]
 
@@ -55,10 +55,11 @@ def _typical(measured: Iterable[Expected]) -> Expected:
 
 
 def precedents(plan: Plan, on_gpu: Mapping[Job, bool]) -> dict[Job, Expected]:
-    """Return the mean time and disk and the highest memory of like jobs, for each job that has any.
+    """Return the mean time, mean disk use and peak memory of similar past jobs, for each job that has any.
 
-    Like jobs ran the same step on the same model and kind of device, and they and all the jobs before them
-    were set to the same sizes. The number of contexts, for one, is no setting of the job that reads them.
+    Similar jobs ran the same step on the same model and kind of device, with the same size settings. The
+    settings of all upstream jobs count too: the number of contexts, for example, is a setting of the job that
+    samples them, and not of the job that reads them.
     """
     records = {each["checksum"]: each for each in results.every_record()}
 
@@ -76,7 +77,8 @@ def precedents(plan: Plan, on_gpu: Mapping[Job, bool]) -> dict[Job, Expected]:
         earlier = (of_record(each["record"]) for each in record["inputs"].values() if "record" in each)
         return _own_scale(record["step"], record["settings"], record["key"], file_hash).union(*earlier)
 
-    steps = {job.step for job in on_gpu if "fetch" not in job.step}  # one download says nothing of the next
+    # Download times do not predict each other.
+    steps = {job.step for job in on_gpu if "fetch" not in job.step}
     alike: dict[object, list[Expected]] = {}
     for checksum, record in records.items():
         if (step := record["step"]) in steps and (measured := _measured(record)):

@@ -43,7 +43,7 @@ class Total:
     disk_bytes: Sum = field(default_factory=Sum)
     memory_bytes: Sum = field(default_factory=Sum)  # of the largest job
     core_seconds: Sum = field(default_factory=Sum)
-    gpu_seconds: Sum = field(default_factory=Sum)  # times the cards that each job holds
+    gpu_seconds: Sum = field(default_factory=Sum)  # multiplied by each job's number of GPUs
     counted: list[Job] = field(default_factory=list)
     uncounted_models: dict[str, str] = field(default_factory=dict)  # with the reason for each
     uncounted_downloads: dict[str, str] = field(default_factory=dict)
@@ -55,7 +55,10 @@ def _fetch_of(plan: Plan, job: Job) -> Job | None:
 
 
 def _surveyed(asked: dict[Job, bool]) -> dict[Job, Survey | str]:
-    """Survey what each job fetches, or say why that fails. `asked` says for which the Hub may be asked."""
+    """Return the size of each fetch job's model, or why it is unknown.
+
+    `asked` maps each job to whether the Hub may be contacted for it.
+    """
 
     def attempt(arguments: tuple[Any, ...]) -> Survey | str:
         try:
@@ -65,13 +68,13 @@ def _surveyed(asked: dict[Job, bool]) -> dict[Job, Survey | str]:
 
     wanted = {job: (*map(job.settings.get, ("source", "revision", "local")), asked[job]) for job in asked}
     distinct = list(set(wanted.values()))
-    with ThreadPoolExecutor(8) as pool:  # so that a Hub that does not answer is waited for only once
+    with ThreadPoolExecutor(8) as pool:  # in parallel, so an unreachable Hub costs one timeout
         found = dict(zip(distinct, pool.map(attempt, distinct), strict=True))
     return {job: found[arguments] for job, arguments in wanted.items()}
 
 
 def _count_models(total: Total, plan: Plan, due: Collection[Job], asks_hub: bool) -> dict[Job | None, Survey]:
-    """Count the downloads of the models and the encoder. Return the known models, by their fetch jobs."""
+    """Add the downloads of the models and the encoder. Return the models of known size, by fetch job."""
     fetching = {_fetch_of(plan, job) for job in due if job.step in ("fetch_model", *DOWNLOADS)}
     whole = {_fetch_of(plan, job) for job in due if job.step == WHOLE}
     fetches = filter(None, {_fetch_of(plan, job) for job in due})
@@ -100,7 +103,7 @@ def _count_models(total: Total, plan: Plan, due: Collection[Job], asks_hub: bool
 
 
 def _count_data(total: Total, due: Collection[Job]) -> None:
-    """Count the public files that the study lacks. One from a mirror takes disk, but is no download."""
+    """Add the public data files that the study lacks. A file from a mirror takes disk but no download."""
     copied = {}
     for job in due:
         mirror = job.options.get("mirror")
@@ -114,7 +117,7 @@ def _count_data(total: Total, due: Collection[Job]) -> None:
 
 
 def total_cost(jobs: Jobs, plan: Plan, due: Collection[Job], has_gpus: bool, asks_hub: bool = True) -> Total:
-    """Return what these jobs would take, with the heavy ones on GPUs if the run has those."""
+    """Return the total cost of the `due` jobs, with the heavy ones on GPUs if `has_gpus`."""
     total = Total()
     models = _count_models(total, plan, due, asks_hub)
     _count_data(total, due)

@@ -1,6 +1,6 @@
-"""Lists a local launch's heavy jobs, so that a worker can tell when its models are no longer needed.
+"""Lists a local launch's heavy jobs, so that a worker knows when its models are no longer needed.
 
-It decides nothing about when or where a job runs. A job counts as begun once its log has a line.
+The list does not affect scheduling. A job counts as started once its log is not empty.
 """
 
 import json
@@ -13,7 +13,7 @@ from isogloss.store.job import Job
 
 
 def write_agenda(path: Path, jobs: Iterable[Job]) -> None:
-    """Write each job's log, with the model whose weights it loads, if it loads any."""
+    """Write a JSON map from each job's log to the model whose weights the job loads, if any."""
     with drafting(path) as draft:
         draft.write_text(
             json.dumps({job.log: job.loads_weights and job.options.get("model") for job in jobs})
@@ -33,6 +33,6 @@ class Agenda:
         return status.st_size > 0 and status.st_mtime_ns >= self._written
 
     def models_to_come(self) -> set[str] | None:
-        """Return the models that jobs are still to load, or None if no heavy job at all is left to begin."""
+        """Return the models that waiting jobs will load, or None if every heavy job has started."""
         self._waiting = {log: model for log, model in self._waiting.items() if not self._has_begun(log)}
         return set(filter(None, self._waiting.values())) if self._waiting else None

@@ -25,9 +25,7 @@ def _version(name: str) -> str:
 
 
 def _conda_env() -> dict[str, Any] | None:
-    """Return the name of the job's conda env and the file that it was made from, which Snakemake keeps beside
-    it.
-    """
+    """Return the name of the job's conda env, and the YAML that Snakemake built it from."""
     prefix = Path(sys.prefix)
     if not (prefix / "conda-meta").is_dir():
         return None

@@ -1,8 +1,8 @@
-"""The command that Snakemake starts for each job. It has a fork server or a worker run the job, if it can.
+"""The command that Snakemake starts for each job. It passes the job to a fork server or a worker.
 
-Importing libraries is often most of a light job's time, and loading weights most of a heavy one's. So the
-first job to need them leaves a server behind for the next. This client ends when its job does and with the
-same status, and stopping it stops the job.
+Importing libraries is often most of a light job's time, and loading weights is most of a heavy job's. So the
+first job that needs them starts a server, which later jobs reuse. The client exits when its job does, with
+the same status, and killing the client stops the job.
 """
 
 import gc
@@ -20,7 +20,7 @@ _MOST_WORKERS = 256
 
 
 def is_own(connection: socket.socket) -> bool:
-    """Return whether this user is at the other end. An address outside the file system has no permissions."""
+    """Return whether the peer is the same user. Abstract sockets have no file permissions to ensure that."""
     credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
     return bool(struct.unpack("iII", credentials)[1] == os.getuid())
 
@@ -32,8 +32,8 @@ def _address(*particulars: object) -> str:
 
 
 def _ensure_server(address: str, serve: str, *arguments: object) -> None:
-    """Unless there is a server at the address, leave one behind that calls the function named `serve`."""
-    with socket.socket(socket.AF_UNIX) as listener, suppress(OSError):  # the address is taken: there is one
+    """Start a background server that calls the function named `serve`, unless one is at the address."""
+    with socket.socket(socket.AF_UNIX) as listener, suppress(OSError):  # binding fails if a server exists
         listener.bind(address)
         listener.listen(socket.SOMAXCONN)
         if not os.fork():
@@ -51,9 +51,9 @@ def _ensure_server(address: str, serve: str, *arguments: object) -> None:
 
 
 def ask(address: str, order: bytes, tokenizer: str = "") -> int | None:
-    """Hand a server the order and this process's streams. Return the exit status, or None if it took neither.
+    """Send a server the order and this process's streams. Return the exit status, or None if it declined.
 
-    `tokenizer` is the file of one that the job will read, which a fork server can do for it.
+    `tokenizer` is the path of a tokenizer that the job will read, which a fork server can load in advance.
     """
     with socket.socket(socket.AF_UNIX) as server:
         try:
@@ -71,21 +71,22 @@ def ask(address: str, order: bytes, tokenizer: str = "") -> int | None:
 
 
 def _ask_fork_server(order: bytes, owner: int, libraries: list[str], tokenizer: str) -> int | None:
-    address = _address(owner, libraries, bool(tokenizer))  # or every job's peak memory would count one
+    # Jobs without a tokenizer get their own server, or their peak memory would include one.
+    address = _address(owner, libraries, bool(tokenizer))
     _ensure_server(address, "fork_server:serve_jobs", owner, libraries)
     return ask(address, order, tokenizer)
 
 
 def _ask_worker(order: bytes, owner: int, cards: int) -> int | None:
-    """Hand the order to the first worker that has no job, among those for models on so many cards."""
+    """Send the order to the first idle worker among those for models on this number of GPUs."""
     with socket.socket(socket.AF_UNIX) as turn:
         for number in range(_MOST_WORKERS):
             address = _address(owner, cards, number)
             try:
-                turn.bind(f"{address}-busy")  # which only one can do, until it ends
+                turn.bind(f"{address}-busy")  # a lock: only one client can hold this address
             except OSError:
                 continue
-            for _ in range(2):  # the first may be about to end
+            for _ in range(2):  # try twice, since the existing worker may be exiting
                 _ensure_server(address, "worker:serve_in_turn", owner, number)
                 if (status := ask(address, order)) is not None:
                     return status
@@ -106,7 +107,7 @@ def main() -> None:
     from isogloss.engine.execution import runner
 
     runner.main(order)
-    gc.freeze()  # or the interpreter walks through all of torch's objects on its way out
+    gc.freeze()  # skips a slow garbage collection over torch's objects at exit
 
 
 if __name__ == "__main__":

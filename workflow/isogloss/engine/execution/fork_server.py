@@ -26,7 +26,7 @@ from isogloss.engine.execution.handover import (
 )
 from isogloss.model.cards import visible_gpus
 
-# What these libraries import only once they are used.
+# Submodules that these libraries import lazily.
 _LATER = {
     "numpy": ["numpy.random"],
     "scipy": ["scipy.special", "scipy.stats"],
@@ -50,7 +50,7 @@ def _import(libraries: list[str]) -> None:
 
 def _read_tokenizer(path: bytes) -> None:
     if path:
-        with suppress(Exception):  # the job will meet the same fault, and explain it
+        with suppress(Exception):  # the job will hit the same error, and report it
             from isogloss.model.vocabulary import read_tokenizer
 
             read_tokenizer(Path(os.fsdecode(path)))
@@ -62,15 +62,15 @@ def _supervise(listener: socket.socket, client: socket.socket, work: Callable[[b
     job = FORK.Process(target=work, args=[take_order(client)])
     job.start()
     try:
-        wait([job.sentinel, client])  # the client says no more, so this is its end
-    except KeyboardInterrupt:  # the job has had it too, and is removing its drafts
+        wait([job.sentinel, client])  # the client sends nothing more, so readable means closed
+    except KeyboardInterrupt:  # the job was interrupted too, and is removing its drafts
         job.join(1)
     end(job, client)
 
 
 def serve(listener: socket.socket, owner: int, work: Callable[[bytes], None], idle_seconds: float) -> None:
-    """Call `work` in a new fork for each client's order, until the process `owner` ends or none comes."""
-    gc.freeze()  # or each fork's collector would copy all the pages of what has been imported
+    """Call `work` in a new fork for each order, until the process `owner` ends or the server is idle."""
+    gc.freeze()  # otherwise each fork's garbage collector would copy every page of the imported modules
     last = time.monotonic()
     while time.monotonic() < last + idle_seconds and is_running(owner):
         if wait([listener], 0.5):

@@ -1,4 +1,4 @@
-"""The server's side of `client`: taking over a job's order and streams, and saying how the job ended."""
+"""The server's side of the protocol with `client`: receives an order and streams, and sends the status."""
 
 import multiprocessing
 import os
@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 from isogloss.data.files.progress import CHANNEL
 
 IDLE_SECONDS = 300
-LONGEST_GREETING = 8192  # bytes: a full stop, and perhaps a path
+LONGEST_GREETING = 8192  # bytes: a ".", optionally followed by a tokenizer's path
 FORK = multiprocessing.get_context("fork")
 
 
@@ -23,7 +23,7 @@ def take_order(client: socket.socket) -> bytes:
     for number, stream in enumerate(streams[:3]):
         os.dup2(stream, number)
         os.close(stream)
-    if streams[3:]:  # the channel for progress has another number here
+    if streams[3:]:  # the progress channel has a different descriptor in this process
         os.environ[CHANNEL] = str(streams[3])
     client.sendall(b".")
     with client.makefile("rb") as lines:
@@ -31,7 +31,7 @@ def take_order(client: socket.socket) -> bytes:
 
 
 def let_go() -> None:
-    """Close a job's streams. They are also Snakemake's, which waits until all have let go of them."""
+    """Close a job's streams. Snakemake shares them, and waits until every process has closed them."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
@@ -47,4 +47,4 @@ def end(job: BaseProcess, client: socket.socket) -> None:
     job.join()
     status = job.exitcode or 0
     with suppress(OSError):
-        client.sendall(b"%d" % (status if status >= 0 else 128 - status))  # as a shell tells of a signal
+        client.sendall(b"%d" % (status if status >= 0 else 128 - status))  # 128 + signal, as in a shell

@@ -1,6 +1,7 @@
-"""Runs the job that an order describes: from the store if it can, or else by calling its step.
+"""Runs one job: restores its result from the store if it can, and otherwise calls its step.
 
-It moves the outputs into place, writes their records and stores them, so that no step can forget to.
+The job is described by an order, the JSON that `Launch.order` writes. The runner moves the outputs into
+place, writes their records and stores them, so that no step can forget to.
 """
 
 import gc
@@ -40,9 +41,9 @@ from isogloss.store.restoring import restore
 
 
 def hasten_imports() -> None:
-    # Importing torch or seaborn makes a million objects and no garbage, and hunting for it slows each job.
+    # Importing torch or seaborn creates a million objects and no garbage, so collections only waste time.
     gc.set_threshold(500_000)
-    # Large tensors come and go, and with small pages the kernel spends seconds mapping them.
+    # Huge pages: with small ones, the kernel spends seconds mapping large short-lived tensors.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
@@ -60,13 +61,13 @@ def call_step(work: Callable[[Step], None], step: Step, resident: Resident | Non
         print(error, flush=True)  # the log keeps torch's figures
         if crowding is None:
             raise UserError(out_of_memory(step, error)) from None
-    crowding.keep_only(())  # only here, where the error no longer refers to them
+    crowding.keep_only(())  # outside `except`, where the traceback no longer holds the models
     step.facts.clear()
     return call_step(work, step)
 
 
 def require_model(job: Job) -> None:
-    """Refuse to start if this node cannot see the model's files, as where it lacks the home folder."""
+    """Refuse to start if this node cannot see the model's files, for example in an unmounted home folder."""
     if job.refetch and job.options.get("on_cluster"):
         for part in Checkpoint.read(Path(job.inputs["checkpoint"])).parts():
             if not all(
@@ -89,7 +90,7 @@ def _compute(
     require_model(job)
     drafts = {name: layout.partial(Path(path)) for name, path in job.outputs.items()}
     paths = {role: Path(path) for role, path in (job.files | job.inputs).items()}
-    # A key does not see the order of a mapping, so neither may the step.
+    # A key ignores the order of a mapping, so the step gets its settings in a canonical order.
     step = Step(json.loads(canonical(job.settings)), paths, drafts, job.options, key)
     if resident is not None:
         step = replace(step, loaded=resident.model)
@@ -123,7 +124,7 @@ def _compute(
         for name, path in job.outputs.items():
             drafts[name].replace(path)
             write_record(path, record)
-            shutil.copymode(layout.record(Path(path)), path)  # safetensors writes for its owner alone
+            shutil.copymode(layout.record(Path(path)), path)  # safetensors creates owner-only files
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
@@ -147,7 +148,7 @@ def execute(order: dict[str, Any], resident: Resident | None = None) -> None:
             record = restore(job, key, held)
             print(f"Restored from the store. It was computed at {held['started']}.")
         else:
-            if resident is not None:  # the agenda takes a job with an empty log for one that is yet to begin
+            if resident is not None:  # print something: the agenda reads an empty log as "not started"
                 print(f"This job has the key {key}.", flush=True)
             record = _compute(job, key, order, inputs, upstream, resident)
     snapshots.note(record, order["snapshot"])

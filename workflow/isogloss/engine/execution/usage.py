@@ -24,7 +24,7 @@ def peak_megabytes() -> int:
 
 
 def forget_peak_memory() -> None:
-    """Start the peak again from what the process holds now, where Linux allows that."""
+    """Reset the process's peak memory to its current use, where Linux allows that."""
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")
 

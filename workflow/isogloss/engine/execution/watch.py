@@ -1,4 +1,4 @@
-"""Stops a job whose files change under it, or the store would keep its result under another's key."""
+"""Stops a job whose files change while it runs, so that no result is stored under the wrong key."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,7 +23,7 @@ def changed(path: Path | str) -> UserError:
 
 
 def require_as_launched(job: Job, snapshot: str | None) -> None:
-    """Refuse to start if one of the user's files is no longer as the launch's snapshot has it."""
+    """Refuse to start if one of the user's files has changed since the launch's snapshot."""
     launched = snapshots.read(snapshot)
     for name, checksum in launched.files.items() if launched else ():
         if (path := Path(name).expanduser()) in job.file_paths.values() and content_hash(path) != checksum:
@@ -36,7 +36,7 @@ def _model_files(job: Job, upstream: Iterable[Record]) -> Iterator[tuple[str, st
             for name, checksum in model.files.items():
                 path = model.folder() / name
                 if model.commit and path.suffix == SUFFIX and not (job.loads_weights or path.is_file()):
-                    continue  # the job reads pieces of it at most
+                    continue  # the job reads at most single tensors of this file
                 damaged = UserError(f"{path} is not what was fetched. Delete it, and run the study again.")
                 yield str(path), checksum, damaged if model.commit else changed(path)
 
@@ -46,7 +46,7 @@ def _last_written(path: str) -> int | None:
 
 
 def _matrix_file(path: str) -> str | None:
-    """Return the file that a stand-in is read from, if its model is local. Raise an error if it has none."""
+    """Return the weight file behind a pointer file, or None for a Hub model. Raise if there is none."""
     is_on_hub = weights_beside(Path(path))[1]
     try:
         place = locate_matrix(Path(path))
@@ -54,7 +54,7 @@ def _matrix_file(path: str) -> str | None:
         if "SLURM_JOB_ID" in os.environ and is_on_hub:
             raise UserError(f"{UNSEEN_MODEL}. {error}") from None
         raise
-    return None if is_on_hub else str(place.file)  # a piece may give way to its whole file
+    return None if is_on_hub else str(place.file)  # a full download may replace a Hub model's partial one
 
 
 @contextmanager
@@ -64,14 +64,15 @@ def watching(job: Job, code: str, inputs: Mapping[str, Any], upstream: Iterable[
     `code` is the digest that the job's record will have.
     """
     own = [(path, inputs[role]["sha256"], changed(path)) for role, path in job.files.items()]
-    own += _model_files(job, upstream) if job.kept else ()  # the job that is not kept brings them back
+    own += _model_files(job, upstream) if job.kept else ()  # a download job (not kept) restores these files
     made = [(path, inputs[role]["sha256"], changed(path)) for role, path in job.inputs.items()]
-    # Times tell of a file that was changed and put back. Those of results move whenever one is linked.
+    # Change times reveal a file that was edited and then restored. They are not used for results, whose
+    # change time moves whenever they are hard-linked.
     times = {path: _last_written(path) for path, _, _ in own}
     stand_ins = [path for path in job.inputs.values() if path.endswith(SUFFIX) and StandIn.read(Path(path))]
 
     def check() -> dict[str, int | None]:
-        """Return when the files that the stand-ins are read from were last written."""
+        """Check the hashes, and return the change times of the weight files behind pointer files."""
         if digest_now(job.code) != code:
             raise changed(f"The code of {job.step}")
         for path, checksum, error in own + made:

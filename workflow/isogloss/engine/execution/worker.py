@@ -1,7 +1,7 @@
 """A worker runs heavy jobs one after another in one process, so that they share a loaded model and a GPU.
 
-A fork cannot use its parent's GPU, and some sites allow only one process on a card, so these jobs are no
-forks. Instead, a worker ends with any job that fails, and frees any model that a job has changed.
+These jobs cannot be forks, because a fork cannot use its parent's GPU and some sites allow only one process
+on a card. To keep jobs independent, a worker exits when a job fails, and frees any model that a job changed.
 """
 
 import json
@@ -21,20 +21,21 @@ from isogloss.engine.execution.usage import forget_peak_memory
 from isogloss.model.cards import is_card_awaited
 from isogloss.model.resident import Resident
 
-_SECONDS_IN_THE_WAY = 3  # for which an idle worker may keep what others need: long enough for its next job
+# How long an idle worker may hold a GPU or memory that others need. It is enough for its next job to arrive.
+_SECONDS_IN_THE_WAY = 3
 
 
 class _Worker:
     def __init__(self, owner: int, number: int) -> None:
         self._owner, self._number = owner, number
         self._resident, self._last_job = Resident(), time.monotonic()
-        self._agenda: Agenda | None = None  # a submission has none, since its GPU is freed when it ends
+        self._agenda: Agenda | None = None  # none in a submission, which frees its GPU when it ends
         self._needed: set[str] | None = None
 
     def run(self, written: bytes) -> None:
         if not self._agenda and (local := json.loads(written)["worker"]["local"]):
             self._agenda = Agenda(Path(local["agenda"]))
-            # Jobs take the first idle worker, so the higher a worker's number, the more others are there.
+            # Jobs take the first idle worker, so worker n shares the spare memory with at least n others.
             self._resident.spare_megabytes = local["spare_megabytes"] / (self._number + 1)
         forget_peak_memory()
         runner.main(written, self._resident)
@@ -42,7 +43,7 @@ class _Worker:
         self._last_job = time.monotonic()
 
     def is_needed(self) -> bool:
-        """Return whether a job may yet come. It also frees the models that none will ask for."""
+        """Return whether another job may come. Also free the models that no remaining job needs."""
         if self._agenda:
             if (needed := self._agenda.models_to_come()) is None:
                 return False
@@ -80,11 +81,11 @@ def serve_in_turn(listener: socket.socket, owner: int, number: int) -> None:
     while clients := socket.recv_fds(ours, 1, 1)[1]:
         with socket.socket(fileno=clients[0]) as client:
             try:
-                # The client says no more, so if it stirs, it has ended.
+                # The client sends nothing more, so if its socket is readable, it has exited.
                 has_succeeded = wait([ours, client]) == [ours] and ours.recv(1)
             except KeyboardInterrupt:
                 has_succeeded = False
-                worker.join(1)  # the job has had it too, and is removing its drafts
+                worker.join(1)  # the job was interrupted too, and is removing its drafts
             if not has_succeeded:
                 return end(worker, client)
             with suppress(OSError):

@@ -1,1 +1,1 @@
-"""The only code that uses more of Snakemake than it documents. pyproject.toml bounds its version for this."""
+"""The only code that uses Snakemake's undocumented internals. pyproject.toml bounds its version for this."""

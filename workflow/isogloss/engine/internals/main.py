@@ -17,7 +17,7 @@ from isogloss.engine.launch import FOR_CLUSTER
 
 
 def _end_with(controller: int) -> None:
-    """End this Snakemake if its controller is killed, and leave the submissions to the next controller."""
+    """Kill this Snakemake if its controller dies. The submissions are left for the next controller."""
     while os.getppid() == controller:
         time.sleep(1)
     signal_tree(os.getpid(), signal.SIGKILL)
@@ -42,7 +42,7 @@ def main() -> bool:
         print_exception(error)
         return False
     finally:
-        gc.freeze()  # or the interpreter walks through them all on its way out
+        gc.freeze()  # skips a slow garbage collection at exit
 
 
 if __name__ == "__main__":

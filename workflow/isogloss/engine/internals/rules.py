@@ -22,7 +22,7 @@ from isogloss.store.job import Job, closure
 
 DUE, JOB = "due", "job"
 _SHARED_STEPS = ("data/steps", "model/steps", "analyses/summary", "paper")
-VARIANT_MARK = "__"  # in a rule's name, after its variant's
+VARIANT_MARK = "__"  # separates the variant from the rule in a rule's name
 
 
 class Scope(NamedTuple):
@@ -31,7 +31,7 @@ class Scope(NamedTuple):
     variant: str | None
     seed: int
     reuse: list[str]
-    values: Mapping[str, Sequence[str]]  # that each wildcard takes, but for the series' steps
+    values: Mapping[str, Sequence[str]]  # each wildcard's values, excluding series' checkpoints
 
 
 class _Wildcards(dict[str, str]):
@@ -73,7 +73,7 @@ def _wildcard_names(rule: Any) -> list[str]:
 
 
 def _module_of(rule: str, rule_file: str) -> str:
-    """Return the module of a rule's name, in the analysis of its rule file or among the shared steps."""
+    """Return the module named like the rule, from its rule file's analysis or from the shared steps."""
     for folder in (f"analyses/{rule_file}", *_SHARED_STEPS):
         if (bundle.PACKAGE / folder / f"{rule}.py").is_file():
             return f"isogloss.{folder.replace('/', '.')}.{rule}"
@@ -97,7 +97,7 @@ class Rules:
     """The rules of a workflow that run a step. Ask for jobs only after the whole Snakefile has been read."""
 
     def __init__(self, workflow: Any) -> None:
-        # A large DAG is millions of live objects, which each collection would visit.
+        # A large DAG has millions of live objects, which makes garbage collections slow.
         gc.set_threshold(200_000)
         self._workflow = workflow
         self._places: dict[str, tuple[_Rule, dict[str, str]] | None] = {}
@@ -136,11 +136,11 @@ class Rules:
         submission: Callable[[Job], str],
         priority: Callable[[Job], float],
     ) -> None:
-        """Add to each rule what `use rule` cannot hand down from its template, unless the rule has it.
+        """Give each rule the directives that `use rule` cannot inherit from a template, unless it has them.
 
-        That is the input `due`, a `priority`, and a `step`, `code` and `log` that follow from the rule's
-        name. A rule's own `input` replaces its template's, and `localrule` is never inherited. `declared` is
-        the name `rules`.
+        These are the input `due`, a `priority`, and a `step`, `code` and `log` derived from the rule's name.
+        A rule's own `input` replaces its template's, and `localrule` is never inherited. `declared` is the
+        Snakefile's `rules` object.
         """
         in_use = set(self._workflow.rules)
         for name, proxy in declared._rules.items():
@@ -166,7 +166,7 @@ class Rules:
 
     def _group_of(self, name: str, submission: Callable[[Job], str], wildcards: Any) -> str:
         group = submission(self.job(name, wildcards))
-        # As Snakemake notes for a group with wildcards, so that the profile's `group-components` applies.
+        # Snakemake does the same for a group with wildcards. It makes the profile's `group-components` apply.
         self._workflow.parent_groupids[group] = "submission"
         return group
 
@@ -195,8 +195,10 @@ class Rules:
         return self._jobs[label]
 
     def every_job(self) -> Iterator[Job]:
-        """Yield the jobs in the order of their rules. A series' step has only those that some rule reads,
-        and the downloads that they may wait for.
+        """Yield all jobs, in the order of their rules.
+
+        For a series' checkpoint, only the jobs whose outputs some rule reads are included, with their
+        downloads.
         """
         sought: dict[str, list[Job]] = {}
         inputs = (each for rule in self._rules.values() for each in rule.inputs.values())
@@ -232,8 +234,9 @@ class Rules:
         return [path for target in targets for path in named.get(target, [os.path.relpath(target)])]
 
     def _roles(self, name: str, paths: Any, own: Mapping[str, str]) -> dict[str, str]:
-        """Name the files of one input. Each file of a list is named by the wildcards of its job that `own`
-        lacks.
+        """Return a role name for each file of one input.
+
+        A file in a list is named by the wildcards of the job that makes it, apart from those in `own`.
         """
         if isinstance(paths, str | Path):
             return {name: str(paths)}
@@ -281,7 +284,7 @@ class Rules:
         outline.settings.update(settings)
         for name, value in source.inputs.items():
             paths = _expanded(value, wildcards)
-            if scope.variant and is_callable(value):  # Snakemake has moved the other inputs already
+            if scope.variant and is_callable(value):  # Snakemake has prefixed the other inputs already
                 move = partial(layout.in_variant, scope.variant)
                 paths = move(paths) if isinstance(paths, str) else list(map(move, paths))
             for role, path in self._roles(name, paths, wildcards).items():
@@ -297,7 +300,7 @@ def load_workflow(snakefile: Path, config: dict[str, Any]) -> Any:
         workflow_settings=types.WorkflowSettings(),
         storage_settings=types.StorageSettings(shared_fs_usage=frozenset()),
         deployment_settings=types.DeploymentSettings(),
-        logger_manager=SimpleNamespace(get_logfile=list),  # `onstart:` asks
+        logger_manager=SimpleNamespace(get_logfile=list),  # `onstart:` calls this
     )
     workflow.include(snakefile)
     return workflow

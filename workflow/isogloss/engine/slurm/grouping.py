@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from isogloss.engine.slurm.limits import Limits
-from isogloss.engine.slurm.placement import where_to_mend
+from isogloss.engine.slurm.placement import where_to_fix
 from isogloss.errors import UserError
 from isogloss.store.job import Job
 
@@ -29,7 +29,7 @@ def _require_fit(job: Job, demand: Demand) -> None:
         (demand.megabytes, demand.limits.megabytes, "MB", "mem_mb"),
     ):
         if asked > limit.most:
-            remedies = [where_to_mend("`gpu_partition`" if job.gpu else "`cpu_partition`")]
+            remedies = [where_to_fix("`gpu_partition`" if job.gpu else "`cpu_partition`")]
             if job.loads_weights and unit == "MB":
                 remedies.append("`precision: bfloat16` halves a model's weights.")
             raise UserError(
@@ -45,8 +45,8 @@ def divide(
 ) -> dict[Job, str]:
     """Return the name of each job's submission, such as `sweeps-llama-2`. Refuse a job that fits none.
 
-    A submission's members run in turn, so their times add up. `before` gives the jobs that a job waits for,
-    and these are in its own submission or in an earlier one, so that no two submissions wait for each other.
+    A submission's members run in turn, so their times add up. `before` gives a job's dependencies. These go
+    in the same submission or an earlier one, so that no two submissions wait for each other.
     """
 
     @cache

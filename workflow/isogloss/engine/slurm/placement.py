@@ -1,4 +1,4 @@
-"""Says where on the cluster a job goes, and asks SLURM beforehand whether it would take such jobs."""
+"""Chooses a job's partition, account and GPUs, and checks in advance that SLURM accepts such jobs."""
 
 import math
 import re
@@ -12,14 +12,14 @@ from isogloss.errors import UserError
 from isogloss.study.sections import Slurm
 from isogloss.study.site import site_file
 
-# What SLURM says when it would take the same submission later.
+# SLURM's messages for a refusal that is only temporary.
 BUSY = re.compile(r"(Max|Grp)Submit|temporarily una|Socket timed out|Unable to contact slurm controller")
 _FLAGS = {"slurm_account": "--account", "slurm_partition": "--partition", "cpus_per_task": "--cpus-per-task"}
 _FLAGS |= {name: f"--{name}" for name in ("qos", "constraint", "gres", "nodes")}
 
 
 def placement(site: Slurm, gpu: bool, cards: int = 1) -> dict[str, Any]:
-    """Return the resources of Snakemake's plugin that place a job. None of them is part of a key."""
+    """Return the resources that tell Snakemake's SLURM plugin where a job goes. None is part of a key."""
     options = list(site.options)
     wanted: dict[str, Any] = {
         "slurm_account": site.account,
@@ -54,8 +54,8 @@ def sbatch_words(place: Mapping[str, Any]) -> list[str]:
     return words + shlex.split(place.get("slurm_extra", ""))
 
 
-def where_to_mend(keys: str = "the `slurm:` keys") -> str:
-    return f"Mend {keys} in {' or '.join(map(str, filter(None, [layout.CONFIG, site_file()])))}."
+def where_to_fix(keys: str = "the `slurm:` keys") -> str:
+    return f"Fix {keys} in {' or '.join(map(str, filter(None, [layout.CONFIG, site_file()])))}."
 
 
 def check_site(site: Slurm, counts_of_cards: Iterable[int]) -> None:
@@ -68,5 +68,5 @@ def check_site(site: Slurm, counts_of_cards: Iterable[int]) -> None:
             keys = "the `slurm:` keys" if cards < 2 else f"`gpus: {cards}`, which one node must have,"
             raise UserError(
                 f"SLURM refuses a {'GPU' if cards else 'CPU'} job with `{shlex.join(words)}`:\n"
-                f"{answer.stderr.strip()}\n{where_to_mend(keys)} `sinfo` lists the partitions."
+                f"{answer.stderr.strip()}\n{where_to_fix(keys)} `sinfo` lists the partitions."
             )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from isogloss.store.hashes import bytes_hash
 
 CONTROLLER = "controller"
-_PLUGINS_COMMENT = re.compile(r"^rule_(.+-\d+)_.*")  # round the name of the group
+_PLUGINS_COMMENT = re.compile(r"^rule_(.+-\d+)_.*")  # the plugin's comment wraps the group's name
 _ENDED = {
     "COMPLETED",
     "CANCELLED",
@@ -26,7 +26,7 @@ _ENDED = {
 class Submission(NamedTuple):
     id: str
     state: str
-    reason: str  # why it waits, in SLURM's word
+    reason: str  # SLURM's reason code for waiting
     label: str  # `controller`, or its group, such as `sweeps-llama-2`
 
     @property
@@ -44,7 +44,7 @@ def ask_slurm(*words: str, patience: float = 30) -> str | None:
 
 
 def name_prefix() -> str:
-    """Return how the names of this study's submissions start. A copy of the study has other names."""
+    """Return the prefix of this study's SLURM job names. A copy of the study has a different one."""
     return f"isogloss-{bytes_hash(os.fsencode(os.getcwd()))[:12]}"
 
 

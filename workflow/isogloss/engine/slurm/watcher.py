@@ -10,19 +10,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from isogloss.engine.failures import LATER, LOST, RAN_OUT, Failure
-from isogloss.engine.slurm.placement import BUSY, where_to_mend
+from isogloss.engine.slurm.placement import BUSY, where_to_fix
 from isogloss.engine.slurm.queue import Submission, cancel, submissions
 from isogloss.engine.slurm.scripts import REFUSALS
 
 _SUBMITTED = re.compile(r"has been submitted with SLURM jobid (\S+) \(log: (.*)\)\.$")
-_ORDINARY = ("None", "Priority", "Resources")  # reasons to wait that need no word
+_ORDINARY = ("None", "Priority", "Resources")  # normal reasons to wait, which are not reported
 _HOPELESS = re.compile(
     r"Partition(TimeLimit|NodeLimit|Config)|MaxMemPerLimit|BadConstraints|Invalid(Account|QOS)|NotAllowed"
     r"|Max\w+Per(Job|Node)|QOSMin"
 )
 _VANISHED = "VANISHED"
-_STRANDED = {"PREEMPTED": "SLURM preempted it.", _VANISHED: "It has left SLURM's queue without a word."}
-# By SLURM's state of the submission, or else by its log.
+_STRANDED = {"PREEMPTED": "SLURM preempted it.", _VANISHED: "It has vanished from SLURM's queue."}
+# Patterns for the submission's SLURM state or its log, each with a message and a kind of setback.
 _ENDINGS = {
     r"TIMEOUT|DUE TO TIME LIMIT": ("SLURM stopped it at its time limit.", RAN_OUT),
     r"OUT_OF_MEMORY|oom.kill|Out Of Memory|[Ee]xceeded .*memory limit": (
@@ -42,7 +42,7 @@ class Watcher:
         self._known: dict[str, Submission] = {}
         self._hopeless: dict[str, str] = {}
         self._idle_since: float | None = None
-        self.most_at_once: int | None = None  # that SLURM took, where it has refused more
+        self.most_at_once: int | None = None  # how many submissions SLURM accepted before it refused more
 
     @property
     def live(self) -> list[Submission]:
@@ -56,7 +56,7 @@ class Watcher:
 
     def look(self) -> bool:
         """Ask SLURM about the submissions, and return whether it has answered."""
-        before = dict(self._known)  # first, or one that is submitted meanwhile would seem to have vanished
+        before = dict(self._known)  # copy first, or a job submitted meanwhile would seem to have vanished
         if (listed := submissions()) is None:
             return False
         queue = {each.id: each for each in listed}
@@ -74,9 +74,9 @@ class Watcher:
         return True
 
     def stranded(self) -> list[Failure]:
-        """Return the lost submissions, once they are all that Snakemake is waiting for.
+        """Return the lost submissions, once Snakemake is waiting for nothing else.
 
-        Call it after each look at which Snakemake runs no job of its own.
+        Call it after each `look` during which Snakemake is running no local job.
         """
         if self.live or not self._known:
             return []
@@ -104,7 +104,7 @@ class Watcher:
             cause = f"SLURM refused it: {' '.join(reason.replace('sbatch: error:', '').split())}"
             return Failure(name, cause, REFUSALS, LATER if BUSY.search(reason) else None)
         if reason := self._hopeless.get(log.stem, ""):
-            cause = f"SLURM would never have started it ({reason}), so it was cancelled. {where_to_mend()}"
+            cause = f"SLURM would never have started it ({reason}), so it was cancelled. {where_to_fix()}"
             return Failure(
                 name, f"{cause} If the limit is on time or memory, set `max_time` or `max_memory`.", log
             )
