@@ -45,17 +45,17 @@ for variant, varied in study.varied.items():
     use rule * from variant_rules exclude all as variant_rules*
 
 
-questions = [name for name in (ANALYSES if study.contrasts else BY_LANGUAGE) if name != "monitors" or study.monitors]
-whole = ["summary", *["series"] * bool(study.series)]
+analyses = [name for name in (ANALYSES if study.contrasts else BY_LANGUAGE) if name != "monitors" or study.monitors]
+summaries = ["summary", *["series"] * bool(study.series)]
 last = [] if opened.variant else ["report", *["paper"] * bool(study.models)]
-for name in ("common", "templates", "checkpoint", "fetch", "model", *questions, *whole, "targets", *last):
+for name in ("common", "templates", "checkpoint", "fetch", "model", *analyses, *summaries, "targets", *last):
 
     include: f"workflow/rules/{name}.smk"
 
 
 keys.complete(rules)
 if not (opened.variant or invocation.is_users_workflow):
-    check_analyses(rules, (*questions, *whole) if study.models else ["series"], CATALOGUE)
+    check_analyses(rules, (*analyses, *summaries) if study.models else ["series"], CATALOGUE)
 
 
 onstart:

@@ -84,7 +84,7 @@ def test_a_renamed_copy_is_traced_and_an_edited_one_is_told_apart(study, tmp_pat
     copy.write_bytes(copy.read_bytes() + b"\n")
     assert f"an edited copy of {original}" in study.isogloss("audit", copy, ok=False)
     copy.write_text("something else")
-    assert "no copy of a result" in study.isogloss("audit", copy, ok=False)
+    assert "not a copy of a result" in study.isogloss("audit", copy, ok=False)
 
 
 def test_a_record_holds_its_run_and_a_later_run_leaves_it_alone(study):

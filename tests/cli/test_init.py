@@ -82,7 +82,7 @@ def test_models_get_names_that_tell_them_apart(here):
 @pytest.mark.parametrize(
     ("names", "languages", "words", "sources", "said"),
     [
-        ("words", "de,fr", "single", "bundled bundled", "enough pairs of words that are one token"),
+        ("words", "de,fr", "single", "bundled bundled", "enough translations that are one token"),
         ("words bytes", "en,de", "pieces", "bundled bundled", "for de_en in bytes"),
         ("words", "en,de,ru", "single", "bundled bundled", "turns Russian (ru) into unknown tokens"),
         ("bytes", "en,sw", "pieces", "wiktionary ntrex", "no pairs could be counted"),

@@ -26,13 +26,14 @@ _PACKAGE_IN_CHECKOUT = Path("workflow/isogloss")
 
 
 def name_of(path: Path) -> str | None:
-    """A bundled file's path in a checkout, wherever isogloss is installed. None for any other file."""
+    """Return a bundled file's path relative to a checkout, or None if the file is not bundled."""
     if path.is_relative_to(RESOURCES):
         return str(path.relative_to(ROOT))
     return str(_PACKAGE_IN_CHECKOUT / path.relative_to(PACKAGE)) if path.is_relative_to(PACKAGE) else None
 
 
 def locate(name: str) -> Path:
+    """Return where the bundled file with this checkout path is installed. It inverts `name_of`."""
     inside = Path(name).is_relative_to(_PACKAGE_IN_CHECKOUT)
     return PACKAGE / Path(name).relative_to(_PACKAGE_IN_CHECKOUT) if inside else ROOT / name
 

@@ -8,7 +8,7 @@ CAUSE_PREFIX = "isogloss error: "
 
 
 class UserError(Exception):
-    """A problem that the user can mend. The message gives the cause and the remedy."""
+    """A problem that the user can fix. The message gives the cause and the remedy."""
 
 
 def file_error(path: Path | str, line: int | None, problem: str) -> UserError:
@@ -31,13 +31,13 @@ _REMEDIES = {
 
 
 def system_cause(error: OSError) -> str | None:
-    """The cause and the remedy, for a fault of the machine that the user can mend."""
+    """Return a message with a remedy for a system error that the user can fix, and otherwise None."""
     remedy = _REMEDIES.get(error.errno or 0)
     return remedy and (f"{error.filename}: {remedy}" if error.filename else remedy)
 
 
 def cause_in_log(log: Path) -> str | None:
-    """Why a job failed, if its log says."""
+    """Return why a job failed, if its log says."""
     text = log.read_text(errors="replace") if log.is_file() else ""
     if CAUSE_PREFIX in text:
         return text.rpartition(CAUSE_PREFIX)[2].strip()

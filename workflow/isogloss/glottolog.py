@@ -1,4 +1,4 @@
-"""Where Glottolog places each language, and which of its groups counts as the family."""
+"""Looks up a language's lineage in Glottolog, and which group of it counts as the family."""
 
 from functools import cache
 
@@ -6,24 +6,24 @@ import langcodes
 
 from isogloss import bundle
 
-# Glottolog's top level is the family, except that these are known by their branches. The deepest counts.
+# The family is Glottolog's top level, except for these well-known branches. The deepest match wins.
 _BRANCHES = {
     **{name: name for name in ("Germanic", "Italic", "Romance", "Slavic", "Celtic", "Albanian")},
     **{
         name: name for name in ("Indo-Aryan", "Iranian", "Semitic", "Berber", "Chadic", "Cushitic", "Sinitic")
     },
     "Armenic": "Armenian",
-    "Balto-Slavic": "Baltic",  # what Slavic leaves of it
+    "Balto-Slavic": "Baltic",  # Balto-Slavic apart from Slavic
     "Greek": "Hellenic",
     "Narrow Bantu": "Bantu",
     "Mongolic": "Mongolic",
-    "Sino-Tibetan": "Tibeto-Burman",  # what Sinitic leaves of it
+    "Sino-Tibetan": "Tibeto-Burman",  # Sino-Tibetan apart from Sinitic
 }
 
 
 @cache
 def _lineages() -> dict[str, tuple[str, ...]]:
-    """The table is an outline: each row lies within the last row of a lesser depth."""
+    """Read each code's lineage. The table is an outline: a row's parent is the last row of smaller depth."""
     lineages: dict[str, tuple[str, ...]] = {}
     line: tuple[str, ...] = ()
     for row in bundle.GLOTTOLOG.read_text(encoding="utf-8").splitlines()[2:]:
@@ -34,10 +34,10 @@ def _lineages() -> dict[str, tuple[str, ...]]:
 
 
 def lineage(code: str) -> tuple[str, ...]:
-    """Glottolog's names from the top-level family down to the language. Empty where it has no place for it.
+    """Return Glottolog's names from the top-level family down to the language, or () if it is unknown.
 
     An isolate has one name. A standard that Glottolog counts as a dialect, such as Croatian, is below its
-    language. A script changes nothing, and a region only where it names another language, as in `fa-AF`.
+    language. A script tag is ignored, and so is a region unless it names another language, as in `fa-AF`.
     """
     if not langcodes.tag_is_valid(code):
         return ()
@@ -46,12 +46,12 @@ def lineage(code: str) -> tuple[str, ...]:
 
 
 def family_of(code: str) -> str | None:
-    """Such as Romance, Bantu or Turkic. An isolate is its own family."""
+    """Return the language's family, such as Romance, Bantu or Turkic. An isolate is its own family."""
     line = lineage(code)
     branches = [_BRANCHES[name] for name in line if name in _BRANCHES]
     return branches[-1] if branches else next(iter(line), None)
 
 
 def group_names() -> set[str]:
-    """All that `lineage` and `family_of` may call a group."""
+    """Return every group name that `lineage` or `family_of` can give."""
     return {name for line in _lineages().values() for name in line[:-1]} | set(_BRANCHES.values())

@@ -9,12 +9,13 @@ from isogloss.errors import UserError
 
 _SCRIPT_NAMES = {"Hans": "Simplified Chinese", "Hant": "Traditional Chinese"}
 _UNICODE_SCRIPTS = {"Hans": ("Hani",), "Hant": ("Hani",), "Jpan": ("Hani", "Hira", "Kana"), "Kore": ("Hang",)}
-# Southern Pashto is filed as Pashto. Manipuri is filed in another script than the one that CLDR implies.
+# FLORES codes that need a fixed mapping: Southern Pashto counts as Pashto, and Manipuri is in a different
+# script from the one that CLDR implies.
 _FLORES = {"pbt_Arab": "ps", "mni_Beng": "mni-Beng"}
 
 
 def code_named(name: str) -> str | None:
-    """The code of the language with exactly this English name. Many have several, as Bangla and Bengali."""
+    """Return the code of the language with this English name. Many have several names: Bangla, Bengali."""
     from language_data import names
 
     trie = names.load_trie(names.data_filename("trie/en/name_to_language.marisa"))
@@ -23,7 +24,7 @@ def code_named(name: str) -> str | None:
 
 
 def standard_code(text: str) -> str:
-    """The BCP 47 code for `ca`, `cat`, `CA`, `Catalan` or FLORES-200's `cat_Latn`."""
+    """Return the BCP 47 code for `ca`, `cat`, `CA`, `Catalan` or FLORES-200's `cat_Latn`."""
     text = text.strip()
     if len(text.replace("_", "-").partition("-")[0]) <= 3 and langcodes.tag_is_valid(text):
         code = langcodes.standardize_tag(text, macro=True)
@@ -35,7 +36,7 @@ def standard_code(text: str) -> str:
         found = langcodes.Language.find(text)
     except LookupError:
         found = None
-    # The search also answers for a name that merely starts like a known one.
+    # `find` also matches a name that merely starts like a known one, so require an exact match.
     if found is None or not any(
         text.casefold() == name.casefold() for name in (found.display_name(), found.autonym())
     ):
@@ -55,19 +56,19 @@ def english_name(code: str) -> str:
 
 
 def own_name(code: str) -> str:
-    """The first word of the language's name for itself where that is known, and otherwise its English one."""
+    """Return the first word of the language's name for itself or, if that is unknown, of its English name."""
     return str(langcodes.Language.get(code).autonym()).partition(" ")[0]
 
 
 @cache
 def script_of(code: str) -> str:
-    """The script that the tag names or, by CLDR, implies: `Hant` for `zh-HK`, and `Latn` for `sr-ME`."""
+    """Return the script that the tag names or that CLDR implies: `Hant` for `zh-HK`, `Latn` for `sr-ME`."""
     script = langcodes.Language.get(code).maximize().script or "Latn"
     return "Kore" if script == "Hang" else script  # Korean text is Hangul with a few Chinese characters
 
 
 def unicode_scripts(code: str) -> tuple[str, ...]:
-    """The scripts of the language's letters, as Unicode names them: Japanese has three."""
+    """Return the Unicode scripts of the language's letters. Japanese has three."""
     return _UNICODE_SCRIPTS.get(script_of(code), (script_of(code),))
 
 
@@ -82,7 +83,10 @@ def _own_names(code: str) -> list[str]:
 
 @cache
 def table_names(code: str) -> list[str]:
-    """Return what a table might call the language and then its wider one, case-folded."""
+    """Return the case-folded names that a table may use for the language, then for its base language.
+
+    The base language of `pt-BR` is `pt`.
+    """
     wider = langcodes.Language.make(langcodes.Language.get(code).language)
     names = [*_own_names(code), *_own_names(str(wider)), wider.to_alpha3(), wider.to_alpha3("B")]
     return list(dict.fromkeys(name.casefold() for name in names + ["nb", "nob"] * (code == "no")))
@@ -90,7 +94,7 @@ def table_names(code: str) -> list[str]:
 
 @cache
 def column_names(code: str) -> tuple[list[str], list[str], list[str]]:
-    """Return what a lexicon's header might call English, the language, and its wider language."""
+    """Return the names that a lexicon's header may use for English, the language, and its base language."""
     base = code.partition("-")[0]
     english = ["english", "en", "eng", langcodes.Language.get("en").display_name(base).casefold()]
     wider = table_names(base) if base != code else []

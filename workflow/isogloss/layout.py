@@ -27,12 +27,12 @@ PREVIEW, AGENDA = SCRATCH / "preview", SCRATCH / "agenda"
 STUDY_LOCK, WORK_LOCK, KEY_LOCKS = (SCRATCH / f"{name}.lock" for name in ("study", "work", "keys"))
 REMEMBERED_HASHES = SCRATCH / "hashes"
 IMPORT_ROOT = SCRATCH / "python"
-CACHES = SCRATCH / "caches"  # for what a home folder cannot take
+CACHES = SCRATCH / "caches"  # used when the home folder cannot be written
 HUB = CACHES / "hub"
 
 
 def variant_folders(variant: str) -> dict[str, str]:
-    """Where a variant has what the study has in each of its folders."""
+    """Map each of the study's output folders to the variant's own folder."""
     public = {f"results/{name}/": f"results/variants/{variant}/{name}/" for name in ("models", "summary")}
     return public | {f"{folder}/": f"{folder}/variants/{variant}/" for folder in (CACHE, LOGS, BENCHMARKS)}
 
@@ -51,7 +51,7 @@ def record(output: Path) -> Path:
 
 
 def partial(output: Path) -> Path:
-    """Where a file is written before it is renamed into place. The suffix still names the format."""
+    """Return the path that a file is written to before it is renamed into place. It keeps its suffix."""
     return output.with_name(f".partial.{output.name}")
 
 

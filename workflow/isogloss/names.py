@@ -1,20 +1,20 @@
-"""Users' names as they stand in paths, and nouns as they stand after a number."""
+"""Turns users' names into safe file names, and counts into phrases such as `3 jobs`."""
 
 import hashlib
 import unicodedata
 
-_MOST_BYTES = 235  # of a file name's 255, a result's suffix and its record's take 20
+_MOST_BYTES = 235  # a file name has 255 bytes, and the suffixes of a result and its record take 20
 _DIGEST_LENGTH = 8
 
 
 def _spells(character: str) -> bool:
-    """A script's own marks, such as Devanagari's vowel signs, are as much part of a word as its letters."""
+    """Return whether the character is a mark that spells a word, such as a Devanagari vowel sign."""
     is_mark = unicodedata.category(character) in ("Mn", "Mc")
     return is_mark and not unicodedata.name(character).startswith(("COMBINING", "VARIATION SELECTOR"))
 
 
 def slug(text: str) -> str:
-    """Words and numbers, with hyphens between. What is too long for a file is cut, and ends in a digest."""
+    """Return the text's words and numbers joined by hyphens. A long result is cut, and ends in a hash."""
     kept = (each if each.isalnum() or _spells(each) else " " for each in unicodedata.normalize("NFC", text))
     whole = "-".join(word for word in "".join(kept).split() if any(map(str.isalnum, word)))
     if len(encoded := whole.encode()) <= _MOST_BYTES:

@@ -12,7 +12,7 @@ TRAINING_SHARE = 0.7
 
 
 def stable_hash(*labels: str | int) -> int:
-    """64 bits that are the same in every process and on every machine."""
+    """Return a 64-bit hash of the labels that is the same in every process and on every machine."""
     return int.from_bytes(hashlib.sha256(json.dumps(labels).encode()).digest()[:8])
 
 
@@ -21,11 +21,11 @@ def generator(seed: int, *labels: str | int) -> np.random.Generator:
 
 
 def fold(seed: int, item: str | int) -> str:
-    """The fold of a meaning or a sentence number, the same in every language."""
+    """Assign a meaning or a sentence number to the training or held-out fold, alike in every language."""
     return TRAINING if stable_hash(seed, "fold", item) / 2**64 < TRAINING_SHARE else HELD_OUT
 
 
 @cache
 def token_fold(seed: int, token: int) -> str:
-    """The fold of a token, the same in every language."""
+    """Assign a token to the training or held-out fold, alike in every language."""
     return fold(seed, f"token {token}")

@@ -12,21 +12,21 @@ from typing import Any
 class Step:
     settings: dict[str, Any]
     inputs: dict[str, Path]
-    outputs: dict[str, Path]  # drafts, renamed once the step has returned
+    outputs: dict[str, Path]  # draft paths, renamed once the step has returned
     options: dict[str, Any] = field(default_factory=dict)  # such as a mirror: these never change the result
     key: str = ""
     facts: dict[str, Any] = field(default_factory=dict)  # what the step adds to its record
-    # Given the step, a model's identity and a function that loads it, this returns the model.
+    # `loaded(step, identity, load)` returns the model. A worker replaces it to keep models between jobs.
     loaded: Callable[["Step", str, Callable[[], Any]], Any] = lambda _step, _identity, load: load()
 
     def each(self, name: str) -> dict[str, Path]:
-        """The files of an input that is a list, by label: `de` for a file that is German's, say."""
+        """Return the files of the list input `name` by label, such as `de` for the German file."""
         prefix = f"{name}/"
         return {role.removeprefix(prefix): p for role, p in self.inputs.items() if role.startswith(prefix)}
 
     @contextmanager
     def importing(self) -> Iterator[None]:
-        """Round a late import, so that the record can tell its time from the work's."""
+        """Time a late import, so that the record can separate import time from work."""
         clock = time.monotonic()
         yield
         self.facts["import_seconds"] = round(time.monotonic() - clock, 2)

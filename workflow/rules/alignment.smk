@@ -1,4 +1,4 @@
-"""Needs the model and parallel text. Makes, for each layer, how often sentences find their English versions."""
+"""Needs the model and parallel text. Measures, by layer, how often a sentence retrieves its translation."""
 
 from isogloss.analyses.alignment import corpora
 
@@ -18,7 +18,7 @@ use rule fetch_template as english_sentences with:
 
 
 use rule forward_template as english_states with:
-    """Their mean states by layer."""
+    """The English sentences' mean hidden states, by layer."""
     input:
         **model_weights(),
         **of_model("tokenizer", "vocabulary"),
@@ -29,7 +29,7 @@ use rule forward_template as english_states with:
 
 
 use rule fetch_template as parallel_sentences with:
-    """The same sentences in one language."""
+    """One language's translations of the English sentences."""
     output: sentences="results/cache/languages/{language}/parallel_sentences.tsv"
     params:
         version=1,
@@ -45,7 +45,7 @@ use rule fetch_template as parallel_sentences with:
 
 
 use rule forward_template as matches with:
-    """Which of one language's sentences find their English versions, at each layer."""
+    """Which of one language's sentences retrieve their English versions, at each layer."""
     input:
         **model_weights(),
         **of_model("tokenizer", "vocabulary"),
@@ -56,7 +56,7 @@ use rule forward_template as matches with:
         ),
     output: **of_language("matches.safetensors")
     params: version=1
-    # Not English's group, through which all languages would be joined into one submission.
+    # Not the group of `english_states`, which would join all languages into one submission.
     group: needs.group("sweeps", apart="texts")
     resources: **needs.gpu(costs.alignment)
 

@@ -5,7 +5,7 @@ No job here is for a pair of languages, and none runs the model.
 
 from isogloss.analyses.atlas import settings as atlas_settings
 
-# Texts that are not known to be translations are cut to equal amounts, which takes their rows again.
+# Texts that are not parallel are cut to equal amounts, and that needs their tokens' unembedding rows again.
 ATLAS_VECTORS = {
     "vectors": lambda w: language_files(w.model, study.codes, "vector.safetensors"),
     **of_model("vocabulary", "unembedding", "whitening"),
@@ -19,7 +19,7 @@ ATLAS_TEST_SETTINGS = {
 
 
 use rule cpu_template as atlas_vector with:
-    """One language's mean over the tokens of its text, whatever `words` is."""
+    """One language's mean unembedding row over the tokens of its text, whatever `words` is."""
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         text="results/cache/languages/{language}/text.txt",
@@ -49,12 +49,13 @@ use rule atlas_template as atlas_similarity_tables with:
 
 
 use rule atlas_template as atlas_language_tables with:
-    """Each language's stability, cost and neighbour, and the languages that have a twin."""
+    """Each language's stability, token cost and nearest neighbour, and its other scripts or regions (twins).
+    """
     input:
         **ATLAS_VECTORS,
         placebo=lambda w: language_files(w.model, study.codes, "text_placebo.tsv"),
         text=lambda _: data_files(study.codes, "text.txt"),
-        english=lambda w: (  # whether or not the study has it
+        english=lambda w: (  # even if English is not in the study
             f"results/cache/models/{w.model}/languages/{ENGLISH}/vector.safetensors"
             if atlas_settings.parallel_languages(study)
             else []
@@ -69,7 +70,7 @@ use rule atlas_template as atlas_language_tables with:
 
 
 use rule atlas_template as atlas_tree_fit_table with:
-    """The quartet distance to Glottolog."""
+    """The quartet distance between the model's tree of languages and Glottolog's."""
     input: **ATLAS_VECTORS
     output: **table_files("atlas_tree_fit")
     params:
@@ -78,7 +79,7 @@ use rule atlas_template as atlas_tree_fit_table with:
 
 
 use rule atlas_template as atlas_factor_table with:
-    """Family against script against shared tokens."""
+    """How far family, script and shared tokens each explain the similarities."""
     input: **ATLAS_VECTORS
     output: **table_files("atlas_factors")
     params:
@@ -87,7 +88,7 @@ use rule atlas_template as atlas_factor_table with:
 
 
 use rule atlas_template as atlas_layout_tables with:
-    """The two trees and the map."""
+    """The model's and Glottolog's trees, and the two-dimensional map."""
     input: **ATLAS_VECTORS
     output: **table_files("atlas_tree", "atlas_map")
     params:

@@ -4,7 +4,7 @@ from isogloss.study.series import SavedCheckpoint
 
 
 use rule fetch_template as fetch_model with:
-    """A model's small files and headers, and the hashes of all its files, at a commit that the study keeps."""
+    """Pins a model's commit, and fetches its small files, its weight files' headers and all files' hashes."""
     output: **of_model("checkpoint")
     params:
         version=1,
@@ -18,7 +18,7 @@ use rule fetch_template as fetch_model with:
 
 # A job waits for one of these three downloads only if the Hub cache lacks what it reads.
 use rule fetch_template as refetch_headers with:
-    """What `fetch_model` downloaded, again."""
+    """Downloads again what `fetch_model` did, if it has left the Hub cache."""
     input: **of_model("checkpoint")
     output: **of_model("fetched_headers")
     params:
@@ -27,7 +27,7 @@ use rule fetch_template as refetch_headers with:
 
 
 use rule local_torch_template as fetch_unembedding with:
-    """The tensors that the unembedding is read from. With `drop`, a run deletes them once it has read them."""
+    """Downloads only the unembedding's tensors. With `drop`, a run deletes them once it has read them."""
     input: **of_model("checkpoint", "vocabulary")
     output: **of_model("fetched_unembedding")
     params:

@@ -1,4 +1,4 @@
-"""The names that several rule files use. No other rule file defines one for the rest."""
+"""Helpers and constants that several rule files use. Rule files do not define any for each other."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def of_concept(wildcard, *files):
 
 
 def of_concepts(concepts, *files):
-    """The same for a list of concepts."""
+    """The intermediates of a list of concepts, as a list of paths for each file's stem."""
     folders = [f"results/cache/models/{{model}}/concepts/{concept}" for concept in concepts]
     return {Path(file).stem: [f"{folder}/{file}" for folder in folders] for file in files}
 
@@ -42,7 +42,7 @@ def language_files(model, codes, file):
 
 
 def of_languages(codes, *files):
-    """The same for a list of languages."""
+    """A model's intermediates for a list of languages, as a list of paths for each file's stem."""
     return {Path(file).stem: language_files("{model}", codes, file) for file in files}
 
 
@@ -65,7 +65,7 @@ def drawn(stem, analysis, step):
 def model_weights(after="results/cache/models/{model}/clearance.json", spared_by=None, download="refetched"):
     """The inputs of a rule that reads a model's own files, once the check `after` has passed the model.
 
-    `download` names the output of the rule that fetches what it reads. By default that is the whole files.
+    `download` names the output of the rule that fetches what it reads. By default that is all the files.
     """
     return of_model("checkpoint") | {"due": keys.due(of_model(download)[download], after, spared_by)}
 
@@ -76,7 +76,7 @@ def counted(w):
 
 
 def unless_text(file):
-    """An input from the language's lexicon, which a model that is measured on running text does without."""
+    """An input from the language's lexicon, or no input if the model is measured on running text."""
     return lambda w: [] if counted(w) == "text" else f"results/cache/languages/{w.language}/{file}"
 
 
@@ -92,7 +92,7 @@ def single_side(w, place, name):
 
 
 def equalised_texts(w):
-    """A contrast's languages, if their texts must be cut to equal amounts. Translations have them already."""
+    """A language pair's codes if their texts must be cut to equal amounts. Parallel texts need no cutting."""
     codes = ends(w.get("concept") or w.contrast)
     return codes if counted(w) == "text" and not sources.are_parallel(study, codes) else []
 
@@ -143,7 +143,7 @@ OWN_TOKEN_SETTINGS = {
     "drop_cognates": study.drop_cognates,
     "seed": study.seed,
 }
-# Counted tokens are too many to keep the rows of, so a step reads those that it needs.
+# With `words: pieces` or `text` there are too many tokens to store their rows, so a step reads the matrix.
 COUNTED_ROWS = {
     "unembedding": lambda w: f"results/cache/models/{w.model}/unembedding.safetensors" if counted(w) else [],
     "whitening": lambda w: f"results/cache/models/{w.model}/whitening.safetensors" if counted(w) else [],

@@ -1,7 +1,7 @@
 """Needs the config, the user's files and the network. Makes normalised data.
 
-What no job makes is given as `files`, not under `input:`, where Snakemake would trip on a brace in a name or
-on a date in the future.
+Files that no job makes go under the param `files`, not under `input:`, where Snakemake would fail on a brace
+in a name or a date in the future.
 """
 
 from isogloss.data.public.sources import NTREX_SENTENCES, wikipedia_edition
@@ -20,7 +20,7 @@ use rule fetch_template as fetch_wikipedia with:
 
 
 use rule fetch_wikipedia as fetch_wikipedia_text with:
-    """A sample as large as NTREX, to count tokens in. It is apart so that `words` changes no context."""
+    """A sample as large as NTREX, to count tokens in. It is separate, so that `words` changes no context."""
     output: wikipedia="results/cache/languages/{language}/wikipedia_text.txt"
     params:
         version=1,
@@ -85,7 +85,7 @@ use rule fetch_template as relation with:
 
 
 use rule fetch_template as reference_table with:
-    """The similarities between the languages that are in a contrast."""
+    """Reference similarities, such as shared cognates, between the languages that are in a pair."""
     input: lexicon=data_files(study.paired_codes, "lexicon.tsv")
     output: references="results/summary/references.tsv"
     params:

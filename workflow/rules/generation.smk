@@ -1,4 +1,4 @@
-"""Needs the model, directions and states by layer. Makes text under each push, and its scores."""
+"""Needs the model, directions and hidden states. Makes text under each steering method, and its scores."""
 
 from isogloss import bundle
 from isogloss.languages import english_name
@@ -8,7 +8,7 @@ ENCODER = study.generation.encoder
 
 
 use rule local_torch_template as chat_template with:
-    """What a chat model's template writes round a question."""
+    """The text that a chat model's template puts around a question."""
     input:
         **model_weights(after=None, download="fetched_headers"),
         **of_model("vocabulary"),
@@ -49,7 +49,7 @@ use rule fetch_template as generation_prompts with:
 
 
 use rule fetch_template as reference_sentences with:
-    """Whole sentences of one language, to try the judges on."""
+    """Fluent sentences of one language, on which the automatic judges are validated."""
     input: file=from_wikipedia("wikipedia.txt")
     output: sentences="results/cache/languages/{language}/reference_sentences.tsv"
     params:
@@ -58,7 +58,7 @@ use rule fetch_template as reference_sentences with:
 
 
 use rule local_template as generation_references with:
-    """How many tokens one contrast's answers may have, and fluent sentences cut to that length."""
+    """The token budget for one language pair's answers, and fluent sentences cut to that length."""
     input:
         **of_model("tokenizer", "vocabulary"),
         sentences=lambda w: data_files(ends(w.contrast), "reference_sentences.tsv"),
@@ -75,7 +75,7 @@ use rule local_template as generation_references with:
 
 
 use rule forward_template as generation_texts with:
-    """One contrast's continuations, by each method."""
+    """One language pair's generated texts, for each steering method and setting."""
     input:
         **model_weights(after=None),
         **of_model("tokenizer", "vocabulary", "whitening"),
@@ -103,7 +103,7 @@ use rule forward_template as generation_texts with:
 
 
 use rule local_torch_template as generation_meanings with:
-    """Whether each of one contrast's texts is still about its prompt."""
+    """Whether each of one language pair's texts is still about its prompt."""
     input:
         texts="results/cache/models/{model}/generation/{contrast}/texts.tsv",
         references="results/cache/models/{model}/generation/{contrast}/references.tsv",
@@ -137,7 +137,7 @@ use rule figure_template as generation_figure with:
 
 
 rule generation:
-    """Does a push change the language of generated text?"""
+    """Does steering change the language of generated text?"""
     input:
         tables=model_tables(study, "generation", "generated_texts", "reference_texts"),
         figures=model_figures(study, "generation"),

@@ -1,4 +1,4 @@
-"""Needs states by layer. Makes separability and the similarity test at each depth."""
+"""Needs hidden states by layer. Makes separability and the similarity test at each depth."""
 
 
 use rule cpu_template as layer_tables with:
@@ -25,7 +25,7 @@ use rule figure_template as layer_figure with:
 
 
 rule layers:
-    """At which depth do languages part?"""
+    """At which depth do languages separate?"""
     input:
         tables=model_tables(study, "layers", "layer_similarity"),
         figures=model_figures(study, "layers"),

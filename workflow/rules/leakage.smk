@@ -1,11 +1,11 @@
-"""Needs the sweeps' normalisers, and every language's tokens. Makes which languages each push moves."""
+"""Needs the sweeps' normalisers and every language's tokens. Measures which languages steering moves."""
 
 from isogloss.languages import unicode_scripts
 from isogloss.study.wildcards import steered_languages
 
 
 use rule cpu_template as leakage_tables with:
-    """Which languages each push moves."""
+    """How far each steering vector moves each language."""
     input:
         **of_concepts(study.concepts, "normalisers.safetensors", "pairs.tsv"),
         **of_languages(steered_languages(study), "states.safetensors"),
@@ -24,7 +24,8 @@ use rule cpu_template as leakage_tables with:
 
 
 use rule cpu_template as sparing_table with:
-    """How much leakage a corrected push removes, and what it costs the target."""
+    """How much leakage a corrected steering vector removes, and how much of its effect on the target is lost.
+    """
     input:
         **of_concepts(study.contrasts, "normalisers.safetensors", "pairs.tsv"),
         **of_languages(study.paired_codes, "states.safetensors"),
@@ -39,7 +40,7 @@ use rule cpu_template as sparing_table with:
 
 
 use rule cpu_template as random_push_table with:
-    """How far random pushes move each language: the baseline for leakage."""
+    """How far random vectors move each language: the control for leakage."""
     input:
         **of_languages(study.paired_codes, "states.safetensors"),
         **of_model("vocabulary", "unembedding", "whitening"),

@@ -1,8 +1,8 @@
-"""Needs each concept's pairs and direction. Makes their scores, beside random differences and sign flips."""
+"""Needs each concept's word pairs and direction. Scores them against random differences and sign flips."""
 
 
 use rule cpu_template as language_placebo with:
-    """One language beside enciphered versions of itself."""
+    """The placebo for one language: its distance from enciphered versions of itself."""
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         lexicon=unless_text("lexicon.tsv"),
@@ -18,7 +18,7 @@ use rule cpu_template as language_placebo with:
 
 
 use rule cpu_template as contrast_placebo with:
-    """One contrast of counted tokens, enciphered, and with sentences swapped between its two texts."""
+    """The placebos for one language pair of counted tokens: enciphered, and with sentences swapped."""
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         **of_concept("contrast", "candidates.tsv"),
@@ -38,7 +38,7 @@ use rule cpu_template as contrast_placebo with:
 
 
 use rule cpu_template as linearity_tables with:
-    """Pairs, losses and linearity."""
+    """Each concept's word pairs, the candidates that were dropped, and its linearity scores."""
     input:
         **of_concepts(
             study.concepts, "pairs.tsv", "candidates.tsv", "direction.safetensors", "differences.safetensors"

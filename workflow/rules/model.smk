@@ -1,4 +1,4 @@
-"""Needs a checkpoint and normalised data. Makes what every analysis rests on: tokens, states and directions.
+"""Needs a checkpoint and normalised data. Makes what all analyses use: tokens, hidden states, directions.
 
 No job here may depend on which other languages, relations or models the study has. That is what lets a study
 grow without redoing them.
@@ -6,7 +6,7 @@ grow without redoing them.
 
 
 use rule gpu_template as unembedding with:
-    """A stand-in for the matrix γ. It uses no GPU, but on a cluster it is submitted with `covariance`."""
+    """A pointer file for the matrix γ. It uses no GPU, but on a cluster it is submitted with `covariance`."""
     input:
         **model_weights(
             after="results/cache/models/{model}/vocabulary.json",
@@ -19,7 +19,7 @@ use rule gpu_template as unembedding with:
 
 
 use rule gpu_template as covariance with:
-    """μ, Σ and the whitening."""
+    """The mean μ and covariance Σ of the unembedding rows, and the whitening."""
     input:
         **of_model("unembedding", "vocabulary"),
         due=keys.due(spared_by="results/cache/models/{model}/clearance.json"),
@@ -33,7 +33,7 @@ use rule gpu_template as covariance with:
 
 
 use rule forward_template as states with:
-    """λ(x) and the states by layer of one language's contexts."""
+    """The last hidden states λ(x) of one language's contexts, and their hidden states by layer."""
     input:
         **model_weights(),
         **of_model("tokenizer", "vocabulary", "unembedding"),
@@ -46,7 +46,7 @@ use rule forward_template as states with:
 
 
 use rule cpu_template as random_tokens with:
-    """The rows that concepts are compared with."""
+    """The unembedding rows of random tokens, which are the control for concepts."""
     input: **of_model("unembedding", "vocabulary", "whitening")
     output: **of_model("random")
     params:
@@ -57,7 +57,7 @@ use rule cpu_template as random_tokens with:
 
 
 use rule cpu_template as tokens with:
-    """One language's words as tokens, with their rows."""
+    """One language's words as tokens, with their unembedding rows."""
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         lexicon="results/cache/languages/{language}/lexicon.tsv",
@@ -88,7 +88,7 @@ use rule cpu_template as token_counts with:
 
 
 use rule cpu_template as relation_tokens with:
-    """One relation's words in one language as tokens, with their rows."""
+    """One relation's words in one language as tokens, with their unembedding rows."""
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         lexicon=lambda w: (
@@ -118,7 +118,7 @@ use rule cpu_template as relation_tokens with:
 
 
 use rule cpu_template as direction with:
-    """One concept's pairs, direction and leave-one-out projections."""
+    """One concept's word pairs, direction and leave-one-out projections."""
     input:
         **of_model("random"),
         first=lambda w: single_side(w, 0, "first"),
@@ -131,7 +131,7 @@ use rule cpu_template as direction with:
         counts=lambda w: language_files(w.model, ends(w.concept), "counts.tsv") if counted(w) else [],
         pieces=lambda w: language_files(w.model, ends(w.concept), "pieces.tsv") if counted(w) else [],
         sentences=lambda w: language_files(w.model, equalised_texts(w), "sentence_tokens.safetensors"),
-        brought=lambda w: language_files(  # the English words of a user's list, for its contrast with English
+        brought=lambda w: language_files(  # the English side of a user's word list
             w.model,
             set(ends(w.concept)) - {ENGLISH} if ENGLISH in ends(w.concept) else [],
             "english_pieces.tsv" if counted(w) else "english.tsv",

@@ -1,7 +1,7 @@
 """Needs the model and each monitor's sentences. Makes its rates in each language, measured and forecast.
 
-A forward pass sees only texts. So labels, estimators and thresholds change without one, and two monitors that
-read the same texts have the same keys.
+A forward pass reads only the texts. So changing labels, estimators or thresholds needs no new one, and two
+monitors with the same texts share theirs.
 """
 
 from isogloss.analyses.monitors import plan as monitor_plan
@@ -62,7 +62,7 @@ use rule fetch_template as monitor_vector with:
 
 
 use rule forward_template as monitor_states with:
-    """Those sentences' states, at layer 0 and at each layer that may be chosen."""
+    """The hidden states of one part's sentences, at layer 0 and at each candidate layer."""
     input:
         **model_weights(),
         **of_model("tokenizer", "vocabulary"),
@@ -98,7 +98,8 @@ use rule cpu_template as monitor_fit with:
 
 
 use rule cpu_template as monitor_rivals with:
-    """Each language's cosine with the training language, their shared tokens, and its token cost."""
+    """Baseline predictors of transfer: cosine and shared tokens with the training language, and token cost.
+    """
     input:
         **of_model("tokenizer", "vocabulary", "unembedding", "whitening"),
         texts=of_parallel_texts("texts.tsv"),

@@ -19,7 +19,7 @@ use rule local_template as paper_numbers with:
     """Every headline number as a LaTeX macro."""
     input: headlines="results/summary/headlines.tsv"
     output: numbers="results/paper/numbers.tex"
-    params: version=2
+    params: version=3
 
 
 use rule local_template as paper_tables with:
@@ -50,7 +50,7 @@ use rule local_figure_template as paper_methods with:
         methods="results/paper/methods.md",
         references="results/paper/references.bib",
     params:
-        version=3,
+        version=4,
         study=lambda _: description.stated_settings(study, runs_models()),
         stated_models=lambda _: description.stated_models(study, runs_models()),
         default_encoder=DEFAULT_ENCODER,

@@ -1,8 +1,11 @@
-"""Needs directions and states. Makes each language's contexts' projections on each concept."""
+"""Needs directions and hidden states.
+
+Uses each concept's direction as a probe on each language's contexts.
+"""
 
 
 use rule cpu_template as probe_tables with:
-    """Contexts along concepts."""
+    """The projections of the contexts' hidden states on each direction, and the probes' scores."""
     input:
         **of_concepts(study.concepts, "direction.safetensors"),
         **of_languages(study.paired_codes, "states.safetensors"),
@@ -33,7 +36,7 @@ use rule figure_template as probe_auc_figure with:
 
 
 rule probes:
-    """Do the directions tell languages' contexts apart?"""
+    """Do the directions distinguish the languages' contexts?"""
     input:
         tables=model_tables(study, "probes", "probe_projections", "linearity"),
         figures=model_figures(study, *expand("probes/{contrast}", contrast=study.probed_contrasts), "probe_auc"),

@@ -1,8 +1,8 @@
-"""Needs a relation's tokens in each language, directions and states. Makes how the relation carries over."""
+"""Needs a relation's tokens, directions and hidden states. Measures how it transfers between languages."""
 
 
 use rule cpu_template as cell with:
-    """How one relation carries over between the languages of one contrast."""
+    """How one relation transfers between the two languages of one pair."""
     input:
         **of_model("random"),
         **of_concept("contrast", "direction.safetensors", "pairs.tsv", "differences.safetensors"),
@@ -27,7 +27,7 @@ use rule cpu_template as cell with:
 
 
 use rule cpu_template as relation_tables with:
-    """All cells."""
+    """The results of `cell` for all relations and language pairs."""
     input:
         **{
             name: [
@@ -42,7 +42,7 @@ use rule cpu_template as relation_tables with:
 
 
 use rule cpu_template as transfer_tables with:
-    """Relations across languages, against each similarity."""
+    """Whether the transfer of relations follows each reference similarity."""
     input:
         **table_files("relations"),
         references="results/summary/references.tsv",
@@ -55,7 +55,7 @@ use rule cpu_template as transfer_tables with:
 
 
 use rule cpu_template as carry_table with:
-    """Whether each relation has one direction across languages, beside sign flips."""
+    """Whether each relation has one direction across languages, with sign flips as the control."""
     input:
         **table_files("relations"),
         **of_languages(
@@ -87,7 +87,7 @@ use rule figure_template as transfer_figure with:
 
 
 rule relations:
-    """Does a relation carry over between languages, and stay put when the language is pushed?"""
+    """Does a relation transfer between languages, and stay unchanged when the language is steered?"""
     input:
         tables=model_tables(study, "relations", "arrows", "transfer", "transfer_similarity", "carry", "linearity"),
         figures=model_figures(study, *expand("arrows/{relation}", relation=list(study.named_relations)), "transfer"),

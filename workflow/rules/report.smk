@@ -1,4 +1,4 @@
-"""Needs the study and its variants. Makes what compares them, and the report. A variant has neither."""
+"""Needs the study and its variants. Makes their comparison and the report. Variants omit this file."""
 
 from isogloss.report.contents import page_files
 from isogloss.study.fields import MAIN
@@ -24,7 +24,7 @@ use rule local_figure_template as robustness_figure with:
 
 
 use rule local_figure_template as report with:
-    """The whole study on one page. The records of data and downloads hold their warnings."""
+    """The whole study on one page. Data files and downloads are inputs for the warnings in their records."""
     input:
         **{f"table/{Path(path).parts[2]}/{Path(path).stem}": path for path in CATALOGUE + chosen("tables")},
         **{
@@ -50,4 +50,4 @@ use rule local_figure_template as report with:
         series=sorted(study.series) or None,
         described_variants=description.described_variants(study),
         unfinished={},
-        files={f"part/{name}": path for name, path in page_files([*study.analyses, *whole]).items()},
+        files={f"part/{name}": path for name, path in page_files([*study.analyses, *summaries]).items()},

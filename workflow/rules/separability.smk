@@ -1,4 +1,4 @@
-"""Needs every concept's direction. Makes the cosines between them, beside their null models."""
+"""Needs every concept's direction. Makes the cosines between them, and their null models."""
 
 
 use rule cpu_template as separability_tables with:

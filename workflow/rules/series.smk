@@ -1,6 +1,7 @@
-"""Needs each step's whitening and headlines, and each language's text. Makes the tables and figures by step.
+"""Needs each checkpoint's whitening and headlines, and each language's text. Makes a series' results.
 
-A step's own jobs never read another step, so a new checkpoint costs only those and the light ones at the end.
+Here a step is a training step. A checkpoint's jobs never read another checkpoint, so a new one costs only its
+own jobs and the light summaries.
 """
 
 from isogloss.study.series import is_deleted, step_name
@@ -11,7 +12,7 @@ of_all_steps = lambda *names: {name: f"results/summary/{name}.tsv" for name in n
 
 
 use rule local_template as weights_hash with:
-    """What tells that two steps have the same weights."""
+    """A hash of the weights, to detect two checkpoints that are the same."""
     input: **of_model("checkpoint")
     output: weights="results/cache/models/{model}/weights.txt"
     params: version=1

@@ -1,8 +1,8 @@
-"""Needs cross-fitted cosines, and similarities between languages. Makes the test of one against the other."""
+"""Needs cross-fitted cosines and reference similarities. Tests whether they are correlated."""
 
 
 use rule cpu_template as similarity_tables with:
-    """Overlap against each similarity."""
+    """The correlation of the directions' overlap with each reference similarity."""
     input:
         **table_files("inner_products"),
         shuffles=lambda w: f"results/cache/models/{w.model}/shuffles.safetensors" if counted(w) else [],

@@ -1,8 +1,8 @@
-"""Needs directions and states. Makes what each push does to the next token."""
+"""Needs directions and hidden states. Measures what each steering vector does to the next token."""
 
 
 use rule gpu_template as sweep with:
-    """One concept's intervention, over all strengths."""
+    """The effect of one concept's steering vector on the next token, at every strength."""
     input:
         **of_model("vocabulary", "unembedding", "whitening"),
         **of_concept("concept", "direction.safetensors", "pairs.tsv", "differences.safetensors"),
@@ -21,7 +21,7 @@ use rule gpu_template as sweep with:
 
 
 use rule cpu_template as steering_tables with:
-    """All sweeps."""
+    """The sweeps of all concepts, joined into tables."""
     input:
         **of_concepts(study.concepts, "steering.tsv", "top_tokens.tsv"),
         **of_model("tokenizer", "vocabulary"),
@@ -36,7 +36,7 @@ use rule figure_template as steering_figure with:
 
 
 rule steering:
-    """What does a push along a direction do to the next token?"""
+    """What does steering along a direction do to the next token?"""
     input:
         tables=model_tables(study, "steering", "top_tokens"),
         figures=model_figures(study, "steering"),

@@ -1,4 +1,4 @@
-"""Needs the chosen analyses. Makes each model's catalogue and headlines, and what is one for the study."""
+"""Needs the chosen analyses. Makes each model's catalogue and headlines, and the summary over models."""
 
 from isogloss.analyses.registry import load_analysis
 from isogloss.report.contents import tables_read
@@ -6,7 +6,7 @@ from isogloss.study.origins import ROLES
 
 behind_headlines = lambda names: [table for name in names for table in tables_read(load_analysis(name).measures)]
 HEADLINE_TABLES = behind_headlines(study.chosen_analyses)
-# An input that a series' step has only if the series asks for the table's analysis.
+# An input that a series' checkpoint has only if the series asks for the table's analysis.
 if_headlined = lambda table: lambda w: (
     f"results/models/{w.model}/tables/{table}.tsv" if table in behind_headlines(study.analyses_of(w.model)) else []
 )
@@ -56,7 +56,7 @@ use rule local_template as summary with:
 
 
 use rule local_template as difference_table with:
-    """Each two models, compared on the contrasts that both have."""
+    """The differences between each two models, on the language pairs that both have."""
     input:
         **{
             f"{model}/{name}": f"results/models/{model}/tables/{name}.tsv"

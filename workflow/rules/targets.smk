@@ -60,7 +60,7 @@ rule figures:
         of_variants(rules, study, "figures"),
 
 
-# An atlas that names no contrasts has no rules for the pairwise analyses. Their targets say what to do.
+# An atlas without language pairs has no rules for the pairwise analyses, so their targets explain that.
 for target in () if study.contrasts else PAIRWISE:
 
     rule:

@@ -40,5 +40,5 @@ class LogHandler(LogHandlerBase):
         }
         if event["event"] not in ("shellcmd", "debug_dag"):
             fields = {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}
-            # In one write, or another thread's output could come before the line's end.
+            # One write, so that another thread's output cannot split the line.
             print(f"{MARK}{json.dumps(event | fields, default=str)}\n", end="", flush=True)

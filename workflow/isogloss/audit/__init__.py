@@ -1,6 +1,6 @@
 """Traces results to their sources, and checks that nothing behind them has changed.
 
-`verdict.audit` is the way in. It builds a `graph` from the records, checks the files' `integrity`, and
-compares the jobs with today's for their `currency`. `reproduction` computes results again, and `export` packs
-them.
+The entry point is `verdict.audit`. `graph` builds a graph from the provenance records, `integrity` checks the
+files' hashes, and `currency` compares the recorded jobs with the current config. `reproduction` computes
+results again, and `export` packs them.
 """

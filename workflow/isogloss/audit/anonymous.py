@@ -68,7 +68,7 @@ def _own_model(run: Run, models: Record) -> Record:
 
 
 class AnonymousStudy:
-    """Holds the rewritten `files` and `records` of these runs. Each run must follow those that it read."""
+    """The anonymised `files` and `records` of these runs, which must be in dependency order."""
 
     def __init__(self, jobs: Jobs, runs: list[Run], with_data: bool) -> None:
         self._jobs, self._with_data = jobs, with_data
@@ -111,7 +111,7 @@ class AnonymousStudy:
         return {role: job.file_paths[role] for role, file in run.inputs.items() if file.kind == USER}
 
     def _reading(self, run: Run) -> Record:
-        # What a monitor's job makes of a file is the file's own sentences, or the user's own vector.
+        # Leave out the outputs of a monitor's job: they are the user's own sentences or vector.
         outputs = [] if run.record.get("private") else run.record["outputs"].values()
         job = self._jobs.maker(run.output)
         return extracts.reading(
@@ -144,7 +144,8 @@ class AnonymousStudy:
         def moved(prefix: str, part: Checkpoint) -> Checkpoint:
             fallback = f"models/{slug(name)}" + (f"-{prefix.removesuffix('/')}" if prefix else "")
             path = Path(part.source)
-            if path.parent in self.folders and path.name.startswith("checkpoint-"):  # a step of a series
+            # A checkpoint of a series.
+            if path.parent in self.folders and path.name.startswith("checkpoint-"):
                 fallback = f"{self.folders[path.parent]}/{path.name}"
             return part if part.commit else replace(part, source=self.folders.get(path, fallback))
 
@@ -175,10 +176,11 @@ class AnonymousStudy:
                 yield role, entry | {"path": name, "sha256": checksum, "whole_file": whole}
             elif entry and entry["origin"] == USER and run.step in MODEL_STEPS:
                 prefix, name = split_role(role)
-                # An encoder's own subfolder may be named like a part.
+                # An encoder's own subfolder may be called `base` or `tokenizer`, so the part may not exist.
                 part = Checkpoint.of(model := _own_model(run, models)).by_prefix().get(prefix)
                 yield role, entry | {"path": f"{part.source}/{name}" if part else f"{model['source']}/{role}"}
-            elif entry and entry["origin"] != USER:  # what is left are the files of a mirror of Wikipedia
+            # Drops the remaining user files, those of a Wikipedia mirror.
+            elif entry and entry["origin"] != USER:
                 yield role, entry
 
     def _outputs(self, run: Run, models: Record) -> Iterator[tuple[str, Record]]:

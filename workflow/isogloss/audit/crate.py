@@ -13,7 +13,7 @@ from isogloss import __version__, layout
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.records import Record
 
-# isogloss has no home page. This names it in the Package URL scheme, which claims no place to fetch it from.
+# isogloss has no home page, so it is identified by a Package URL, which implies no download location.
 _PACKAGE_URL = f"pkg:generic/isogloss@{__version__}"
 
 
@@ -71,7 +71,7 @@ def _describe(crate: Any, records: list[Record], entities: Mapping[str, Any]) ->
 
 
 def write_crate(archive: Path, contents: Mapping[str, bytes | Path], records: list[Record]) -> None:
-    """`contents` has each file's bytes, or where they are, by its name in the archive."""
+    """Write the zip file. `contents` maps each name in the archive to the file's bytes or its path."""
     crate = ROCrate()
     crate.name = "An isogloss study"
     crate.description = (

@@ -31,14 +31,15 @@ NOT_IN_STUDY = "no longer part of the study"
 
 class Change(NamedTuple):
     note: str
-    by_upgrade: bool = False  # the study is as it was, and isogloss has changed
+    by_upgrade: bool = False  # true if isogloss has changed, and the study has not
 
 
 @dataclass
 class Currency:
     differences: dict[Run, Change] = field(default_factory=dict)
-    unknown: list[Run] = field(default_factory=list)  # files that the config names are absent
-    edited: set[str] = field(default_factory=set)  # rules
+    # Jobs that cannot be compared, because their files are absent.
+    unknown: list[Run] = field(default_factory=list)
+    edited: set[str] = field(default_factory=set)  # rules whose code was edited
 
 
 def todays_jobs() -> Jobs | None:
@@ -49,9 +50,7 @@ def todays_jobs() -> Jobs | None:
 
 
 def _follow_renames(run: Run, job: Job) -> str | None:
-    """Say which input the config has replaced by another file, if any. A file that was only renamed is the
-    same input.
-    """
+    """Return a note if the config now names a different input file. A renamed file is not different."""
     for role, name in job.files.items():
         file, path = run.inputs.get(role), Path(name)
         if file and file.kind == USER and file.path.resolve() != path.resolve() and os.access(path, os.R_OK):
@@ -64,7 +63,7 @@ def _follow_renames(run: Run, job: Job) -> str | None:
 
 def _difference(job: Job, run: Run) -> Change | None:
     record = in_todays_terms(run.record, job)
-    if run.is_partial:  # it says itself what it lacks
+    if run.is_partial:  # a partial report lists what it lacks, so that is no difference
         record = record | {"settings": record["settings"] | {"unfinished": job.settings["unfinished"]}}
     if replaced := _follow_renames(run, job):
         return Change(replaced)
@@ -156,7 +155,7 @@ def _change(file: File) -> Change | None:
 
 
 def mark_outdated(graph: Graph, differences: dict[Run, Change]) -> None:
-    """Marks the results of jobs that differ from today's, and all that follows from them."""
+    """Mark as out of date the results of the jobs in `differences`, and everything made from them."""
     reasons: dict[Run | None, Change] = {}
     for run in graph.runs.values():
         found = [differences.get(run)]

@@ -1,4 +1,4 @@
-"""A small archive of a study for a paper's supplement. It names no person and no machine."""
+"""Packs a study into a small archive for a paper's supplement, without names of people or machines."""
 
 import json
 import tempfile
@@ -58,9 +58,7 @@ def _sound_results(found: Audit, partial: bool) -> list[File]:
 
 
 def _missing(jobs: Jobs, files: list[File]) -> list[str]:
-    """Return the results that the config asks for and the export lacks, except those that are new in this
-    release.
-    """
+    """Return the results that the config asks for and the export lacks, unless an upgrade added them."""
     whole = {file.name: file for file in files if not (file.maker and file.maker.is_partial)}
     if (report := whole.get(str(layout.REPORT))) and report.by_upgrade:
         return []
@@ -125,7 +123,8 @@ def export_study(archive: Path, with_data: bool = False, partial: bool = False) 
         elif _is_public(file) or (file.maker and file.maker.step in IRREPLACEABLE):
             contents[file.name] = file.path
     contents |= study.files
-    for record in study.records.values():  # a job's other outputs have the same one, and are traced from it
+    # Write the record beside all of a job's outputs, since the audit may start from any of them.
+    for record in study.records.values():
         names = (str(layout.record(Path(each["path"]))) for each in record["outputs"].values())
         contents |= dict.fromkeys(names, encoded_record(record))
     note = {

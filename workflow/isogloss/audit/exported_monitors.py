@@ -15,7 +15,7 @@ from isogloss.store.hashes import content_hash
 
 
 def _contents(file: File) -> Path | None:
-    """Return where the bytes are that the monitor was taken from. The store keeps them after a later run."""
+    """Return a path that has this file's recorded contents: its own, or the store's after a later run."""
     places = (file.path, results.FILES / str(file.sha256))
     return next((path for path in places if content_hash(path) == file.sha256), None)
 
@@ -30,7 +30,7 @@ def _is_from(monitor: ExportedMonitor, files: dict[str, Path]) -> bool:
 
 
 def trace_monitor(graph: Graph, path: Path, monitor: ExportedMonitor) -> list[File]:
-    """Check the monitor by gathering it again. Return its file, the fit and the table of thresholds."""
+    """Check the monitor by rebuilding it. Return its file, the fitted probes and the table of thresholds."""
     named = monitor.about["sources"]
     try:
         inside = [role for role in SOURCES if Path(named[role][0]).is_relative_to(layout.RESULTS)]

@@ -25,7 +25,7 @@ def _is_from(vector: Vector, away: File, toward: File) -> bool:
 
 
 def names_rightly(graph: Graph, about: Mapping[str, Any], source: File, **wildcards: str | None) -> bool:
-    """Return whether some record of this result has the model that an exported file names, and the wildcards.
+    """Return whether a record of `source` has these wildcards and the model that `about` names.
 
     Any record will do, because the model may have been moved or renamed since the export.
     """
@@ -41,7 +41,7 @@ def names_rightly(graph: Graph, about: Mapping[str, Any], source: File, **wildca
 
 
 def trace_vector(graph: Graph, path: Path, vector: Vector) -> list[File]:
-    """Check the vector by computing it again. Return its file, and the two languages' states by layer."""
+    """Check the vector by computing it again. Return its file and the two languages' hidden-state files."""
     ends = vector.source, vector.target
     named = [vector.means.get(code, ["", ""]) for code in ends]
     means = [

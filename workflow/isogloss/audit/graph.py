@@ -61,14 +61,14 @@ class Run:
 
     @property
     def is_partial(self) -> bool:
-        """Whether it made a report of only a part of the study."""
+        """True if it made a report of only a part of the study."""
         return bool(self.record["settings"].get("unfinished"))
 
 
 class Graph:
     def __init__(self) -> None:
         self.files: dict[tuple[str, str | None], File] = {}
-        self.runs: dict[str, Run] = {}  # by checksum, each after those that it rests on
+        self.runs: dict[str, Run] = {}  # by checksum, in dependency order
         self._records: dict[Path, Record | None] = {}
 
     def _record(self, path: Path) -> Record | None:
@@ -100,11 +100,11 @@ class Graph:
     def result(
         self, name: str, sha256: str | None = None, follow: bool = True, made_by: str | None = None
     ) -> File:
-        """Add a result and all that is behind it to the graph, and return its file.
+        """Add a result and everything it was made from to the graph, and return its file.
 
-        With `sha256`, it is the version that has this hash, however old; otherwise it is the one now in its
-        place. Several jobs may have written the same bytes, and `made_by` is the checksum of the record that
-        is meant.
+        With `sha256`, add the version that has this hash, however old. Otherwise add the file that is there
+        now. Several jobs may have written the same bytes, so `made_by` can give the checksum of the intended
+        record.
         """
         if (name, sha256) in self.files:
             return self.files[name, sha256]
@@ -117,7 +117,7 @@ class Graph:
             if record and recorded and sha256 in (None, recorded):
                 maker = self._run(record, past=place != path) if follow else None
                 return self._add(File(name, place, RESULT, recorded, maker))
-        # A result in its place whose record is lost or altered is a fault, whatever the store has.
+        # An existing result with a lost or altered record is a fault, even if the store has an intact record.
         is_replaced = self._record(path) or not (path.exists() or layout.record(path).exists())
         if sha256 and is_replaced and (earlier := self._makers.get((name, sha256))):
             return self._earlier(name, sha256, earlier)
@@ -165,9 +165,7 @@ class Graph:
 
 
 def behind(files: Iterable[File], in_place: bool = False) -> list[File]:
-    """Return these files and all that they were made from. With `in_place`, stop at results that were
-    replaced.
-    """
+    """Return these files and all that they were made from. With `in_place`, stop at replaced results."""
     found = dict.fromkeys(files)
     waiting, followed = list(found), set()
     while waiting:

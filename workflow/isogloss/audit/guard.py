@@ -1,4 +1,4 @@
-"""Checks results with the audit before the API or a command hands them to a person."""
+"""Audits results before the API or a command gives them to the user."""
 
 from collections.abc import Sequence
 from pathlib import Path

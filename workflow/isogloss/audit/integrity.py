@@ -54,7 +54,7 @@ def apply_export_note(files: Iterable[File]) -> None:
 
 
 def _of_other_versions(graph: Graph) -> set[File]:
-    """Return the bundled files that another release read, which may rightly differ from today's."""
+    """Return the bundled files that another release read. These may legitimately differ from this one's."""
     today = __version__, revision(bundle.ROOT)["commit"]
     others = (
         run
@@ -65,7 +65,7 @@ def _of_other_versions(graph: Graph) -> set[File]:
 
 
 def _mark_past(file: File) -> None:
-    """Mark a changed file that only an earlier result was made from. That is no fault."""
+    """Mark as out of date a changed file that only an earlier result used. That is not a fault."""
     if results.holds(str(file.sha256)):
         file.path = results.FILES / str(file.sha256)
         file.mark(OUTDATED, "it has changed since, and the store has it as it was")
@@ -87,8 +87,8 @@ def _hash_of(path: Path, afresh: bool) -> str | None:
 def check_hashes(graph: Graph, files: Iterable[File], present_study: set[File], afresh: bool) -> None:
     """Mark each of the files that no longer has its recorded hash.
 
-    `present_study` holds those that today's results were made from. Unless `afresh`, a large file's
-    remembered hash is trusted while the file has not been written to.
+    `present_study` holds the files that the current results were made from. Unless `afresh`, a large file's
+    cached hash is trusted as long as the file has not been written to.
     """
     checked = [file for file in files if file.state == OK and file.sha256]
     paths = sorted({file.path for file in checked})

@@ -1,4 +1,4 @@
-"""An audit in words: a short tree, in which all the jobs of one rule are one branch, and what was found."""
+"""Formats an audit as text: a short tree with one branch for each step, and a list of findings."""
 
 import os
 from collections import Counter
@@ -64,7 +64,7 @@ def _names(files: Sequence[File]) -> str:
 
 @cache
 def _height(run: Run | None) -> int:
-    """The longest chain of jobs that ends with this one."""
+    """Return the length of the longest chain of jobs that ends with this one."""
     return 1 + max((_height(file.maker) for file in run.inputs.values()), default=0) if run else 0
 
 

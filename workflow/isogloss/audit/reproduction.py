@@ -1,4 +1,4 @@
-"""Computes results again in a twin of the study, in a scratch folder, and compares them."""
+"""Computes results again and compares them. It works in a twin: a copy of the study without results."""
 
 import math
 import os
@@ -42,12 +42,12 @@ class Reproduction(NamedTuple):
 
 
 def by_snapshot(found: Audit, roots: list[File]) -> dict[str | None, list[File]]:
-    """Group results by the snapshot to compute them under. None stands for today's config and data."""
+    """Group results by the snapshot to recompute them with. None means the current config and data."""
     grouped: dict[str | None, list[File]] = {}
     for root in roots:
         snapshot = snapshots.snapshot_behind(root.maker.record) if root.maker and root.state != OK else None
         grouped.setdefault(snapshot, []).append(root)
-    # The snapshot has the word lists as they were.
+    # A changed user file is no obstacle if a snapshot has its old contents.
     if any(file.kind != USER or None in grouped for file in found.having(*FAULTS)):
         raise UserError("Nothing is reproduced while a file is altered or missing.")
     return grouped
@@ -86,13 +86,13 @@ def _named_models(study: Study) -> list[str]:
 
 
 def _named_parts(records: Iterable[Record]) -> list[Record]:
-    """Return the tokenizers that these jobs fetched, and then their models. The config names both."""
+    """Return the separately named tokenizers that these jobs fetched, followed by their models."""
     models = [model for record in records for model in fetched_models(record)]
     return [*(model["tokenizer"] for model in models if "tokenizer" in model), *models]
 
 
 def _model_sources(study: Study, files: list[File]) -> dict[str, str]:
-    """Return where the twin finds each model. One that these files were not made from need not be there."""
+    """Map each model source to the source that the twin uses. Models that are not needed get a dummy."""
     fetched = (file.maker.record for file in files if file.maker)
     used = {
         Path(model["source"]): model["source"] if model["commit"] else _local_model(model)
@@ -105,7 +105,7 @@ def _model_sources(study: Study, files: list[File]) -> dict[str, str]:
 
 
 def _recorded_study(snapshot: Snapshot, twin: Path, files: list[File]) -> Study:
-    """Return the snapshot's study, after copying the user's files as they then were into the twin."""
+    """Return the snapshot's study, after copying its versions of the user's files into the twin."""
     names = {name: f"as-it-was/{checksum}/{Path(name).name}" for name, checksum in snapshot.files.items()}
     for name, checksum in snapshot.files.items():
         if not results.holds(checksum):
@@ -136,7 +136,7 @@ def _named_paths(study: Study) -> Iterator[str | None]:
 def _pin_commits(record: Record, twin: Path) -> None:
     """Make the twin use the record's commits, wherever the Hub's branches point by now."""
     for model in fetched_models(record):
-        # Format 1 left the revision out where there was none.
+        # Format 1 has no `revision` setting if none was given.
         asked = {prefix: named.get("revision") for prefix, named in named_sources(record["settings"]).items()}
         for prefix, part in Checkpoint.of(model).by_prefix().items():
             if part.commit:
@@ -167,10 +167,11 @@ def lend_models(export: Path) -> None:
 def make_twin(snapshot: str | None, scratch: Path, files: list[File]) -> Path:
     """Set up a twin that can make these files again, and return its folder.
 
-    It gets the config, links to what that names, and only what cannot be computed: commits and downloaded
-    text.
+    It gets the config, links to the files that the config names, and what cannot be computed: pinned commits
+    and downloaded text.
     """
-    twin = scratch / Path.cwd().relative_to(Path.cwd().anchor)  # as deep, so that `../data` stays inside
+    # The twin is as deep as the study, so that a path such as `../data` stays inside the scratch folder.
+    twin = scratch / Path.cwd().relative_to(Path.cwd().anchor)
     for path in (layout.CONFIG, *layout.DOWNLOADS.glob("*/*")):
         _copy(path, twin / path)
     for file in files:
@@ -234,7 +235,7 @@ def _compare(file: File, twin: Path) -> Reproduction:
         )
     old = file.maker.record
     same_start = all(record[name] == old[name] for name in ("key", "platform", "isogloss")) and all(
-        # A job that started warm lists libraries that it did not use as well.
+        # A job forked from a server also lists libraries that it did not use, so compare only shared ones.
         old["libraries"].get(name, version) == version
         for name, version in record["libraries"].items()
     )
@@ -254,7 +255,7 @@ def compare(roots: list[File], twin: Path) -> list[Reproduction]:
 
 
 def _steps_behind(files: list[File]) -> str:
-    """Keep the twin to the checkpoints behind these files, however far training has gone since."""
+    """Return the `HELD_STEPS` value that limits the twin to the checkpoints behind these files."""
     read = (checkpoint_of(file.maker.record) for file in files if file.maker)
     return holding(filter(None, read))
 
@@ -262,8 +263,10 @@ def _steps_behind(files: list[File]) -> str:
 def reproduce(found: Audit, whole: bool, tell: Callable[[str], None]) -> list[Reproduction]:
     """Compute the audited results again and compare them. `whole` is true for the audit of a whole study."""
     roots = [root for root in found.roots if not (whole and root.path.is_relative_to(layout.CACHE))]
-    roots = [root for root in roots if not root.path.is_absolute()]  # an exported vector: its sources follow
-    roots = [root for root in roots if not (root.maker and root.maker.is_partial)]  # it would ask for all
+    # Skip exported files; their sources are roots too.
+    roots = [root for root in roots if not root.path.is_absolute()]
+    # A partial report is skipped, since remaking it would run the whole study.
+    roots = [root for root in roots if not (root.maker and root.maker.is_partial)]
     comparisons = []
     for snapshot, own in by_snapshot(found, roots).items():
         with tempfile.TemporaryDirectory(prefix="isogloss-") as scratch:
@@ -275,8 +278,7 @@ def reproduce(found: Audit, whole: bool, tell: Callable[[str], None]) -> list[Re
             names = (root.name for root in own)
             words = [sys.executable, "-P", "-m", "isogloss", "run", "-d", str(twin), *names]
             held = os.environ | {HELD_STEPS: _steps_behind(behind(own))}
-            subprocess.run(
-                words, stdout=sys.stderr, env=held, check=False
-            )  # what failed shows as not made again
+            # A file whose job fails is reported as "not made again".
+            subprocess.run(words, stdout=sys.stderr, env=held, check=False)
             comparisons += compare(own, twin)
     return comparisons

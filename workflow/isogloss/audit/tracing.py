@@ -1,4 +1,4 @@
-"""Finds the results that an audit starts from: one that is named, the original of a copy, or all."""
+"""Finds the results that an audit starts from: a named one, the original of a copy, or all of them."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _original(graph: Graph, copy: Path) -> File:
     origin = (
         "isogloss drew it, but in another study, or in a version that did not keep old records"
         if key
-        else "It is no copy of a result here"
+        else "It is not a copy of a result here"
     )
     raise UserError(
         f"No record in {Path.cwd()} matches {copy}. {origin}. Give the study that made it with -d."
@@ -50,9 +50,7 @@ def _original(graph: Graph, copy: Path) -> File:
 
 
 def trace(graph: Graph, jobs: Jobs | None, given: Path) -> list[File]:
-    """Return the result that an absolute path stands for or, for an exported vector, all that it was taken
-    from.
-    """
+    """Return the result that an absolute path refers to or, for an exported file, it and its sources."""
     path = given.with_name(given.name.removesuffix(layout.RECORD_SUFFIX))
     for results in (Path.cwd() / layout.RESULTS, layout.RESULTS.resolve()):  # it may be a link
         if path.is_relative_to(results):
@@ -81,7 +79,7 @@ def everything(graph: Graph, jobs: Jobs | None) -> Iterator[File]:
     for path in recorded:
         record = read_record(path)
         if record and jobs and path.is_relative_to(layout.CACHE) and not jobs.maker(str(path)):
-            # Kept in case its language comes back. Its word list may rightly be gone.
+            # This is kept in case its language is added again, so its word list is allowed to be gone.
             graph.result(str(path), follow=False).note = NOT_IN_STUDY
             continue
         yield graph.result(str(path))

@@ -22,7 +22,7 @@ class Audit:
     roots: list[File]
     limits: list[str]  # what could not be compared with today's config
     edited: list[str]  # rules whose code was edited since they ran
-    changes: dict[File, list[str]]  # for each result that was asked about: settings and data that now differ
+    changes: dict[File, list[str]]  # for each named result, the settings and data that now differ
 
     def having(self, *states: str) -> list[File]:
         return [file for file in self.graph.files.values() if file.state in states]

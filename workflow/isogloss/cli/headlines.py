@@ -10,8 +10,7 @@ from isogloss.engine.dag import Jobs
 from isogloss.engine.outdated import summed_up
 from isogloss.engine.staleness import Plan
 from isogloss.model.prompts import read_frame
-
-_MAY_DO_WITHOUT = ("chat_template", "fetch_encoder")  # optional downloads: they only warn if offline
+from isogloss.store.lineage import OPTIONAL_DOWNLOADS
 
 
 def _current_measures(jobs: Jobs, plan: Plan, model: str) -> dict[str, Measure]:
@@ -53,7 +52,7 @@ def show_headlines(jobs: Jobs, plan: Plan) -> None:
             f"{', '.join(asked)}. "
             "Set `chat: false` for a base model, or `chat: true` to confirm it."
         )
-    fetches = (job for step in _MAY_DO_WITHOUT for job in jobs.of(step) if plan.status(job).current)
+    fetches = (job for step in OPTIONAL_DOWNLOADS for job in jobs.of(step) if plan.status(job).current)
     records = (plan.status(job).record or {} for job in fetches)
     for warning in dict.fromkeys(each for record in records for each in record.get("warnings", ())):
         warn(warning)

@@ -21,7 +21,7 @@ _ESCAPES = {each: f"\\{each}" for each in "#$%&_{}"} | {
     "*": "{*}",
 }
 _LIGATURE = re.compile(r"([-',])(?=\1)")
-# What pdfLaTeX sets with the T1 font encoding, and no further package.
+# The characters that pdfLaTeX can typeset with the T1 font encoding and no other package.
 _SETTABLE = re.compile(r"(?![ĦħĸĿŀŉŦŧſ])[ -~¡-ſȘ-ț–—‘’“”]")
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
@@ -31,13 +31,16 @@ def can_set(text: str) -> bool:
 
 
 def escaped(text: str) -> str:
-    """A letter that pdfLaTeX lacks becomes its code point."""
+    """Escape text for LaTeX. A letter that pdfLaTeX cannot typeset becomes its code point."""
     spelt = (_ESCAPES.get(each, each) if can_set(each) else f"U+{ord(each):04X}" for each in text)
     return _LIGATURE.sub(r"\1{}", "".join(spelt))
 
 
 def number(cell: str, is_count: bool = False) -> str:
-    """Of a table's cell. Three decimals: fewer from 10 up, and up to six for what would round to 0."""
+    """Format a table cell as a LaTeX number.
+
+    It has three decimals, one from 10 up, none from 100 up, and up to six if it would otherwise round to 0.
+    """
     if not cell:
         return MISSING
     value = float(cell)
@@ -51,7 +54,7 @@ def number(cell: str, is_count: bool = False) -> str:
 
 
 def macro_name(name: str) -> str:
-    """Of ASCII letters alone, as TeX wants: `gpt2-xl` is GptTwoXl."""
+    """Return a name of ASCII letters only, as TeX requires: `gpt2-xl` becomes GptTwoXl."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     parts = re.findall(r"[A-Za-z]+|[0-9]", plain)
     spelt = "".join(_DIGITS[int(part)] if part.isdigit() else part[0].upper() + part[1:] for part in parts)
@@ -61,7 +64,7 @@ def macro_name(name: str) -> str:
 
 
 def tabular(alignment: str, head: Sequence[str], groups: Iterable[Iterable[Sequence[str]]]) -> str:
-    """The cells are LaTeX already. A little space parts the groups of rows."""
+    """Return a booktabs table from cells that are already LaTeX, with a gap between groups of rows."""
     lines = ("\n".join(" & ".join(row) + r" \\" for row in rows) for rows in ([head], *groups))
     title, *blocks = filter(None, lines)
     body = "\n\\addlinespace\n".join(blocks)

@@ -1,4 +1,4 @@
-"""A methods paragraph from the study's records, and BibTeX for just what it cites."""
+"""Writes a methods paragraph from the study's records, and the BibTeX entries that it cites."""
 
 import re
 from collections.abc import Iterable
@@ -85,7 +85,10 @@ def _generation(step: Step, records: Iterable[Record], bibliography: _Bibliograp
 
 
 def _shown(model: Record) -> Record:
-    """A folder goes unnamed: its path may say who made the study, which a blind review must not."""
+    """Describe a model for the text.
+
+    A local folder is not named, since its path could identify the author.
+    """
     where = f"{model['source']}, revision {model['commit'][:12]}" if model["commit"] else "a local checkpoint"
     parts = {role: _shown(model[role]) if role in model else None for role in ("base", "tokenizer")}
     return {"where": where, **parts}

@@ -8,9 +8,9 @@ from isogloss.step import Step
 from isogloss.storage.tables import read_table
 
 _HEAD = """\
-% Written by isogloss. Each number has a macro, and three more that end in Low and High, for its 95% interval,
-% and in N, for how many cases it sums up. One that was not measured is n/a. An interval is over languages,
-% but that of a family gap is over tokens, and that of a share of generated text over prompts.
+% Written by isogloss. Each number has a macro, and three more: ...Low and ...High are its 95% interval, and
+% ...N is the number of cases that it summarises. A number that was not measured is n/a. Intervals are over
+% languages, except that a family gap's is over tokens, and a share of generated texts' is over prompts.
 """
 _PARTS = {"value": "", "low": "Low", "high": "High", "n": "N"}
 

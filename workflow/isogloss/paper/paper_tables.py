@@ -37,7 +37,7 @@ def _rows(
 
 
 def _heading(model: str) -> str:
-    """A long name takes a line for each part, so that its column is no wider than its numbers need."""
+    """Return a model's column heading. A long name is broken at hyphens, to keep the column narrow."""
     lines = [""]
     for part in model.replace("-", "-\n").split("\n"):
         lines[-1:] = [lines[-1] + part] if len(lines[-1] + part) <= 12 or not lines[-1] else [lines[-1], part]

@@ -1,4 +1,4 @@
-"""Reads the user's own files before any job does, so that a fault stops nothing half-way."""
+"""Reads the user's own files before any job does, so that a bad file cannot stop a run half-way."""
 
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -18,7 +18,7 @@ from isogloss.study.origin_review import origin_warnings
 from isogloss.study.origins import origin, reused_studies, used_roles
 from isogloss.study.series_review import series_warnings
 
-# The readers are imported where they are used: wordfreq is slow, and most studies have no file of their own.
+# The readers are imported where they are used, since wordfreq is slow and most studies have no own files.
 if TYPE_CHECKING:
     from isogloss.data.files.review import Review
 
@@ -28,7 +28,7 @@ class Findings:
     in_full: bool
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    rows: dict[str, list[str]] = field(default_factory=dict)  # by the heading that they go under
+    rows: dict[str, list[str]] = field(default_factory=dict)  # each file's first rows, by heading
     _read: set[str] = field(default_factory=set)
 
     def is_new(self, job: Job) -> bool:
@@ -130,7 +130,8 @@ def _review_study(jobs: Jobs, found: Findings) -> None:
     for questions in study.generation.questions:
         if not any(questions.language in sources for sources in study.generated.values()):
             found.warnings.append(
-                f"{questions.file} is not used: `generation.contrasts` has no push from {questions.language}."
+                f"{questions.file} is not used: `generation.contrasts` never steers from "
+                f"{questions.language}."
             )
         for job in filter(found.is_new, jobs.of("generation_prompts", language=questions.language)):
             _review_questions(job, found)
@@ -143,9 +144,9 @@ def _review_study(jobs: Jobs, found: Findings) -> None:
 
 
 def review_data(jobs: Jobs, in_full: bool = False) -> Findings:
-    """Read the study's own files, and return notes, warnings and each file's first rows. A fault is raised.
+    """Read the study's own files, and return notes, warnings and each file's first rows.
 
-    Only with `in_full` is a large text read to its end.
+    A bad file raises `UserError`. A large text is read to its end only with `in_full`.
     """
     found = Findings(in_full)
     for other in reused_studies(jobs.study):

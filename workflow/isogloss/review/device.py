@@ -16,9 +16,10 @@ def _why_no_cuda() -> str:
 
 
 def review_device(device: str, heavy: Iterable[Job], in_conda: bool) -> str | None:
-    """Refuse a run that lacks the GPUs it insists on. Return a warning if it will use the CPU in their place.
+    """Refuse a run that requires GPUs and lacks them. Return a warning if it will fall back to the CPU.
 
-    `heavy` are the jobs that would use a GPU. In conda they have another torch, and check it themselves.
+    `heavy` are the jobs that would use a GPU. With conda they have a different torch, and check it
+    themselves.
     """
     if device == "cpu" or not ((present := visible_gpus()) or device == "cuda") or not (heavy := list(heavy)):
         return None
@@ -27,7 +28,7 @@ def review_device(device: str, heavy: Iterable[Job], in_conda: bool) -> str | No
     if not in_conda and (cause := _why_no_cuda()):
         if device == "cuda":
             raise UserError(unusable_gpu(cause))
-        return f"{unusable_gpu(cause)} Small models go on, on the CPU."
+        return f"{unusable_gpu(cause)} Small models will run on the CPU."
     for job in (job for job in heavy if job.loads_weights):
         require_cards(job.options["gpus"], present, job.options["model"])
     return None

@@ -46,23 +46,23 @@ def _inspect(checkpoint: Checkpoint, is_suspect: bool, to_run: bool) -> tuple[Vo
 def review_model(
     jobs: Jobs, plan: Plan, model: str, to_run: bool = True
 ) -> tuple[Callable[[], Vocabulary], list[str]]:
-    """Return a function that gives the model's vocabulary, and the warnings about the model. Or raise the
-    reason to refuse it.
+    """Return a function that gives the model's vocabulary, and warnings. Raise if the model is refused.
 
-    Without `to_run`, a fault that only a forward pass would meet is no reason.
+    With `to_run=False`, faults that would affect only a forward pass are ignored.
     """
     exported = jobs.one("vocabulary", model=model)
     entry = jobs.study.all_models[model]
     folder, current = local_folder(entry), False
-    # A folder's weights would have to be hashed to know that the export is current.
+    # Reuse the `vocabulary` job's result only for a Hub model. For a folder, that would mean hashing its
+    # weights.
     if folder is None:
         _, record, current = plan.status(exported)
         if current and record and record.get("layers_sound"):
             files = [Path(exported.outputs[name]) for name in ("tokenizer", "vocabulary")]
             return cache(lambda: Vocabulary.read(*files)), record["corrections"] + record["warnings"]
-    from isogloss.model.hub import locate_model  # slow, and needless for a model that a run has inspected
+    from isogloss.model.hub import locate_model  # slow to import, and often not needed
 
     found = locate_model(jobs.one("fetch_model", model=model).settings, weights=False)
-    # With a current export, we are here because a run found a fault in the model's layers.
+    # If the vocabulary is current here, an earlier run found a fault in the model's layers.
     vocabulary, notes = _inspect(found, is_suspect=current, to_run=to_run)
     return lambda: vocabulary, [*notes, *vocabulary.corrections, *vocabulary.warnings]

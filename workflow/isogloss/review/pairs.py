@@ -1,6 +1,6 @@
-"""Counts the pairs that each concept would get from a tokenizer, as the step `direction` will choose them.
+"""Counts the word pairs that each concept would get from a tokenizer, as the step `direction` chooses them.
 
-Where the study holds the current result of a step, that is read instead of being worked out again.
+If the study has a step's current result, that is read instead of being computed again.
 """
 
 from collections import Counter
@@ -86,13 +86,13 @@ def read_word_lists(jobs: Jobs, plan: Plan) -> WordLists:
 
 
 class PairCounter:
-    """Counts for one model, from its tokenizer alone and with the settings of its own `direction` jobs."""
+    """Counts one model's word pairs from its tokenizer alone, with the settings of its `direction` jobs."""
 
     def __init__(
         self, jobs: Jobs, plan: Plan, model: str, vocabulary: Callable[[], Vocabulary], lists: WordLists
     ) -> None:
         self._jobs, self._model, self._vocabulary, self._lists = jobs, model, vocabulary, lists
-        # A folder's weights would have to be hashed to know that the model's results are current.
+        # Stored results are not used for a local model, since checking them would mean hashing its weights.
         self._plan = None if local_folder(jobs.study.all_models[model]) else plan
         self._directions = {job.wildcards["concept"]: job for job in jobs.of("direction", model=model)}
         self.text = cache(self._text)
@@ -102,7 +102,7 @@ class PairCounter:
         return {code: self._tokenised(code) for code in self._jobs.study.codes}
 
     def _tokenised(self, code: str) -> list[Word]:
-        jobs = self._jobs.of("tokens", model=self._model, language=code)  # a series' step may have none
+        jobs = self._jobs.of("tokens", model=self._model, language=code)  # a series' checkpoint may have none
         made = self._plan and jobs and _current_words(self._plan, jobs[0], "words")
         return made[0] if made else self._vocabulary().tokenise(self._lists.lexicons[code].words)
 

@@ -20,7 +20,8 @@ from isogloss.study.wildcards import needed_languages
 
 # The held-out fold has 30% of the pairs, and the tests need a few dozen there to have any power.
 ENOUGH_PAIRS = 100
-# Shares of a language's words that a tokenizer can spell. Below the second, it takes no part in the choice.
+# Thresholds on the share of a language's words that a tokenizer can spell. Below the first there is a
+# warning. Below the second, the language is ignored in choosing `words`.
 _FEW_KNOWN, _NONE_KNOWN = 0.5, 0.1
 _WORDS_TRIED = 200
 
@@ -32,7 +33,7 @@ class Choice(NamedTuple):
 
 
 def _read_lexicons(jobs: Jobs) -> tuple[WordLists, UserError | None]:
-    """Return the lexicons up to the first that cannot be had, and why that one cannot."""
+    """Load lexicons until one fails. Return those that loaded, and the error if there was one."""
     lists = WordLists({}, {})
     for code in needed_languages(jobs.study):
         job = jobs.one("lexicon", language=code)
@@ -53,12 +54,12 @@ def _known_share(vocabulary: Vocabulary, words: list[str]) -> float:
 def _spelt_contrasts(
     jobs: Jobs, vocabularies: Mapping[str, Vocabulary], lists: WordLists, warnings: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
-    """Yield each model with the contrasts whose languages its tokenizer can spell."""
+    """Yield each model with the language pairs that its tokenizer can spell, and add to `warnings`."""
     studied = (code for code in jobs.study.codes if code in lists.lexicons)
     words = {code: [word.text for word in lists.lexicons[code].words] for code in studied}
     for model, vocabulary in vocabularies.items():
         known = {code: _known_share(vocabulary, own) for code, own in words.items() if own}
-        warnings += [  # of a language that has no lexicon here, only its name is at hand
+        warnings += [  # without a lexicon, test the language's own name
             f"The tokenizer of {model} cannot spell {own_name(code)}, and may lack {english_name(code)}."
             for code in jobs.study.codes
             if code not in known and not _known_share(vocabulary, [own_name(code)])
@@ -76,19 +77,19 @@ def _spelt_contrasts(
                 f"{fault}, which leaves nothing to compare. Give other languages, or another model."
             )
         if lost:
-            warnings.append(f"{fault}. Its results there will be empty or rest on a few stray words.")
+            warnings.append(f"{fault}. Its results there will be empty or based on a few stray words.")
         yield model, [each for each in jobs.study.contrasts if not {*ends(each)} & {*lost}]
 
 
 def choose_words(jobs: Jobs, vocabularies: Mapping[str, Vocabulary]) -> Choice:
-    """Return the first of `single`, `pieces` and `text` that serves every contrast of every model.
+    """Return the first of `single`, `pieces` and `text` that works for every language pair and model.
 
-    One choice serves them all, because numbers from different ones answer different questions.
+    All models get the same choice, because numbers from different choices are not comparable.
     """
     study, warnings = jobs.study, list[str]()
     lists, failure = _read_lexicons(jobs)
     if failure:
-        warnings.append(f"The run needs data that could not be had just now. {failure}")
+        warnings.append(f"The run needs data that could not be loaded just now. {failure}")
     spelt = dict(_spelt_contrasts(jobs, vocabularies, lists, warnings))
     if lacking := [code for code in study.codes if origin(study, "lexicon", code).source == NONE]:
         names = ", ".join(map(english_name, lacking))
@@ -105,7 +106,7 @@ def choose_words(jobs: Jobs, vocabularies: Mapping[str, Vocabulary]) -> Choice:
     count, contrast, model = min(single, default=(0, study.contrasts[0], min(spelt)))
     fewest = f"{count:,} for {contrast} in {model}"
     if count >= ENOUGH_PAIRS:
-        reason = f"every contrast has enough pairs of words that are one token each (at least {fewest})"
+        reason = f"every language pair has enough translations that are one token each (at least {fewest})"
         return Choice("single", reason, warnings)
     for name, contrasts in spelt.items():
         for each, found in counters[name].in_pieces(contrasts).items():

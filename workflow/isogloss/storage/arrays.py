@@ -35,12 +35,12 @@ def read_whitening(path: Path) -> Whitening:
 
 
 def map_place(place: Place) -> NDArray[Any]:
-    """Map a matrix into memory. One in bfloat16 comes as its bit patterns, in int16."""
+    """Memory-map a matrix. A bfloat16 matrix is returned as its bit patterns, in int16."""
     return np.asarray(np.memmap(place.file, _TYPES[place.dtype], "c", place.start, tuple(place.shape)))
 
 
 def map_matrix(path: Path) -> NDArray[Any]:
-    """Map a stored matrix into memory, from its model's checkpoint if the file is a stand-in."""
+    """Memory-map a stored matrix, from its model's weight files if `path` is a pointer file."""
     return map_place(locate_matrix(path))
 
 
@@ -51,12 +51,12 @@ def _widened(rows: NDArray[Any]) -> NDArray[np.float32]:
 
 
 def read_rows(path: Path, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Rows `ids` of a stored matrix, exactly, without loading the rest."""
+    """Return rows `ids` of a stored matrix as float32, without loading the rest."""
     return _widened(map_matrix(path)[np.asarray(ids, dtype=np.int64)])
 
 
 def row_blocks(path: Path, count: int, at_once: int = 1024) -> Iterator[NDArray[np.float32]]:
-    """The first `count` rows of a stored matrix, some at a time."""
+    """Yield the first `count` rows of a stored matrix as float32, in blocks of `at_once`."""
     matrix = map_matrix(path)[:count]
     for start in range(0, count, at_once):
         yield _widened(matrix[start : start + at_once])

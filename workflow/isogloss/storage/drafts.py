@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, even where several jobs write them at once."""
+"""Atomic writes: a file appears whole or not at all, even if several jobs write it at once."""
 
 import uuid
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
+    """Yield a temporary path to write to, and rename it to `path` if the block succeeds."""
     draft = path.with_name(f".partial.{uuid.uuid4().hex}")
     draft.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -8,34 +8,16 @@ import pandas as pd
 
 from isogloss.storage.tables import unescape
 
-# Columns that hold words or the user's names, where `null`, `true` and `1984` are text.
-_TEXT = frozenset(
-    {
-        "model",
-        "series",
-        "language",
-        "name",
-        "family",
-        "concept",
-        "concept_a",
-        "concept_b",
-        "contrast",
-        "relation",
-    }
-    | {"source", "target", "label", "group", "meaning", "word", "source_word", "target_word"}
-    | {"off_target_word", "token", "text", "view", "x_axis", "y_axis", "z_axis"}
-    | {"reference", "language_a", "language_b", "model_a", "model_b", "clade", "prompt", "identified"}
-    | {
-        "nearest",
-        "nearest_by_counts",
-        "twin",
-        "top_bystander",
-        "top_shift_bystander",
-        "leaks_to",
-    }  # `nan` is the code of Min Nan
-    | {"monitor", "true_label", "place", "warning"}
-    | {"homograph"}  # true, false or unknown
-)
+# Columns that are always text: a word may be `null`, `true` or `1984`, and `nan` is the code of Min Nan.
+# `homograph` is true, false or unknown.
+_TEXT = {
+    *("model", "series", "language", "name", "family", "concept", "concept_a", "concept_b", "contrast"),
+    *("relation", "source", "target", "label", "group", "meaning", "word", "source_word", "target_word"),
+    *("off_target_word", "token", "text", "view", "x_axis", "y_axis", "z_axis", "reference", "language_a"),
+    *("language_b", "model_a", "model_b", "clade", "prompt", "identified", "nearest", "nearest_by_counts"),
+    *("twin", "top_bystander", "top_shift_bystander", "leaks_to", "monitor", "true_label", "place"),
+    *("warning", "homograph"),
+}
 
 
 def read_frame(path: Path) -> pd.DataFrame:

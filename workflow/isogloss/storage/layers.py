@@ -1,4 +1,4 @@
-"""A language's states by layer: their training mean, and the held-out ones. Layer 0 is the embedding."""
+"""A language's hidden states by layer: the training mean and the held-out states. Layer 0 is the input."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from isogloss.storage.arrays import write_arrays
 
 
 def write_layers(path: Path, states: Floats, held_out: Mask) -> None:
-    """`states` is (layers, contexts, width). With an empty fold there is nothing to keep."""
+    """Write `states`, of shape (layers, contexts, width). If either fold is empty, the file has no arrays."""
     if held_out.all() or not held_out.any():
         write_arrays(path)
     else:
@@ -21,20 +21,20 @@ def write_layers(path: Path, states: Floats, held_out: Mask) -> None:
 
 
 def read_training_means(path: Path) -> Floats | None:
-    """(layers, width)."""
+    """Return the mean training hidden states as (layers, width), or None if a fold was empty."""
     with safe_open(path, "numpy") as file:
         means: Floats | None = file.get_tensor("mean") if file.keys() else None
     return means
 
 
 def read_held_out(path: Path, layer: int) -> Floats:
-    """(contexts, width)."""
+    """Return one layer's held-out hidden states as (contexts, width)."""
     with safe_open(path, "numpy") as file:
         states: Floats = file.get_slice("held_out")[layer : layer + 1][0]
     return states.astype(float)
 
 
 def read_layer_vectors(source: Path, target: Path) -> Floats | None:
-    """(layers, width): the target's training mean less the source's, where it enters each layer."""
+    """Return the target's training mean minus the source's at the input of each layer: (layers, width)."""
     away, toward = read_training_means(source), read_training_means(target)
     return None if away is None or toward is None else (toward - away)[:-1]

@@ -1,4 +1,4 @@
-"""Tidy tables of pairs, back as matrices with NaN for what they lack."""
+"""Turns tables with a row for each pair into matrices, with NaN for missing pairs."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ def to_matrix(
 
 
 def cosines_of(rows: Iterable[Mapping[str, str]], concepts: Sequence[str]) -> Floats:
-    """From one metric's rows of `inner_products`."""
+    """Return the matrix of cosines between `concepts`, from one metric's rows of `inner_products`."""
     return to_matrix(rows, concepts, "concept_a", "concept_b", "cosine")
 
 
@@ -35,7 +35,7 @@ def contrast_ends(contrasts: Sequence[str], codes: Sequence[str]) -> Ints:
 
 @dataclass(frozen=True)
 class Reference:
-    """A similarity, among the study's languages for which it is complete."""
+    """A reference similarity matrix, restricted to languages that have a value for every pair."""
 
     codes: list[str]
     similarity: Floats

@@ -1,4 +1,4 @@
-"""Fitted monitors: the file that holds those of all a monitor's labels, and the file that exports one."""
+"""The files of a monitor: the fitted probes for all its labels, and the export of one probe."""
 
 import json
 from collections.abc import Sequence
@@ -24,19 +24,19 @@ _AS_JSON = (
 
 
 class Probe(NamedTuple):
-    """One label's direction, threshold and controls. A sentence is flagged if its score is higher."""
+    """One label's direction, threshold and controls. A sentence is flagged if it scores above `threshold`."""
 
     label: str
     layer: int
     estimator: str
     threshold: float
     direction: Floats  # (width,), float32
-    at_layer0: Floats  # fitted in the same way to the input
+    at_layer0: Floats  # the same fit on the input embeddings
     permuted: Floats  # (draws, width), fitted to shuffled labels
 
 
 def write_probes(path: Path, probes: Sequence[Probe], reading: dict[str, Any]) -> None:
-    """`reading` says how a text becomes a state: its `pooling`, `start_ids`, `end_ids` and `most_tokens`."""
+    """Write the probes. `reading` has the `pooling`, `start_ids`, `end_ids` and `most_tokens` for texts."""
     described = {"probes": [each[: -len(_ARRAYS)] for each in probes], "reading": reading}
     arrays = {name: np.array([getattr(each, name) for each in probes], np.float32) for name in _ARRAYS}
     write_arrays(path, json=np.frombuffer(json.dumps(described).encode(), np.uint8), **arrays)
@@ -53,7 +53,7 @@ def read_probes(path: Path) -> tuple[dict[str, Probe], dict[str, Any]]:
 @dataclass(frozen=True)
 class ExportedMonitor:
     direction: Floats
-    about: dict[str, Any]  # the file's metadata, where what is not text is JSON
+    about: dict[str, Any]  # the file's metadata; other values than text are stored as JSON
 
     def write(self, path: Path) -> None:
         metadata = {key: json.dumps(each) if key in _AS_JSON else each for key, each in self.about.items()}

@@ -1,4 +1,4 @@
-"""Remembers the hashes of large files between launches."""
+"""Caches the hashes of large files between launches."""
 
 import hashlib
 import os
@@ -18,10 +18,10 @@ def _sealed(stamp: str, checksum: str) -> str:
 
 
 def remembered_hash(path: Path | str, compute: Callable[[], str], part: str = "") -> str:
-    """Return the hash that `compute` gives for this file, or for the `part` of it that is so named.
+    """Return the hash that `compute` gives for this file, or for the named `part` of it, from a cache.
 
-    A remembered hash counts while the file's change time stands, which cannot be set back. The memory is
-    only an aid: one that is damaged or cannot be written costs time and nothing else.
+    A cached hash is valid while the file's change time is the same, since that cannot be set back. A cache
+    that is damaged or cannot be written only costs time.
     """
     status = os.stat(path)
     if status.st_size < LARGE_BYTES:

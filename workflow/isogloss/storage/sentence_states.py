@@ -1,7 +1,7 @@
-"""Sentences' states by layer, in two bytes a number.
+"""Sentences' hidden states by layer, stored in float16.
 
-Some dimensions hold values thousands of times the rest, or beyond the range of float16. So each is stored as
-its distance from its own mean, in units of its own largest distance.
+Some dimensions hold values thousands of times the rest, or beyond the range of float16. So each dimension is
+centred on its mean and scaled by its largest deviation.
 """
 
 from pathlib import Path
@@ -15,7 +15,7 @@ from isogloss.storage.arrays import read_arrays, write_arrays
 
 
 def write_sentence_states(path: Path, states: NDArray[Any], layers: list[int], **more: ArrayLike) -> None:
-    """`states` is (layers, sentences, width)."""
+    """Write `states`, of shape (layers, sentences, width), with their layer numbers and any `more` arrays."""
     mean = states.sum(axis=1, keepdims=True, dtype=np.float64) / max(states.shape[1], 1)
     centred = states - mean.astype(np.float32)
     scale = np.abs(centred).max(axis=1, keepdims=True, initial=0)
@@ -24,7 +24,7 @@ def write_sentence_states(path: Path, states: NDArray[Any], layers: list[int], *
 
 
 def read_sentence_states(path: Path) -> dict[int, Floats]:
-    """Return each layer's (sentences, width)."""
+    """Return the hidden states by layer number, each as (sentences, width)."""
     stored = read_arrays(path)
     return {
         int(layer): scaled.astype(np.float64) * scale + mean

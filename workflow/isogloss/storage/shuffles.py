@@ -1,4 +1,4 @@
-"""Cross-fitted cosines under shuffled rows, kept where tokens are counted for the tests that follow."""
+"""Cross-fitted cosines with shuffled unembedding rows: the null for later tests on counted tokens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Shuffles:
         return cls(arrays["concepts"].tobytes().decode().splitlines(), arrays["cosines"])
 
     def among(self, concepts: Sequence[str]) -> Floats:
-        """In this order, with NaN for a concept that has no direction."""
+        """Return the cosines for `concepts` in that order, with NaN for a concept that has no direction."""
         places = [self.concepts.index(name) if name in self.concepts else -1 for name in concepts]
         padded = np.pad(self.cosines, [(0, 0), (0, 1), (0, 1)], constant_values=np.nan)
         return padded[:, places][:, :, places]

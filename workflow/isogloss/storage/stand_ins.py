@@ -1,8 +1,8 @@
-"""A stand-in is a small file in the place of a matrix that a model's checkpoint already holds.
+"""A pointer file (`StandIn`) is a small file that replaces a matrix which the model's own files hold.
 
-It gives the matrix's type and shape, and the SHA-256 of the safetensors file that would hold it alone.
-It names no place. The matrix is found by that hash, among the weights that the `checkpoint.json` beside the
-stand-in lists, so a checkpoint may move, and one that has changed is never taken for the old one.
+It gives the matrix's type and shape, and the SHA-256 that a safetensors file of only that matrix would have.
+It has no path. The matrix is found by that hash among the weights listed in the `checkpoint.json` beside the
+pointer file. So a model may move, and a changed model is never mistaken for the old one.
 """
 
 import hashlib
@@ -33,11 +33,11 @@ CHECKPOINT = "checkpoint.json"
 MOST_BYTES = 512
 _MARK = b'{"isogloss_stand_in": 1'
 _BLOCK_BYTES = 1 << 20
-_LAST_FOUND: dict[str, StoredTensor] = {}  # by hash; it spares a job reading every shard's header again
+_LAST_FOUND: dict[str, StoredTensor] = {}  # by hash, to avoid reading every shard's header again
 
 
 class Place(NamedTuple):
-    """Where a matrix lies in a file, row after row."""
+    """The location of a row-major matrix within a file."""
 
     file: Path
     start: int
@@ -76,7 +76,7 @@ class StandIn(NamedTuple):
 
     @classmethod
     def of(cls, tensor: StoredTensor) -> "StandIn | None":
-        """Return the stand-in for a checkpoint's tensor, or None if its bytes are not here."""
+        """Return the pointer to a checkpoint's tensor, or None if its bytes are not on this machine."""
         held = held_at(tensor)
         return held and cls(_hash(tensor, *held), tensor.dtype, tensor.shape)
 
@@ -96,7 +96,7 @@ class StandIn(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> "StandIn | None":
-        """Return the stand-in in this file, or None if the file is absent or anything else."""
+        """Return the pointer in this file, or None if the file is absent or is not a pointer file."""
         with suppress(FileNotFoundError), path.open("rb") as file:
             return cls.decoded(file.read(MOST_BYTES))
         return None
@@ -116,7 +116,7 @@ class StandIn(NamedTuple):
         yield from (each for _, each in sorted(alike, key=lambda named: not named[0].endswith(HEADS)))
 
     def find(self, files: Collection[Path]) -> Place | None:
-        """Return where these safetensors files, or their pieces, hold this very matrix."""
+        """Return where these safetensors files, or their pieces, hold the matrix with this hash."""
         for tensor in self._candidates(files):
             if (held := held_at(tensor)) and _hash(tensor, *held) == self.sha256:
                 _LAST_FOUND[self.sha256] = tensor
@@ -125,7 +125,7 @@ class StandIn(NamedTuple):
 
 
 def own_place(path: Path) -> Place:
-    """Return where a file that is no stand-in holds its one matrix."""
+    """Return the location of the single matrix in an ordinary safetensors file."""
     if (header := read_header(path)) is None:
         raise FileNotFoundError(path)
     ((name, tensor),) = header.items()
@@ -142,7 +142,7 @@ def weights_beside(path: Path) -> tuple[list[Path], bool]:
 
 
 def locate_matrix(path: Path) -> Place:
-    """Return where the matrix of this file lies: in the file, or in the checkpoint if it is a stand-in."""
+    """Return the location of this file's matrix: in the file, or in the model's if it is a pointer file."""
     if (stand_in := StandIn.read(path)) is None:
         return own_place(path)
     files, is_on_hub = weights_beside(path)

@@ -1,4 +1,4 @@
-"""What a forward pass over a language's contexts hands on."""
+"""The last hidden states of a language's contexts, and the head that turns them into logits."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +7,14 @@ from isogloss.geometry.arrays import Floats, Ints
 from isogloss.geometry.head import Head
 from isogloss.storage.arrays import read_arrays, write_arrays
 
-# Base logits are not stored. They follow from the states, and a worker on the CPU keeps so many in memory.
+# Unsteered logits are recomputed from the states and never stored. A CPU worker caches this many bytes of
+# them.
 KEPT_LOGIT_BYTES = 1e9
 
 
 @dataclass(frozen=True)
 class States:
-    numbers: Ints  # of the contexts' sentences
+    numbers: Ints  # each context's sentence number
     last: Floats  # λ(x), (contexts, width)
     head: Head
 

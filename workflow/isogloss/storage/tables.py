@@ -10,7 +10,8 @@ import numpy as np
 
 Row = Mapping[str, object]
 
-# A spreadsheet runs text that starts so. One more apostrophe in front disarms it, reversibly.
+# A spreadsheet would run such text as a formula. An added apostrophe prevents that, and `unescape` removes
+# it.
 _FORMULA = re.compile(r"'*[=+\-@]")
 _FORMULA_STARTS = frozenset("'=+-@")  # far quicker to try than the pattern
 _FLOATS = (float, np.floating)
@@ -49,13 +50,13 @@ def read_columns(path: Path) -> list[str]:
 
 
 def read_cells(path: Path) -> list[list[str]]:
-    """The rows below the header, as they are written. It is several times as quick as `read_table`."""
+    """Return the rows below the header, without unescaping. It is several times faster than `read_table`."""
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file, delimiter="\t"))[1:]
 
 
 def read_table(path: Path, **wanted: str) -> list[dict[str, str]]:
-    """The rows, or those with the `wanted` cells."""
+    """Return the rows as dictionaries. Keywords keep only the rows with that value in that column."""
     with path.open(encoding="utf-8", newline="") as file:
         reader = csv.reader(file, delimiter="\t")
         columns = next(reader)

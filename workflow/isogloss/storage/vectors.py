@@ -21,13 +21,13 @@ _VERSION = "vector_format_version"
 
 @dataclass(frozen=True)
 class Vector:
-    values: Floats  # (width,), with α in it
+    values: Floats  # (width,), already multiplied by α
     layer: int
     alpha: float
     source: str
     target: str
     means: dict[str, list[str]]  # for each language, the path and SHA-256 of its states by layer
-    about: dict[str, str]  # the model, its revision and the like
+    about: dict[str, str]  # the model, its revision and other metadata
 
     def _metadata(self) -> dict[str, str]:
         own = {
@@ -60,7 +60,7 @@ class Vector:
 
 
 def _contents(path: Path) -> tuple[dict[str, str], dict[str, Floats]]:
-    """Its tensors are read only if isogloss wrote it: this may be a whole model."""
+    """Return a file's metadata and tensors. Tensors are loaded only from our own files, not a whole model."""
     with path.open("rb") as file:
         is_gguf = file.read(4) == b"GGUF"
     if is_gguf:
@@ -76,7 +76,10 @@ def _contents(path: Path) -> tuple[dict[str, str], dict[str, Floats]]:
 
 
 def read_vector(path: Path) -> Vector | None:
-    """None for any file but one that `Vector.write` wrote. `values` is empty if the tensors were changed."""
+    """Read a file that `Vector.write` wrote, or return None.
+
+    `values` is empty if its tensors were renamed.
+    """
     try:
         metadata, tensors = _contents(path)
         version, layer, alpha = (

@@ -75,7 +75,7 @@ def stated(path: Path) -> Stated | None:
 
 
 def is_described(path: Path) -> bool:
-    """Return whether the file is here, or else as much of its header as its server could give."""
+    """Return whether the file is here, or else the size and hash that the Hub stated for it."""
     return stated(path) is not None or path.is_file()
 
 
@@ -91,7 +91,7 @@ def held_at(tensor: StoredTensor) -> tuple[Path, int] | None:
 
 
 def parse_header(start: bytes, path: Path) -> Stored:
-    """Return the tensors that the first bytes of a file list. Raise `ValueError` if they are no header."""
+    """Return the tensors that a file's first bytes list. Raise `ValueError` if they are not a header."""
     end = LENGTH_BYTES + int.from_bytes(start[:LENGTH_BYTES], "little")
     try:
         return {
@@ -106,7 +106,7 @@ def parse_header(start: bytes, path: Path) -> Stored:
 def _with_header(path: Path) -> Iterator[Path]:
     yield path
     yield from (piece for (start, _), piece in pieces_of(path).items() if start == 0)
-    yield path  # which another run may just have completed
+    yield path  # again, since another run may just have completed it
 
 
 def read_header(path: Path) -> Stored | None:

@@ -12,7 +12,7 @@ from isogloss.store.job import Job
 from isogloss.store.records import Record
 
 _ANY_PATH = re.compile(r"(?<![\w:/.>])~?/[^\s/]+/[^\s'\"`),;:]*[^\s'\"`),;:.]")
-_SHORTEST = 4  # a folder that is called `a` is no name, and would be found in every sentence
+_SHORTEST = 4  # a shorter name, such as a folder `a`, would match ordinary words
 _NOBODY = {"root", "user", "localhost"}
 
 
@@ -25,7 +25,7 @@ def _of_this_machine() -> dict[str, str]:
 
 
 def _label(step: str, wildcards: Mapping[str, str], role: str) -> str:
-    """Return what stands for a user's file in a message, such as `<lexicon de>`."""
+    """Return the alias for a user's file in a message, such as `<lexicon de>`."""
     return f"<{' '.join([step, *wildcards.values(), *role.split('/')[1:]])}>"
 
 
@@ -33,7 +33,7 @@ class Anonymiser:
     """Replaces each known path or name in a text by its alias, and any other path by `<path>`."""
 
     def __init__(self, aliases: Mapping[str, str]) -> None:
-        """`aliases` has what to write for each file or folder, under whatever name a message may give it."""
+        """`aliases` maps paths to their replacements. Their absolute and resolved forms are replaced too."""
         spelt = {
             each: alias
             for name, alias in aliases.items()

@@ -9,14 +9,14 @@ from typing import Any
 
 from isogloss.storage.weight_files import SUFFIX, is_described, model_folder
 
-# Besides weights, all that transformers, peft and the sentence encoder read. A test holds it to the first.
+# The files that transformers, peft and the sentence encoder read. A test checks this against transformers.
 _READ = re.compile(
     r"(.+/|adapter_|sentence_bert_|hf_quant_|quant_|quantize_)?config\.json|modules\.json"
     r"|model\.safetensors\.index\.json|.*\.(safetensors|model|tiktoken|spm|codes)"
     r"|(tokenizer.*|special_tokens_map|added_tokens|chat_template|tekken|.*vocab.*)\.json"
     r"|(byte_maps|emoji|normalizer|word_pronunciation|word_shape)\.json|(vocab|merges|dict)\.txt"
 )
-# In a job, the role of a file of one of these parts is this prefix and its name. The model's own have none.
+# Prefixes for the roles of an adapter's base files and a separate tokenizer's. A model's own files have none.
 BASE, TOKENIZER = "base/", "tokenizer/"
 # What a record says under `verified`.
 HASHED = "the whole file was hashed here"
@@ -62,7 +62,7 @@ class Checkpoint:
         path.write_text(json.dumps(self.members(), indent=1, sort_keys=True), encoding="utf-8")
 
     def parts(self) -> list["Checkpoint"]:
-        """Return the named tokenizer, the model itself and its base: the order in which to seek a file."""
+        """Return the separate tokenizer, the model and its base, in the order in which to look for a file."""
         return [part for part in (self.tokenizer, self, self.base) if part]
 
     def by_prefix(self) -> dict[str, "Checkpoint"]:
@@ -71,7 +71,7 @@ class Checkpoint:
         return {prefix: part for prefix, part in parts.items() if part}
 
     def with_parts(self, changed: Callable[[str, "Checkpoint"], "Checkpoint"]) -> "Checkpoint":
-        """Return a copy in which each part is what `changed` makes of its prefix and itself."""
+        """Return a copy in which each part is replaced by `changed(prefix, part)`."""
         parts = {prefix: changed(prefix, part) for prefix, part in self.by_prefix().items()}
         return replace(parts[""], base=parts.get(BASE), tokenizer=parts.get(TOKENIZER))
 
@@ -102,7 +102,7 @@ class Checkpoint:
         return all(path.is_file() for path in self.paths())
 
     def is_described(self) -> bool:
-        """Return whether the small files are here, and of each weight file at least its description."""
+        """Return whether the small files are here, and at least the stated hash of each weight file."""
         return all(map(is_described, self.paths()))
 
     def verification(self) -> dict[str, str]:

@@ -1,7 +1,8 @@
-"""Remembers the files of a series' checkpoints, so that their results stand once a Trainer has deleted them.
+"""Remembers the files of a series' checkpoints, so that results stay valid after a Trainer deletes them.
 
 `store/checkpoints/<hash of the Trainer's folder>/checkpoint-N` names the record of the job that last read
-that checkpoint. The folder decides, and not the series' name, so that two training runs are never mixed.
+that checkpoint. Notes are filed by folder, not by the series' name, so that two training runs are never
+mixed.
 """
 
 from pathlib import Path
@@ -36,7 +37,7 @@ def _noted(note: Path) -> Record | None:
 
 
 def read_before(run: Path) -> dict[Path, Record]:
-    """Return each checkpoint of this Trainer's folder that the study has read, with the record of that."""
+    """Map each checkpoint that the study has read in this Trainer's folder to that job's record."""
     if layout.EXPORT_NOTE.exists():  # an export has records, but no store
         records = map(read_record, layout.CACHE.glob("models/*/checkpoint.json"))
     else:
@@ -46,7 +47,7 @@ def read_before(run: Path) -> dict[Path, Record]:
 
 
 def last_hash(path: Path | str) -> str | None:
-    """Return the hash that a file of a series' checkpoint had when it was last read. None for any other."""
+    """Return the hash that a file of a series' checkpoint had when last read, or None for any other file."""
     file = Path(path)
     record = _noted(_notes_of(file.parent.parent) / file.parent.name)
     entry = record and record["inputs"].get(file.name)

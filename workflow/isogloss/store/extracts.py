@@ -1,6 +1,6 @@
-"""An extract stands in an export for one of the user's files. It holds only what jobs made of that file.
+"""An extract replaces one of the user's files in an export. It holds only the outputs made from that file.
 
-A job that is given an extract writes those outputs again, so the rest of the study can be computed anew.
+A job that is given an extract writes those outputs again, so the rest of the study can be recomputed.
 """
 
 import json
@@ -39,7 +39,7 @@ def _readings(path: Path) -> list[Any]:
         version, readings = int(members["extract_format_version"]), list(members["readings"])
     except (ValueError, KeyError, TypeError):
         raise UserError(
-            f"{path} is no extract from an export. Unpack that again, or rename the file."
+            f"{path} is not an extract from an export. Unpack that again, or rename the file."
         ) from None
     if version > _FORMAT_VERSION:
         raise UserError(f"{path} was written by a newer isogloss (format {version}). Upgrade isogloss.")

@@ -1,4 +1,4 @@
-"""SHA-256 of files. A stand-in has the hash of the file that it stands for."""
+"""SHA-256 of files. A pointer file has the hash of the matrix file that it replaces."""
 
 import hashlib
 from functools import partial
@@ -23,7 +23,7 @@ def bytes_hash(content: bytes) -> str:
 
 
 def content_hash(path: Path | str) -> str | None:
-    """Return the file's hash, or None where there is no such file. That of a large file is remembered."""
+    """Return the file's hash, or None if there is no such file. Hashes of large files are cached."""
     try:
         return remembered_hash(path, partial(sha256, path))
     except (FileNotFoundError, NotADirectoryError):

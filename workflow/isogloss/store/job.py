@@ -23,7 +23,7 @@ class Job:
     files: dict[str, str] = field(default_factory=dict)  # files that no job makes, by role
     options: dict[str, Any] = field(default_factory=dict)  # given to the step, but no part of the key
     kept: bool = True  # false for a job whose effect lies outside the study, which is never current
-    refetch: str | None = None  # the download to wait for, should the model's files have left the cache
+    refetch: str | None = None  # the download to wait for if the model's files have left the cache
     after: list[str] = field(default_factory=list)  # model checks that must pass first; no part of the key
     spared_by: str | None = None  # a model check that it waits for only if the run makes it anyway
     gpu: bool = False
@@ -48,7 +48,7 @@ class Job:
 
     @property
     def reads_model(self) -> bool:
-        """Whether it needs a model's own files to compute, be that only for their unembedding."""
+        """True if computing it needs a model's own files, even if only for the unembedding."""
         return not {"checkpoint", "unembedding"}.isdisjoint([*self.inputs, *self.outputs])
 
     @property
@@ -80,7 +80,7 @@ def closure(maker: Maker, paths: Iterable[str]) -> list[Job]:
 
 
 def avoiding(maker: Maker, paths: list[str], is_avoided: Callable[[Job], bool]) -> list[str]:
-    """Return those of the files that need the output of no job for which `is_avoided` holds."""
+    """Return the files that do not depend on any job for which `is_avoided` is true."""
     reached: set[Job | None] = set()
     for job in closure(maker, paths):
         if is_avoided(job) or not reached.isdisjoint(map(maker, job.inputs.values())):

@@ -14,8 +14,9 @@ from isogloss.store.keys import canonical, model_contents
 from isogloss.store.records import Record, read_record, recorded_hash
 
 MODEL_STEPS = ("fetch_model", "fetch_encoder", "chat_template")  # the files that they read are a model's
+OPTIONAL_DOWNLOADS = ("fetch_encoder", "chat_template")  # offline, they warn and give a poorer result
 WIKIPEDIA_STEPS = ("fetch_wikipedia", "fetch_wikipedia_text")
-ENCODER = "sentence encoder"  # among a record's models, whose own names have no space
+ENCODER = "sentence encoder"  # its name among a record's models; real model names have no space
 _CREDITS = {
     "bundled": ("isogloss; model-written", "MIT"),
     "wiktionary": (

@@ -1,4 +1,4 @@
-"""Notices a stored unembedding that its model's files turn out not to hold."""
+"""Detects a stored unembedding that turns out not to match its model's files."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -25,8 +25,9 @@ def _had_wrong_range(record: Record, weights: Checkpoint) -> bool:
 
 
 def _lacks_its_copy(record: Record, weights: Checkpoint) -> bool:
-    """Return whether a matrix that an adapter has changed is stored only as the stand-in of another model,
-    which has the adapter merged into it.
+    """Return whether an adapter's changed matrix is stored only as a pointer into a different model.
+
+    That happens when the other model has the adapter merged in, so that both matrices have the same hash.
     """
     output = record["outputs"]["unembedding"]
     stand_in = StandIn.read(Path(output["path"])) or StandIn.read(results.FILES / output["sha256"])
@@ -37,11 +38,11 @@ def _lacks_its_copy(record: Record, weights: Checkpoint) -> bool:
 
 
 def is_refuted(record: Record) -> bool:
-    """Return whether this is an unembedding that must be made again, though its key is today's."""
+    """Return whether this is an unembedding that must be made again, although its key is current."""
     if record["step"] != "unembedding":
         return False
     (model,) = map(Checkpoint.of, record["models"].values())
-    with suppress(PermissionError):  # a colleague's weights
+    with suppress(PermissionError):  # a colleague's weights may be unreadable
         return _had_wrong_range(record, model.weights) or bool(
             model.base and _lacks_its_copy(record, model.weights)
         )

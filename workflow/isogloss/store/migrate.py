@@ -1,11 +1,11 @@
-"""All that reads what earlier releases stored.
+"""Reads what earlier releases stored.
 
-No record and no result is ever rewritten, so exports and old figures stay true. An old record is translated
-as it is read, and an old store gains new keys that lead to its records.
+No record or result is ever rewritten, so exports and old figures stay valid. An old record is translated as
+it is read, and an old store gains new keys that lead to its records.
 
-Format 1 (release 0.1.0) had no store, no snapshots and no versions of steps. Format 2 began with 0.2.0,
-whose keys counted every small file in a model's folder, and whose report and methods named users' paths.
-Until 0.3.0, `states` also stored base logits, which later steps read.
+Format 1 (release 0.1.0) had no store, no snapshots and no versions of steps. Format 2 began with 0.2.0, whose
+keys counted every small file in a model's folder, and whose report and methods named users' paths. Until
+0.3.0, `states` also stored base logits, which later steps read.
 """
 
 import json
@@ -43,7 +43,7 @@ _MISREAD = {
 _MISREAD_DECODERS = """
     camembert data2vec-text reformer roberta roberta-prelayernorm roformer xlm xlm-roberta xlm-roberta-xl xmod
 """
-# How the digests of the released steps' code begin. Any other came from an edited checkout.
+# Prefixes of the released steps' code digests. Any other digest came from an edited checkout.
 _RELEASED_CODE = """
 03b3105f 0530ddd4 094dff2a 0da0d9e2 16ffbca7 1acf507b 1d742b83 23f8eadb 2602e198 26a591f2 26d08baf 2eec6066
 38b241e3 4ca2afab 56eb4128 5815e8b5 5a9064e9 5bf3f928 6168e098 65cc5798 732cf58d 86311e1e 891fa0a8 89af765f
@@ -85,7 +85,7 @@ def _keyed(record: Record) -> Record:
 
 
 def _contexts_steered(record: Record) -> int | None:
-    """Return the setting that cut the base logits that this job read, if the record of `states` is found."""
+    """Return the `steered_contexts` of the `states` job whose logits this job read, if it is known."""
     states = next((entry for role, entry in record["inputs"].items() if role.startswith("states")), None)
     maker = states and (results.recall(states.get("record")) or read_record(states["path"]))
     if not maker:
@@ -96,7 +96,7 @@ def _contexts_steered(record: Record) -> int | None:
 
 
 def _without_logits(record: Record) -> Record:
-    """Return the record as if its job had got the base logits from the states, or left them to later jobs."""
+    """Return the record as it would be now that base logits are recomputed from the states, not stored."""
     settings = record["settings"]
     if record["step"] == "states" and _STEERED in settings:
         settings = {name: value for name, value in settings.items() if name != _STEERED}
@@ -119,7 +119,7 @@ def as_of_today(record: Record) -> Record:
 def _was_misread(step: str, config: Record) -> bool:
     depth = config.get("text_config", config).get("num_hidden_layers")
     towers = [config.get(name) or {} for name in ("vision_config", "audio_config")]
-    # A tower as deep as the text model could be pushed in its place.
+    # A vision or audio tower with as many layers as the text model could have been steered instead.
     has_twin = depth and any(tower.get("num_hidden_layers") == depth for tower in towers)
     is_decoder = config.get("is_decoder") or config.get("causal")
     wrote_wrongly = has_twin or (is_decoder and config["model_type"] in _MISREAD_DECODERS.split())
@@ -127,9 +127,9 @@ def _was_misread(step: str, config: Record) -> bool:
 
 
 def was_misread(record: Record) -> bool:
-    """Return whether an earlier release got this result wrong, though its key is today's.
+    """Return whether an earlier release got this result wrong, although its key is current.
 
-    Only a few architectures are affected, so a new version of the step would waste every other's GPU hours.
+    Only a few architectures are affected, so a new version of the step would waste GPU hours on all others.
     """
     if record["step"] not in _MISREAD or "self_checked" in record:
         return False
@@ -159,8 +159,8 @@ def in_todays_terms(record: Record, job: Job) -> Record:
 def record_of_input(entry: Record, first_makers: Mapping[tuple[str, str], Record]) -> str | None:
     """Return the checksum of the record that one of a job's inputs had when the job read it.
 
-    Format 1 does not name it. But it is older than any job that wrote the same bytes again, so it is the one
-    in `first_makers`, which has the earliest record for each path and hash.
+    Format 1 does not store that. But a format 1 record is older than any job that wrote the same bytes again,
+    so it is the one in `first_makers`, which has the earliest record for each path and hash.
     """
     first = first_makers.get((entry["path"], entry["sha256"]), {})
     checksum: str | None = entry.get("record", first.get("checksum"))

@@ -56,9 +56,10 @@ def is_path(source: str) -> bool:
 
 
 def is_lost_folder(source: str, revision: str | None) -> bool:
-    """Whether a source that is no folder now must not be looked up on the Hub.
+    """Return whether a source that is not a folder now once was one, and must not be looked up on the Hub.
 
-    That would send out a private name, and might measure a namesake. A `revision` asks for the Hub.
+    A lookup would reveal a private name, and might find another model of that name. A `revision` means the
+    Hub.
     """
     if is_path(source) or revision:
         return is_path(source)

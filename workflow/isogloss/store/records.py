@@ -59,12 +59,12 @@ def save_record(path: Path, record: Record) -> None:
 
 
 def read_record(output: Path | str) -> Record | None:
-    """Return the record that stands beside an output, if it is there and intact."""
+    """Return the record beside an output, if it is there and intact."""
     return load_record(f"{output}{layout.RECORD_SUFFIX}")
 
 
 def has_record(output: str, record: Record) -> bool:
-    """Return whether this very record stands beside an output, intact. Its checksum tells without parsing."""
+    """Return whether this record is beside the output and intact. It compares checksums, to avoid parsing."""
     content = _intact(output + layout.RECORD_SUFFIX) or b""
     return content.rpartition(_CHECKSUM)[2].startswith(record["checksum"].encode())
 
@@ -79,7 +79,7 @@ def is_retired(path: str) -> bool:
 
 
 def kept_outputs(record: Record) -> list[Record]:
-    """Return the entries of those of a record's outputs that a study must hold for the result to be whole."""
+    """Return the record's output entries, without those that only earlier releases stored."""
     return [each for each in record["outputs"].values() if not is_retired(each["path"])]
 
 

@@ -71,13 +71,13 @@ def remember(record: Record) -> None:
 
 
 def index(key: str, record: Record) -> None:
-    """Make this key lead to a stored record, unless it leads to one already."""
+    """Point this key at a stored record, unless it already points at one."""
     if not read_hash(_KEYS / key):
         write_hash(_KEYS / key, record["checksum"])
 
 
 def forget(key: str) -> None:
-    """Make this key lead nowhere, so that its job computes again. Its record stays."""
+    """Remove this key, so that its job computes again. Its record stays."""
     (_KEYS / key).unlink(missing_ok=True)
 
 
@@ -90,8 +90,9 @@ def every_record() -> Iterator[Record]:
 
 
 def is_linked(output: str, size: int) -> bool:
-    """Return whether an output shares its bytes with the store. People edit tables and small files, so only
-    large intermediates do.
+    """Return whether an output is linked to the store instead of copied.
+
+    Only large intermediates are, because people edit tables and small files.
     """
     return size >= LARGE_BYTES and Path(output).is_relative_to(layout.CACHE)
 
@@ -111,7 +112,7 @@ def hand_out(checksum: str, output: str) -> None:
 
 def _take_in(checksum: str, output: str) -> None:
     held, linked = FILES / checksum, is_linked(output, os.path.getsize(output))
-    # A matrix replaces a stand-in, which only serves the models whose checkpoints hold that matrix.
+    # A full matrix replaces a pointer file, which works only for models whose files hold that matrix.
     if not holds(checksum) or (StandIn.read(held) and not StandIn.read(Path(output))):
         with drafting(held) as draft:
             with suppress(OSError):
@@ -131,9 +132,7 @@ def find(key: str, study: Path = Path()) -> Record | None:
 
 
 def has(key: str, record: Record) -> bool:
-    """Return whether the key, its record and its files are there. It is far quicker than `find`, because it
-    does not look for damage.
-    """
+    """Return whether the key, its record and its files exist. Unlike `find`, it checks no hashes."""
     files = (FILES / each["sha256"] for each in kept_outputs(record))
     return all(path.exists() for path in (_KEYS / key, record_file(record["checksum"]), *files))
 

@@ -13,13 +13,11 @@ from isogloss.store import results
 from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import content_hash
 from isogloss.store.job import Job
-from isogloss.store.lineage import downloads, fetched_models
+from isogloss.store.lineage import OPTIONAL_DOWNLOADS, downloads, fetched_models
 from isogloss.store.matrices import is_void
 from isogloss.store.migrate import as_of_today, is_format_1, is_migrated
 from isogloss.store.pins import commit_file, named_sources
 from isogloss.store.records import Record, kept_outputs
-
-_DOING_WITHOUT_THE_HUB = ("fetch_encoder", "chat_template")  # offline, they warn and give a poorer result
 
 
 def reuse_fault(study: Path) -> str | None:
@@ -28,7 +26,7 @@ def reuse_fault(study: Path) -> str | None:
     if (is_readable or os.path.isdir(study / layout.CACHE / "models")) and not is_migrated(study):
         return (
             "which an earlier isogloss made, so some or all of its results cannot be read. "
-            "One `isogloss run fetch` there mends that."
+            "One `isogloss run fetch` there fixes that."
         )
     return None if is_readable else f"where there is no {layout.STORE}/ that you may read."
 
@@ -40,7 +38,7 @@ def _files(record: Record) -> dict[Path, str]:
 
 
 def _commits(job: Job, record: Record) -> Iterator[tuple[Path, str]]:
-    """Yield the commit of each Hub model that the job fetched, after the file in which a study keeps it."""
+    """Yield the pin file and the commit of each Hub model that the job fetched."""
     for model in fetched_models(record):
         asked = {prefix: named["revision"] for prefix, named in named_sources(job.settings).items()}
         for prefix, part in Checkpoint.of(model).by_prefix().items():
@@ -54,7 +52,7 @@ def _has_own_warnings(job: Job, record: Record) -> bool:
     files = {entry["path"] for entry in record["inputs"].values() if entry["origin"] == "user"}
     parts = (part for model in record["models"].values() for part in Checkpoint.of(model).parts())
     theirs = files.difference(job.files.values()) | {part.source for part in parts if not part.commit}
-    return bool(said) and (job.step in _DOING_WITHOUT_THE_HUB or any(path in said for path in theirs))
+    return bool(said) and (job.step in OPTIONAL_DOWNLOADS or any(path in said for path in theirs))
 
 
 def _suits(job: Job, key: str, record: Record) -> bool:
@@ -72,7 +70,7 @@ def _stored(key: str, study: Path = Path()) -> Record | None:
 
 def _offers(job: Job, key: str) -> Iterator[tuple[Path, Record]]:
     for study in map(Path, job.reuse):
-        with suppress(OSError, UserError):  # this person may not read it, or a newer isogloss wrote it
+        with suppress(OSError, UserError):  # it is unreadable, or a newer isogloss wrote it
             record = _stored(key, study)
             if (
                 record
@@ -91,7 +89,7 @@ def find(job: Job, key: str) -> Record | None:
 
 
 def _copy(source: Path, target: Path, checksum: str) -> bool:
-    """Return whether `target` has this hash, after copying it if need be. A link would change the source."""
+    """Copy the file if needed, and return whether `target` has this hash. A link would alter the source."""
     if content_hash(target) != checksum:
         with suppress(FileNotFoundError), drafting(target) as draft:  # it may just have been freed
             shutil.copyfile(source, draft)

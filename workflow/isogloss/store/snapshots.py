@@ -18,7 +18,7 @@ _NOTES = layout.STORE / "snapshots"
 
 class Snapshot(NamedTuple):
     config: str  # its hash
-    files: dict[str, str]  # the hash of each, under the config's name for it
+    files: dict[str, str]  # each file's hash, by its name in the config
 
 
 def take(config: bytes, files: Mapping[str, Path]) -> str:
