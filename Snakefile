@@ -6,7 +6,8 @@ The rules are the only declaration of the DAG. docs/extending.md explains their 
 from isogloss.bundle import REPORT, SNAKEFILE
 from isogloss.engine.directives import Directives
 from isogloss.engine.internals.invocation import Invocation
-from isogloss.engine.snakefile import Opened, check_analyses, constraints, open_study, rule_prefix
+from isogloss.engine.rule_helpers import check_analyses, constraints, rule_prefix
+from isogloss.engine.snakefile import Opened, open_study
 from isogloss.layout import variant_folders
 from isogloss.study.analysis_names import ANALYSES, BY_LANGUAGE
 from snakemake.utils import min_version

@@ -8,7 +8,7 @@ from contextlib import chdir
 import pytest
 
 from isogloss import layout
-from isogloss.audit.reproduction import make_twin
+from isogloss.audit.twin import make_twin
 from isogloss.engine.safekeeping import bring_back
 from isogloss.engine.staleness import Plan
 from isogloss.store import results, reuse

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from isogloss.concepts import ENGLISH, ends, is_contrast
 from isogloss.data.public.sources import WIKIPEDIA
-from isogloss.engine.snakefile import gathered, model_figures, model_tables, of_variants, report_entry
+from isogloss.engine.rule_helpers import gathered, model_figures, model_tables, of_variants, report_entry
 from isogloss.study import costs, description, model_sources, sources
 from isogloss.study.origins import local_folder, origin
 

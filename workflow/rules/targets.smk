@@ -1,6 +1,6 @@
 """The named targets, besides `all` and each analysis's own."""
 
-from isogloss.engine.snakefile import refusal
+from isogloss.engine.rule_helpers import refusal
 from isogloss.study.analysis_names import PAIRWISE
 from isogloss.study.wildcards import needed_languages
 

@@ -10,13 +10,8 @@ from pathlib import Path
 
 from isogloss import layout
 from isogloss.audit.outline import facts, findings, tree
-from isogloss.audit.reproduction import (
-    DIFFERENT,
-    IDENTICAL,
-    Reproduction,
-    lend_models,
-    reproduce,
-)
+from isogloss.audit.reproduction import DIFFERENT, IDENTICAL, Reproduction, reproduce
+from isogloss.audit.twin import lend_models
 from isogloss.audit.verdict import Audit, audit
 from isogloss.cli.terminal import console, errors
 from isogloss.errors import UserError

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from isogloss import __version__
 from isogloss.analyses.monitors.exporting import SOURCES, gather_monitor, model_for
-from isogloss.cli.export_vector import require_place
-from isogloss.cli.study_push import bring_up_to_date
+from isogloss.cli.destination import require_place
 from isogloss.cli.terminal import console
+from isogloss.cli.updating import bring_up_to_date
 from isogloss.engine.dag import Jobs
 from isogloss.errors import UserError
 from isogloss.names import counted

@@ -1,12 +1,12 @@
 """`isogloss export-vector`: writes a steering vector for transformers or llama.cpp."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from isogloss import __version__, layout
+from isogloss import __version__
+from isogloss.cli.destination import require_place
 from isogloss.cli.study_push import Asked, ChosenPush, gather_push
 from isogloss.cli.terminal import console
 from isogloss.errors import UserError
@@ -17,16 +17,6 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.hashes import sha256
 from isogloss.store.lineage import model_labels
 from isogloss.store.records import read_record
-
-
-def require_place(path: Path, kind: str, read: Callable[[Path], object]) -> None:
-    """Refuse to write inside `results/`, or over any file but an earlier export that `read` recognises."""
-    if not path.parent.is_dir():
-        raise UserError(f"There is no folder {path.parent}. Make it first.")
-    if path.resolve().is_relative_to(layout.RESULTS.resolve()):
-        raise UserError(f"{layout.RESULTS} holds only what the workflow makes. Give a file outside it.")
-    if path.exists() and not (path.is_file() and read(path)):
-        raise UserError(f"{path} exists, and is not an exported {kind}. Give another name.")
 
 
 def _architecture(checkpoint: Checkpoint) -> str:

@@ -1,8 +1,5 @@
 """Reads a steering vector from a study for `steer` and `export-vector`, computing missing files first."""
 
-import subprocess
-import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +16,7 @@ from isogloss.analyses.measures import Rows
 from isogloss.audit.guard import not_current
 from isogloss.cli.choices import chosen_push
 from isogloss.cli.terminal import errors, warn
+from isogloss.cli.updating import bring_up_to_date
 from isogloss.concepts import contrast_name
 from isogloss.engine.dag import Jobs
 from isogloss.errors import UserError
@@ -46,14 +44,6 @@ class ChosenPush:
     files: dict[str, Path]  # by role; all are up to date
     pushes: Pushes
     setting: Setting
-
-
-def bring_up_to_date(jobs: Jobs, paths: Iterable[str]) -> None:
-    if lacking := list(map(str, not_current(list(map(Path, paths)), jobs))):
-        errors.print("Computing the results that this command needs.")
-        words = [sys.executable, "-P", "-m", "isogloss", "run", *lacking]
-        if subprocess.run(words, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
-            raise UserError("The results that this command needs could not be computed. The cause is above.")
 
 
 def _causal_model(jobs: Jobs, named: str | None) -> str:
