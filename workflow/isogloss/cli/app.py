@@ -62,9 +62,14 @@ class Method(StrEnum):
 
 
 Source = Annotated[
-    str, typer.Argument(help="The language to steer away from, as a code or a name: en or English.")
+    str,
+    typer.Argument(
+        metavar="SOURCE", help="The language to steer away from, as a code or a name: en or English."
+    ),
 ]
-Target = Annotated[str, typer.Argument(help="The language to steer toward, as a code or a name.")]
+Target = Annotated[
+    str, typer.Argument(metavar="TARGET", help="The language to steer toward, as a code or a name.")
+]
 CausalModel = Annotated[
     str | None,
     typer.Option(
@@ -425,7 +430,10 @@ def export_vector(
     target: Target,
     file: Annotated[
         Path,
-        typer.Argument(help="The file to write: a .gguf for llama.cpp, or a .safetensors for transformers."),
+        typer.Argument(
+            metavar="FILE",
+            help="The file to write: a .gguf for llama.cpp, or a .safetensors for transformers.",
+        ),
     ],
     model: CausalModel = None,
     layer: Layer = None,
@@ -447,8 +455,10 @@ def export_vector(
 
 @app.command()
 def export_monitor(
-    name: Annotated[str, typer.Argument(help="The monitor's name under `monitors` in the config.")],
-    file: Annotated[Path, typer.Argument(help="The .safetensors file to write.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The monitor's name under `monitors` in the config.")
+    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The .safetensors file to write.")],
     model: Annotated[
         str | None,
         typer.Option(
