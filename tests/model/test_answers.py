@@ -146,6 +146,16 @@ def test_an_end_of_turn_that_is_not_special_ends_the_answer(tmp_path, named_in):
     assert Scripted(tmp_path / "m", script="Yes<over>No", plain=["<over>"], files=files).answer() == "Yes"
 
 
+def test_an_end_of_turn_that_only_a_multimodal_wrapper_names_ends_the_answer(tmp_path):
+    over = 400 + len(SPECIAL)
+    text = {"model_type": "llama", "vocab_size": over + 1, "eos_token_id": 2}
+    files = {
+        "chat_template.jinja": PLAIN.replace("<|eot|>", "<over>"),
+        "config.json": json.dumps({"model_type": "llava", "eos_token_id": [2, over], "text_config": text}),
+    }
+    assert Scripted(tmp_path / "m", script="Yes<over>No", plain=["<over>"], files=files).answer() == "Yes"
+
+
 def test_a_model_that_never_says_a_word_is_refused(tmp_path):
     model = Scripted(tmp_path / "m", script="<|eot|>Yes")
     with pytest.raises(UserError, match="check of its answers"):

@@ -14,7 +14,7 @@ use rule local_torch_template as chat_template with:
         **of_model("vocabulary"),
     output: chat="results/cache/models/{model}/generation/chat.json"
     params:
-        version=2,
+        version=3,
         chat=lambda w: study.all_models[w.model].chat,
         files=lambda w: model_sources.template_files(study, w.model),
 

@@ -25,7 +25,7 @@ from isogloss.model.self_checks import (
     refusal,
     refusing,
 )
-from isogloss.model.token_ids import listed_ids
+from isogloss.model.token_ids import config_ends
 
 _GENERATED_AT_ONCE = 64  # on a CPU
 _FEWEST_SHARING = 8
@@ -244,8 +244,7 @@ def continue_prompts(
     """
     if not prompts:
         return []
-    named = getattr(model.config.get_text_config(), "eos_token_id", None)
-    ends = sorted({*special, *listed_ids(named)})
+    ends = sorted({*special, *config_ends(model.config)})
     require_pushable(model, (each.layer for each in prompts if each.push is not None))
     longest = max(len(each.tokens) for each in prompts) + new_tokens
     at_once = at_once or _GENERATED_AT_ONCE * batch_factor(model, _GENERATED_AT_ONCE * longest)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from isogloss.geometry.arrays import Ints
 def listed_ids(named: int | list[int] | None) -> list[int]:
     """Return a config's token setting, such as `eos_token_id`, as a list. It may be one id, many or none."""
     return [named] if isinstance(named, int) else named or []
+
+
+def config_ends(config: Any) -> list[int]:
+    """Return the end tokens in a model's transformers config, at which generation always stops."""
+    return listed_ids(getattr(config.get_text_config(), "eos_token_id", None))
 
 
 @dataclass(frozen=True)

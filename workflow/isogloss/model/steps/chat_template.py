@@ -7,9 +7,9 @@ from typing import Any
 
 from isogloss.errors import UserError
 from isogloss.model.asides import may_have_asides
-from isogloss.model.checkpoint import CONFIG, GENERATION_CONFIG, PROCESSOR_FILES, TEMPLATE_FILE
+from isogloss.model.checkpoint import GENERATION_CONFIG, PROCESSOR_FILES, TEMPLATE_FILE
 from isogloss.model.prompts import Frame, Manner, write_chat
-from isogloss.model.token_ids import TokenIds, listed_ids
+from isogloss.model.token_ids import TokenIds, config_ends, listed_ids
 from isogloss.step import Step
 from isogloss.store.checkpoint import Checkpoint
 
@@ -62,6 +62,8 @@ def _manner(
     checkpoint: Checkpoint, tokenizer: Any, template: str, asked: Frame, said: Frame | None
 ) -> Manner:
     """Find the end-of-turn tokens, and whether the model writes asides. `said` is the frame of an answer."""
+    from isogloss.model.architecture import read_config
+
     added, file = tokenizer.added_tokens_decoder, None
     with suppress(UserError):  # offline, rely on the template's own end of turn
         file = _file(checkpoint, GENERATION_CONFIG)
@@ -69,7 +71,7 @@ def _manner(
     ends |= {n for n, token in added.items() if said and said.after.lstrip().startswith(token.content)}
     # Generation stops at special tokens and at those in the config anyway.
     ends -= {n for n, token in added.items() if token.special}
-    ends -= set(listed_ids(_member(checkpoint.weights.folder() / CONFIG, "eos_token_id")))
+    ends -= set(config_ends(read_config(checkpoint.weights.folder())))
     opening = said.before.partition(asked.after)[2] if said and asked.after else ""
     shown = " ".join([template, *(token.content for token in added.values() if "channel" in token.content)])
     has_marker = any(token.special and token.content in opening for token in added.values())
