@@ -1,4 +1,4 @@
-# An atlas: every language of NTREX, placed by its tokens alone. It has no job for a pair of languages.
+# An atlas gives each language one vector, from the tokens of its text. This one has every language of NTREX.
 # docs/atlas.md explains it, and docs/config.md lists every key.
 
 models:

@@ -23,5 +23,5 @@ min_pairs: 10
 homographs: keep  # or drop
 seed: 0
 
-# A small search. docs/steering.md has a full one.
+# Text is generated at only a few layers and strengths. `isogloss init DIR --from multilingual` tries more.
 generation: {final_alphas: [1, 2], depths: [0.25, 0.5], residual_alphas: [1]}

@@ -1,4 +1,4 @@
-# In which languages does a filter that was built in English fail? docs/monitors.md walks through this study.
+# In which languages does a linear probe that was trained in English fail? docs/monitors.md is the tutorial.
 
 models:
   xlm-roberta-base: {source: FacebookAI/xlm-roberta-base}
@@ -18,7 +18,7 @@ languages:  # SIB-200 has 205 varieties. Each that you add costs only its own se
 
 monitors:
   topic: {source: sib200}  # seven topics, each against the rest
-  # hate: {source: hatecheck}  # its sentences are offensive, and are never shown unasked
+  # hate: {source: hatecheck}  # its sentences are offensive, and are shown only with `show_sentences: true`
   # mine:
   #   files: {en: data/en.csv}  # with the columns text and label
   #   positive: toxic

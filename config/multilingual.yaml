@@ -26,7 +26,7 @@ contexts: ntrex
 contexts_per_language: 100
 seed: 0
 
-generation:  # the full search of docs/steering.md: half an hour of one CPU core for each push
+generation:  # a full search over layers and strengths: half an hour of one CPU core for each language pair
   contrasts: [en_de, en_es, en_fr]
   training_prompts: 16
   prompts: 48

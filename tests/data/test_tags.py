@@ -111,7 +111,7 @@ def test_another_script_is_refused_or_warned_of():
         "my: NTREX has it in Zawgyi",
         "zh-HK: Wiktionary has it in Simplified Chinese",
     ]
-    assert "mere synonyms" in origin_warnings(study_of("hr", "bs"))[0]
+    assert "only synonyms" in origin_warnings(study_of("hr", "bs"))[0]
     assert "script alone" in origin_warnings(study_of("hr", "sr"))[0]
 
 

@@ -10,7 +10,7 @@ from isogloss.engine.needs import DEVICE_FLAG, Needs
 from isogloss.engine.slurm.placement import placement
 from isogloss.study import costs
 from isogloss.study.config import Study
-from isogloss.study.sections import Slurm
+from isogloss.study.slurm import Slurm
 from support.slurm import cluster_plan, submissions
 from support.studies import BIN, StudyFolder, execute
 

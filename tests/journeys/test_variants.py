@@ -30,7 +30,7 @@ def test_a_variant_is_the_study_with_its_settings_changed():
         ("a: {slurm: {qos: low}}", "cannot change `slurm`"),
         ("a: {}", "give a setting to change"),
         ("a: seed=1", "should be a mapping"),
-        ("Main: {seed: 1}", "stands for the study itself"),
+        ("Main: {seed: 1}", "name of the study itself"),
         ("../a: {seed: 1}", "names a folder"),
         ("a-b: {seed: 1}\n  a_b: {seed: 2}", "two variants are called"),
     ],

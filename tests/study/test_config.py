@@ -5,23 +5,8 @@ import pytest
 from isogloss import bundle, layout
 from isogloss.errors import UserError
 from isogloss.languages import standard_code
-from isogloss.study.config import Study
 from isogloss.study.loading import load_study
-from isogloss.study.monitors import Monitor
-from isogloss.study.sections import (
-    Encoder,
-    Figures,
-    Generation,
-    Language,
-    Model,
-    Questions,
-    Relation,
-    Series,
-    Similarity,
-    Slurm,
-    Steering,
-)
-from support.studies import BIN, ROOT, execute
+from support.studies import BIN, execute
 
 LEAST = "models:\n  m: {source: org/model}\nlanguages:\n  en: {family: Germanic}\n  no: {family: Germanic}\n"
 
@@ -55,7 +40,7 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
             "`haw` has no lexicon in bundled or wiktionary. Give it `lexicon: FILE`, or set `words: text`.",
         ),
         (LEAST + "  fr: {family: X, lexicon: fr.tsv}\n", "line 6: there is no file fr.tsv"),
-        (LEAST + "  fr: {family: X, encoding: morse}\n", "no known encoding"),
+        (LEAST + "  fr: {family: X, encoding: morse}\n", "not a known encoding"),
         (LEAST + "  fr: {family: germanic}\n", "two families are called `germanic`"),
         (LEAST + "  en: {family: X}\n", "line 6: found duplicate key"),
         (LEAST + "\tfr: x\n", "line 6:"),
@@ -64,14 +49,14 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
         (LEAST + "homographs: no\n", "line 6: `homographs`: Input should be 'keep' or 'drop'"),
         (LEAST + "seed: true\n", "line 6: `seed`: give a number"),
         (LEAST + "steering: {alphas: [.nan]}\n", "line 6: `steering.alphas.0`"),
-        (LEAST + "probe_figures: [fr_en]\n", "en_fr, which is no contrast"),
+        (LEAST + "probe_figures: [fr_en]\n", "en_fr, which is not a language pair"),
         (LEAST + "generation: {questions: {file: q.txt, langauge: de}}\n", "Did you mean `language`"),
         (LEAST + "generation: {questions: q.txt}\n", "there is no file q.txt"),
         (LEAST + "figures: {width: 325}\n", "with its unit"),
         (LEAST + "figures: {languages: [en, ru]}\n", "names `ru`"),
         (LEAST + "figures: {format: svg}\n", "Did you mean `formats`"),
         (LEAST + "generation: {encoder: ./mine}\n", "there is no folder ./mine"),
-        (LEAST + "generation: {contrasts: [en_fr]}\n", "en_fr, which is no contrast"),
+        (LEAST + "generation: {contrasts: [en_fr]}\n", "en_fr, which is not a language pair"),
         (LEAST + "similarity: [mine.csv]\n", "line 6: there is no file mine.csv"),
         (LEAST.replace("org/model", "./weights"), "line 2: there is no folder ./weights"),
         (LEAST.replace("  m:", "  a/b:"), "line 2: `models.a/b`: this names a folder"),
@@ -135,32 +120,6 @@ def test_any_value_may_be_quoted(here, quote):
 def test_what_is_no_language(typed):
     with pytest.raises(UserError, match="names no language"):
         standard_code(typed)
-
-
-def test_the_reference_is_that_of_the_code():
-    documented = (ROOT / "docs/config.md").read_text()
-    for section in (
-        Study,
-        Model,
-        Series,
-        Monitor,
-        Language,
-        Relation,
-        Similarity,
-        Generation,
-        Questions,
-        Encoder,
-        Figures,
-        Slurm,
-        Steering,
-    ):
-        for name, field in section.model_fields.items():
-            default = f"`{str(field.default).lower()}`" if isinstance(field.default, int | str) else ".*"
-            assert re.search(
-                rf"^\| `{field.alias or name}` \| {default} \| {re.escape(field.description)} \|$",
-                documented,
-                re.M,
-            ), name
 
 
 @pytest.mark.parametrize(

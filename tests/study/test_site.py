@@ -49,7 +49,7 @@ def test_the_variable_goes_before_the_usual_place(site, tmp_path):
     os.environ["HOME"] = str(tmp_path)
     (tmp_path / ".config/isogloss").mkdir(parents=True)
     usual = site("account: usual").rename(tmp_path / ".config/isogloss/site.yaml")
-    with pytest.raises(UserError, match=r"ISOGLOSS_SITE names .*site\.yaml, which is no file"):
+    with pytest.raises(UserError, match=r"ISOGLOSS_SITE names .*site\.yaml, which is not a file"):
         settings()
     site("account: named")
     assert settings().account == "named"
@@ -105,7 +105,7 @@ def test_amounts_as_people_type_them(site, key, value, forms):
         ),
         *((f"max_memory: {form}", "give at least 1GB") for form in ("64", "64K", "1,5G", "all")),
         ("partition: cpu", "Did you mean `.pu_partition`"),
-        ("account: a: b", "Mend the YAML"),
+        ("account: a: b", "Correct the YAML"),
         ("options: --time=4:00:00", "Use `max_time`"),
         ("options: --exclusive -pgpu", "Use `cpu_partition`"),
         ("options: --part=gpu", "Use `cpu_partition`"),

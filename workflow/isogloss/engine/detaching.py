@@ -17,7 +17,7 @@ from isogloss.engine.slurm.queue import CONTROLLER, cancel, live_submissions, na
 from isogloss.engine.slurm.scripts import setup_command
 from isogloss.engine.status import FAILED, RUNNING, Status
 from isogloss.errors import UserError
-from isogloss.study.sections import Slurm
+from isogloss.study.slurm import Slurm
 
 ROLE = "ISOGLOSS_CONTROLLER"  # in a detached controller's environment: PROCESS or BATCH_JOB
 PROCESS, BATCH_JOB = "process", "batch job"

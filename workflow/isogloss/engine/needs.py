@@ -14,8 +14,8 @@ from isogloss.names import slug
 from isogloss.store.records import read_record
 from isogloss.study.config import Study
 from isogloss.study.costs import LOADING_WEIGHTS, Cost, Workload, small, workload
-from isogloss.study.sections import Slurm
 from isogloss.study.site import slurm_settings
+from isogloss.study.slurm import Slurm
 
 DEVICE_FLAG = "ISOGLOSS_DEVICE"  # carries --device to Snakemake, and on to its jobs on a cluster
 SUBMIT_HOST = "submit_host"  # the resource that marks a rule whose jobs are never submitted

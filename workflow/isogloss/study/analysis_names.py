@@ -1,6 +1,6 @@
-"""The one list of analyses. Each has a folder in `analyses/`, and a rule file, of its name."""
+"""The list of analyses. Each has a folder in `analyses/` and a rule file, both named after it."""
 
-# In the order of the report. `summary` is no analysis: it gathers those that a study has.
+# In the order of the report. `summary` is not listed, because it only gathers the others' results.
 ANALYSES = (
     "linearity",
     "probes",
@@ -16,7 +16,7 @@ ANALYSES = (
     "alignment",
     "monitors",
 )
-# These have jobs for each language and none for a pair of them. A study has them only where it asks.
+# These have jobs for each language and none for a pair of them. They run only if the config asks.
 BY_LANGUAGE = ("atlas", "alignment", "monitors")
 # These read the unembedding alone, and are what `measure` does unless it is asked for others.
 OF_THE_UNEMBEDDING = ("linearity", "separability", "similarity", "hierarchy")

@@ -1,4 +1,4 @@
-"""What a job needs, from the sizes of its model and study. docs/paper-study.md has measured peaks."""
+"""Computes the memory and time that each kind of job requests. docs/cluster.md has measured peaks."""
 
 import math
 from collections.abc import Mapping
@@ -85,7 +85,7 @@ def workload(study: Study, model: str | None, size: Mapping[str, int], on_gpu: b
 
 
 class Cost(NamedTuple):
-    """A group asks for the summed time of its members, so small jobs ask for little."""
+    """One job's request. A SLURM submission sums its jobs' times, so the default time is short."""
 
     array_bytes: float = 0
     seconds: float = 60
@@ -105,7 +105,7 @@ def small(_load: Workload) -> Cost:
 
 
 def over_concepts(load: Workload) -> Cost:
-    """Most tables and figures."""
+    """Return the request of most tables and figures, which grows with the number of concepts."""
     return Cost(8e6 * load.concepts, 100 + load.concepts)
 
 
@@ -140,7 +140,7 @@ def generation(load: Workload) -> Cost:
 
 
 def alignment(load: Workload) -> Cost:
-    """Enough time for a script that the tokenizer spells in bytes, at 400 tokens a sentence."""
+    """Allow time for a script that the tokenizer spells in bytes, at 400 tokens a sentence."""
     cost = _forward_passes(replace(load, contexts=0, steered=0), 120, 800 * load.sentences * load.parameters)
     return cost._replace(array_bytes=cost.array_bytes + 3 * 4 * load.sentences * load.width * _MOST_LAYERS)
 
@@ -153,14 +153,14 @@ LOADING_WEIGHTS = (states, generation, alignment, monitor_states)
 
 
 def monitor_fit(load: Workload) -> Cost:
-    """Time for some hundreds of fits: each label, layer and fold, and the permuted labels."""
+    """Allow time for some hundreds of fits: each label, layer and fold, and the permuted labels."""
     side = min(load.labelled, load.width)
     seconds = 120 + 400 * load.labelled * load.width * side / _CPU_FLOPS
     return Cost(8 * (20 * load.labelled * load.width + 3 * side**2), seconds)
 
 
 def monitor_tables(load: Workload) -> Cost:
-    """It holds the states of the training language and of one other."""
+    """Allow memory for the hidden states of the training language and of one other."""
     arrays = load.unembedding_bytes + 2 * load.square_bytes + 160 * load.labelled * (load.width + 2000)
     return Cost(arrays, 120 + 5 * load.languages * load.monitors)
 
@@ -176,7 +176,7 @@ def tokens(load: Workload) -> Cost:
 
 
 def placebo(load: Workload) -> Cost:
-    """Twelve texts' tokens, and their sums for each part of the vocabulary."""
+    """Allow memory for twelve texts' tokens, and their sums for each part of the vocabulary."""
     return Cost(tokens(load).array_bytes + 8 * load.word_bytes + 2e4 * load.width, 120)
 
 
@@ -185,13 +185,13 @@ def pairs(load: Workload) -> Cost:
 
 
 def over_languages(load: Workload) -> Cost:
-    """A table that holds every language's rows."""
+    """Return the request of a table that holds every language's unembedding rows at once."""
     arrays = load.unembedding_bytes + 6 * load.square_bytes + 2 * load.languages * load.word_bytes
     return over_concepts(load)._replace(array_bytes=arrays)
 
 
 def other_pushes(load: Workload) -> Cost:
-    """Time enough for a soft cap, under which each push takes its own pass over the logits."""
+    """Allow time for a soft cap, under which each steering vector takes its own pass over the logits."""
     arrays = (
         over_languages(load).array_bytes
         + 10 * load.logit_bytes

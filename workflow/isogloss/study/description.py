@@ -27,7 +27,7 @@ def shown_models(study: Study) -> list[str]:
 
 
 def _roles(study: Study, runs_models: bool) -> list[str]:
-    """The kinds of data that the results rest on."""
+    """Return the kinds of data that the results use: `lexicon`, `contexts` or both."""
     has_words = study.contrasts and any(study.words_of(model) != "text" for model in shown_models(study))
     return ["lexicon"] * bool(has_words) + ["contexts"] * bool(runs_models or study.text_codes)
 
@@ -44,7 +44,7 @@ def stated_settings(study: Study, runs_models: bool) -> dict[str, Any]:
 
 
 def hub_source(model: Model) -> list[str | None] | None:
-    """None for a folder, whose path is no part of what a paper or a report states."""
+    """Return the Hub id and revision, or None for a folder, whose path a paper or report must not show."""
     return None if is_folder(model) else [model.source, model.revision]
 
 
@@ -61,7 +61,7 @@ def stated_models(study: Study, runs_models: bool) -> dict[str, dict[str, Any]]:
 
 
 def in_english(study: Study) -> dict[str, dict[str, str]]:
-    """For names in a script that pdfLaTeX lacks."""
+    """Return each language's English name and family, for use where pdfLaTeX lacks a name's script."""
     return {code: {"name": english_name(code), "family": family_of(code) or "other"} for code in study.codes}
 
 

@@ -25,7 +25,7 @@ _HEADING = "An isogloss study. Paths are relative to the study's folder. docs/co
 
 
 def for_study(path: Path, study: Path) -> str:
-    """Return a path as a config should have it: from the study if it lies there, and otherwise in full."""
+    """Return a path for the config: relative if it is inside the study, and otherwise absolute."""
     whole, top = Path(os.path.abspath(path)), Path(os.path.abspath(study))
     return f"./{whole.relative_to(top)}" if whole.is_relative_to(top) else str(whole)
 
@@ -41,7 +41,7 @@ def typed_source(typed: str, study: Path) -> str:
         return page[3]
     if os.path.isfile(user_path(typed)):
         raise UserError(f"{typed} is a file. Give the folder that `save_pretrained` wrote.")
-    # A mistyped folder's name is not sent to the Hub, where a namesake might answer.
+    # A mistyped folder's name is not sent to the Hub, where another model might have that name.
     if is_path(typed) or os.path.isdir(os.path.dirname(typed)):
         on_hub = "" if is_path(typed) else f" For a model on the Hub, give hf.co/{typed}."
         raise UserError(f"There is no folder {typed}. Check its path.{on_hub}")
@@ -60,7 +60,7 @@ def _told_apart(names: list[str], longer: list[str]) -> list[str]:
 
 
 def model_entries(sources: Sequence[str], tokenizer: str | None) -> dict[str, dict[str, str]]:
-    """Return the config's `models`, each named by as much of its source's end as tells it from the others."""
+    """Return the config's `models`, each named by the shortest end of its source that is unique."""
     sources = list(dict.fromkeys(sources))
     names = _told_apart([_name(source, 1) for source in sources], [_name(source, 2) for source in sources])
     names = _told_apart(names, [f"{name}-{place}" for place, name in enumerate(names, start=1)])
@@ -92,19 +92,19 @@ def data_sources(codes: Sequence[str], words: str) -> dict[str, tuple[str, str]]
     others = ", ".join(english_name(code) for code in codes if not find_entry(NTREX, code))
     return {
         "lexicon": (WIKTIONARY, reason),
-        "contexts": (NTREX, reason + (f"; Wikipedia stands in for {others}" if others else "")),
+        "contexts": (NTREX, reason + (f"; Wikipedia is used for {others}" if others else "")),
     }
 
 
 def starting_settings(template: str) -> dict[str, Any]:
-    """Return a template's settings, without its comments. Of the default one, only what is no default."""
+    """Return a template's settings, without its comments. Keys that only repeat a default are left out."""
     settings = YAML(typ="safe", pure=True).load(bundle.TEMPLATES[template].read_bytes())
     kept = ("models", "languages", "generation") if template == "default" else settings
     return {key: settings[key] for key in kept}
 
 
 def with_pushes_among(generation: Mapping[str, Any], codes: Collection[str]) -> dict[str, Any]:
-    """Return a template's `generation`, without the pushes that name other languages than these."""
+    """Return a template's `generation`, without the `contrasts` that name a language outside `codes`."""
     listed = generation.get("contrasts") or ()
     kept = [push for push in listed if push == EVERY_PUSH or {*push.split("_")} <= {*codes}]
     others = {key: value for key, value in generation.items() if key != "contrasts"}

@@ -1,12 +1,12 @@
 """The kinds of value in the config, and how each is checked."""
 
 import re
-import shlex
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import webencodings
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.fields import FieldInfo
 
 from isogloss.concepts import contrast_name, ends
 from isogloss.errors import UserError
@@ -18,22 +18,6 @@ from isogloss.study.analysis_names import ANALYSES
 EVERY_PUSH = EVERY_PAIR = "all"
 _LONGEST_NAME = 235  # a file name has 255 bytes, and those of logs add to it
 MAIN = "main"  # the study itself, among its variants
-_SET_BY_KEYS = {
-    "--account -A": "account",
-    "--partition -p": "cpu_partition",
-    "--constraint -C": "constraint",
-    "--qos -q": "qos",
-    "--time -t": "max_time",
-    "--mem --mem-per-gpu": "max_memory",
-    "--mem-per-cpu": "memory_per_cpu",
-    "--gres": "gres",
-    "--gpus -G --gpus-per-node --gpus-per-task --gpus-per-socket": "gpu_type",
-    "--cpus-per-task -c": "threads",
-    "--cpus-per-gpu": "cpus_per_gpu",
-    "--job-name -J --output -o --error -e --export --comment --chdir -D --workdir --parsable": None,
-    "--nodes -N --ntasks -n --ntasks-per-gpu --ntasks-per-node --array -a --clusters -M": None,
-    "--wrap --wait -W --test-only": None,
-}
 
 
 def language_code(text: str) -> str:
@@ -48,7 +32,7 @@ def language_code(text: str) -> str:
 
 def contrast_of(text: str) -> str:
     if text.count("_") != 1:
-        raise ValueError("write a contrast as two language codes, such as `en_fr`.")
+        raise ValueError("write a language pair as two language codes, such as `en_fr`.")
     return contrast_name(*text.split("_"))
 
 
@@ -59,7 +43,7 @@ def _push(text: str) -> str:
 
 
 def choice_of_contrasts(value: Any) -> Any:
-    """`all`, `{from: code}`, or a list of contrasts."""
+    """Read the key `contrasts`, which is `all`, `{from: code}`, or a list of language pairs."""
     if value is None or value == EVERY_PAIR:
         return value
     if isinstance(value, dict) and list(value) == ["from"] and isinstance(value["from"], str):
@@ -76,7 +60,7 @@ def choice_of_contrasts(value: Any) -> Any:
 def _encoding(label: str) -> str:
     found = webencodings.lookup(label)
     if found is None:
-        raise ValueError("this is no known encoding. Use a name such as windows-1252, koi8-r or gbk.")
+        raise ValueError("this is not a known encoding. Use a name such as windows-1252, koi8-r or gbk.")
     return str(found.name)
 
 
@@ -89,7 +73,7 @@ def model_name(name: str) -> str:
 
 
 def revisions_by_step(value: Any) -> Any:
-    """A listed revision's step is the number after `step` in its name, or else its only number."""
+    """Map steps to listed revisions. A step is the number after `step` in the name, or its only number."""
     if value in ([], {}):
         raise ValueError("list at least one, as in `[step0, step512]`.")
     if not isinstance(listed := one_for_a_list(value), list):
@@ -107,7 +91,7 @@ def revisions_by_step(value: Any) -> Any:
 
 def variant_name(name: str) -> str:
     if name.casefold() == MAIN:
-        raise ValueError(f"`{MAIN}` stands for the study itself. Give the variant another name.")
+        raise ValueError(f"`{MAIN}` is the name of the study itself. Give the variant another name.")
     return model_name(name)
 
 
@@ -121,7 +105,7 @@ def variant_changes(settings: dict[str, Any]) -> dict[str, Any]:
 
 def analysis_name(name: str) -> str:
     if name not in ANALYSES:
-        raise ValueError(f"`{name}` is no analysis. Give any of {', '.join(ANALYSES)}.")
+        raise ValueError(f"`{name}` is not an analysis. Give any of {', '.join(ANALYSES)}.")
     return name
 
 
@@ -136,12 +120,12 @@ def _label(text: str) -> str:
 
 
 def short_for(*keys: str) -> BeforeValidator:
-    """Lets a plain string stand for a mapping with that value under `keys`."""
+    """Return a validator that expands a plain string to a mapping with that string under each of `keys`."""
     return BeforeValidator(lambda value: dict.fromkeys(keys, value) if isinstance(value, str) else value)
 
 
 def with_families(languages: Any) -> Any:
-    """A language that names no family takes Glottolog's."""
+    """Fill in Glottolog's family for each language that does not name one."""
 
     def filled(code: Any, entry: Any) -> Any:
         entry = {} if entry is None else entry
@@ -170,7 +154,7 @@ def _column(value: Any) -> Any:
 
 
 def inches(value: Any) -> float | None:
-    """A bare number is in inches. A point is TeX's, so that a width from LaTeX can be pasted."""
+    """Read a width, in inches if it has no unit. Points are TeX's, so that LaTeX's widths can be pasted."""
     if value is None:
         return None
     found = re.fullmatch(r'(\d+(?:[.,]\d+)?) ?(in|inch|inches|"|cm|mm|pt|)', str(value).strip().lower())
@@ -182,54 +166,6 @@ def inches(value: Any) -> float | None:
     if not 2.5 <= width <= 30:
         raise ValueError("give a width from 2.5 to 30 inches, with its unit: `3.25in`, `8cm` or `219pt`.")
     return round(width, 4)
-
-
-def minutes(value: Any) -> int | None:
-    """Read a time such as `4h`, `1d12h`, `90m` or SLURM's `1-12:00:00`. A bare number is in minutes."""
-    text = re.sub(r"(?<!\d) | (?!\d)", "", str(value).lower())
-    number = r"(\d+(?:\.\d+)?)"
-    ours = re.fullmatch(
-        rf"(?:{number}d(?:ays?)?)?(?:{number}h(?:ours?|rs?)?)?(?:(\d+)(?:m|mins?|minutes?)?)?", text
-    )
-    slurms = re.fullmatch(r"(\d+)-(\d+)(?::(\d+)(?::\d+)?)?", text) or re.fullmatch(
-        r"()(\d+):(\d+):\d+", text
-    )
-    days, hours, rest = (
-        (float(part or 0) for part in found.groups()) if (found := ours or slurms) else (0, 0, 0)
-    )
-    if (total := int(1440 * days + 60 * hours + rest)) < 1 and value is not None:
-        raise ValueError("give a time with its unit, such as `4h`, `90m` or `2d`, or as `04:00:00`.")
-    return total or None
-
-
-def megabytes(value: Any) -> int | None:
-    """Read an amount of memory such as `16GB`. As in SLURM, a bare number is in MB, and 1 GB is 1024."""
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([mgt])i?b?)?", str(value).strip().lower())
-    if (
-        total := int(float(found[1]) * 1024 ** "mgt".index(found[2] or "m")) if found else 0
-    ) < 1000 and value is not None:
-        raise ValueError("give at least 1GB, with its unit, such as `64GB`.")
-    return total or None
-
-
-def sbatch_options(text: str) -> str:
-    """Refuse what is no option of sbatch, and the options that isogloss sets itself."""
-    words = shlex.split(re.sub(r"\s#.*", "", text.removeprefix("#SBATCH")))
-    # A bare word may only be an option's value. sbatch would take any other for the script.
-    is_value = [False, *(word.startswith("-") and "=" not in word for word in words)]
-    if not words or not all(word.startswith("-") or may for word, may in zip(words, is_value, strict=False)):
-        raise ValueError("give an option of sbatch, such as `--mail-type=FAIL`.")
-    if "$" in text:
-        raise ValueError("variables are not expanded in an option. Write out the value.")
-    for word in (word for word in words if word.startswith("-")):
-        flag = word.partition("=")[0] if word.startswith("--") else word[:2]
-        for flags, key in _SET_BY_KEYS.items():
-            if any(each.startswith(flag) for each in flags.split()):  # sbatch takes `--part` as well
-                raise ValueError(
-                    f"isogloss sets `{flag}` itself. " + (f"Use `{key}`." if key else "Remove it.")
-                )
-    # Snakemake's plugin would refuse `--reservation=ML-Jan` for its `-J`. The shell drops the empty quotes.
-    return re.sub(r"(?<=[^\s-])-(?=J|[a-zA-Z](\s|$))", "-''", shlex.join(words))
 
 
 def colour(text: str) -> str:
@@ -245,7 +181,7 @@ def _two_columns(columns: list[int | str]) -> list[int | str]:
 
 
 def columns_by_role(value: Any) -> Any:
-    """A lexicon has two columns and contexts have one, so their number says which file is meant."""
+    """Assign a language's `columns` to its lexicon if there are two, and to its contexts if there is one."""
     if not isinstance(value, list | int | str):
         return value
     listed = value if isinstance(value, list) else [value]
@@ -265,3 +201,15 @@ TwoColumns = Annotated[list[Column], AfterValidator(_two_columns)]
 
 class ConfigSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1)
+
+
+def keys_of(section: type[ConfigSection]) -> dict[str, FieldInfo]:
+    """Return a section's fields, by the names that they have in the config."""
+    return {field.alias or name: field for name, field in section.model_fields.items()}
+
+
+def section_in(annotation: Any) -> type[ConfigSection] | None:
+    """Return the section that a field of this type holds, alone or in a list or mapping."""
+    if isinstance(annotation, type) and issubclass(annotation, ConfigSection):
+        return annotation
+    return next(filter(None, map(section_in, get_args(annotation))), None)

@@ -37,7 +37,7 @@ def _code(typed: str) -> str:
 
 
 def _codes(typed: str) -> list[str]:
-    """Spaces part languages too, unless the whole is one name, as `Haitian Creole` is."""
+    """Read one item of the list. Spaces separate languages too, except in a name such as Haitian Creole."""
     try:
         return [_code(typed)]
     except UserError as error:

@@ -1,9 +1,9 @@
-"""Reads config/config.yaml, and words its faults with their lines."""
+"""Reads config/config.yaml and the site file, and reports each error with its line."""
 
 import difflib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
@@ -12,19 +12,17 @@ from ruamel.yaml.error import YAMLError
 from isogloss import layout
 from isogloss.errors import UserError, file_error
 from isogloss.study.config import Study
-from isogloss.study.fields import ConfigSection
+from isogloss.study.fields import ConfigSection, keys_of, section_in
 from isogloss.study.origin_review import origin_faults
-from isogloss.study.sections import Slurm
 from isogloss.study.size import estimated_jobs, refuse_too_many
+from isogloss.study.slurm import Slurm
+from isogloss.study.variants import variant_settings
 
 Location = Sequence[str | int]
-_INNER_SECTIONS = {name: name.capitalize() for name in ("columns", "questions", "encoder", "tokenizer")}
-_INNER_SECTIONS["base"] = "Base"
-_INNER_SECTIONS["encoding"] = "Encodings"
 
 
 def yaml() -> YAML:
-    """YAML 1.2, in which `no` is Norwegian and not false."""
+    """Return a parser for YAML 1.2, in which `no` is Norwegian and not false."""
     parser = YAML()
     parser.preserve_quotes = True
     parser.width = 4096
@@ -46,9 +44,9 @@ def read_document(config: bytes | None = None, path: Path = layout.CONFIG) -> An
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
-        remedy = "Mend the YAML there: indent with spaces, write `key: value`, and give each key once."
+        remedy = "Correct the YAML there: indent with spaces, write `key: value`, and give each key once."
         raise file_error(
-            path, mark and mark.line + 1, f"{problem}. {remedy if mark else 'Save it so.'}"
+            path, mark and mark.line + 1, f"{problem}. {remedy if mark else 'Save it as UTF-8.'}"
         ) from None
     if not isinstance(document, dict) and path == layout.CONFIG:
         raise file_error(path, 1, "it needs the keys `models` and `languages`.")
@@ -56,7 +54,7 @@ def read_document(config: bytes | None = None, path: Path = layout.CONFIG) -> An
 
 
 def _line(document: Any, location: Location) -> int | None:
-    """The line of the deepest part of `location` that the file has."""
+    """Return the line of the deepest part of `location` that the file has."""
     line = None
     for part in location:
         places = getattr(getattr(document, "lc", None), "data", None) or {}
@@ -66,30 +64,22 @@ def _line(document: Any, location: Location) -> int | None:
     return line
 
 
-def _known_keys() -> dict[str, list[str]]:
-    return {
-        section.__name__: [field.alias or name for name, field in section.model_fields.items()]
-        for section in ConfigSection.__subclasses__()
-    }
-
-
-def _section_at(location: Location) -> str:
-    if len(location) == 1:
-        return "Study"
-    within = [part for part in location[:-1] if isinstance(part, str)][-1]
-    if location[0] == "monitors":
-        return "MonitorColumns" if len(location) > 3 else "Monitor"
-    if len(location) > (2 if location[0] == "generation" else 3) and within in _INNER_SECTIONS:
-        return _INNER_SECTIONS[within]
-    top = str(location[0])
-    return (top if top in ("figures", "series") else top.removesuffix("s")).capitalize()
+def _known_keys(location: Location) -> list[str]:
+    """Return the keys that the section at `location` accepts."""
+    keys, parts = keys_of(Study), iter(location)
+    for part in parts:
+        annotation = keys[str(part)].annotation
+        keys = keys_of(section_in(annotation) or ConfigSection)
+        if get_origin(annotation) in (dict, list):
+            next(parts)  # an entry's name or index
+    return list(keys)
 
 
 def _explain(fault: Any, within: Location) -> str:
     location = [part for part in fault["loc"] if part != "[key]"]
     key = ".".join(map(str, [*within, *location]))
     if fault["type"] == "extra_forbidden":
-        known = _known_keys()[_section_at(location)]
+        known = _known_keys(location[:-1])
         nearest = difflib.get_close_matches(str(location[-1]).lower(), known, n=1, cutoff=0.5)
         return f"unknown key `{key}`. " + (
             f"Did you mean `{nearest[0]}`?" if nearest else f"Use {', '.join(known)}."
@@ -136,27 +126,27 @@ def read_site_file(path: Path) -> Slurm:
 
 
 def validate(document: Any, with_files: bool = True) -> Study:
-    """The study, if its keys are sound and, `with_files`, its files are there and its jobs not too many."""
+    """Return the study, or raise a UserError. `with_files` also checks its files and its number of jobs."""
     study = _validated(document, document, (), with_files)
     for name in study.variants:
-        _validated(document, study.settings_of(name), ("variants", name), with_files)
+        _validated(document, variant_settings(study, name), ("variants", name), with_files)
     if with_files:
         refuse_too_many(study, estimated_jobs(study))
     return study
 
 
 def load_study(config: bytes | None = None) -> Study:
-    """The study in the working folder, by default with the config that it has now."""
+    """Return the study in the working folder, with its present config unless another is given."""
     return validate(read_document(config))
 
 
 def load_settings(config: bytes | None = None) -> Study:
-    """For reading results, which needs none of the files that the config names."""
+    """Return the study without checking the files that it names, which reading results does not need."""
     return validate(read_document(config), with_files=False)
 
 
 def validate_typed(settings: Any, with_files: bool = True) -> Study:
-    """As `validate`, for settings that came as arguments, so that its faults name no file."""
+    """Validate settings that came as arguments. The errors then do not name the config file."""
     try:
         return validate(settings, with_files)
     except UserError as error:

@@ -1,4 +1,4 @@
-"""The files of a study's models, for the rules that read them."""
+"""Lists the files of a study's local models, for the rules that read them."""
 
 import os
 from contextlib import suppress
@@ -24,7 +24,7 @@ from isogloss.study.series import SavedCheckpoint
 
 
 def local_base(model: Model) -> Path | None:
-    """The folder of an adapter's base, where both are folders."""
+    """Return the folder of an adapter's base model, if both are local folders."""
     if isinstance(model, SavedCheckpoint):
         return model.base
     folder = local_folder(model)
@@ -35,7 +35,7 @@ def local_base(model: Model) -> Path | None:
 
 
 def _folders(model: Model) -> dict[str, Path | None]:
-    """By the prefix of their files' names in a job."""
+    """Return the folders of the model, its base and its tokenizer, by their prefix in a job's inputs."""
     tokenizer = local_folder(model.tokenizer) if model.tokenizer else None
     return {"": local_folder(model), BASE: local_base(model), TOKENIZER: tokenizer}
 
@@ -49,7 +49,7 @@ def named_tokenizer(study: Study, model: str) -> dict[str, Any] | None:
 
 
 def model_files(study: Study, model: str) -> dict[str, Path]:
-    """Of those of a model's parts that are folders. A part on the Hub is known by its commit."""
+    """Return a model's local files. A part that is on the Hub is identified by its commit instead."""
     entry = study.all_models[model]
 
     def names(role: str, folder: Path) -> list[str]:

@@ -44,50 +44,73 @@ class MonitorColumns(ConfigSection):
 
 
 class Monitor(ConfigSection):
+    """A [monitor](monitors.md) is a linear probe with a threshold. It is written as `sib200` or `hatecheck`,
+    or with these keys, of which it needs either `source` or `files`.
+    """
+
     source: Literal["sib200", "hatecheck"] | None = Field(
-        None, description="Public labelled sentences: `sib200` or `hatecheck`."
+        None, description="A public set of labelled sentences: `sib200` or `hatecheck`."
     )
     files: dict[Code, str] | str | None = Field(
-        None, description="Your own: a file for each language, or one with a column of languages."
+        None,
+        description="Your own labelled sentences: a file for each language, or one file with a column of "
+        "languages.",
     )
     columns: MonitorColumns = Field(
         MonitorColumns(),
-        description="The columns `text`, `label`, `group` and `language`, by header or by number from 1.",
+        description="Which columns hold the `text`, `label`, `group` and `language`, by header or by number "
+        "from 1. By default, those headed `text` and `label` are read.",
     )
-    encoding: Encoding | None = Field(None, description="For files that are not in UTF-8.")
+    encoding: Encoding | None = Field(None, description="The files' encoding, if it is not UTF-8.")
     positive: Annotated[str | None, BeforeValidator(_positive)] = Field(
-        None, description="The label to detect. By default, each label against the rest."
+        None, description="The label to detect. By default, each label is detected against the rest."
     )
-    train: Code = Field(ENGLISH, description="The language that the monitor is built in.")
+    train: Code = Field(ENGLISH, description="The language that the probe is trained in.")
     parallel: dict[Code, str] | Literal["ntrex"] | None = Field(
         None,
-        description="Unlabelled translations, line by line, or `ntrex`. By default a public source's own, "
-        "and otherwise NTREX.",
+        description="A file of unlabelled translations for each language, aligned by line, or `ntrex`. The "
+        "default is a public source's own translations, or else NTREX.",
     )
     vector: str | None = Field(
-        None, description="A probe or steering vector of your own: safetensors, `.npy` or GGUF."
+        None, description="A probe or steering vector of your own, as a safetensors, `.npy` or GGUF file."
     )
-    layer: Count | None = Field(None, ge=0, description="The one layer to use. A `vector` needs it.")
+    layer: Count | None = Field(None, ge=0, description="The one layer to use. It is required with `vector`.")
     layers: Annotated[list[int | float], BeforeValidator(_layers)] = Field(
-        _DEFAULT_LAYERS, min_length=1, description="Those to choose from: numbers, or shares of the depth."
+        _DEFAULT_LAYERS,
+        min_length=1,
+        description="The layers to choose from, as whole numbers or as shares of the model's depth.",
     )
     pooling: Literal["mean", "last"] = Field(
-        "mean", description="A sentence's state: the `mean` over its positions but the first, or the `last`."
+        "mean",
+        description="How a sentence's hidden states are pooled: the `mean` of all positions but the first, "
+        "or the `last`.",
     )
     estimator: Literal["best", "whitened", "plain"] = Field(
-        "best", description="The difference of means: `whitened`, `plain`, or the `best` of them."
+        "best",
+        description="How the difference of means is taken: `whitened`, `plain`, or whichever is `best` in "
+        "cross-validation.",
     )
     threshold: float | None = Field(
-        None, allow_inf_nan=False, description="By default, midway between the two labels' mean scores."
+        None,
+        allow_inf_nan=False,
+        description="The score above which a sentence is flagged. The default is midway between the labels' "
+        "mean scores.",
     )
     models: Annotated[list[str] | None, BeforeValidator(one_for_a_list)] = Field(
-        None, min_length=1, description="The models that it is for; by default all."
+        None, min_length=1, description="The models to measure this monitor on. The default is all of them."
     )
-    training_sentences: Count = Field(2000, ge=20, le=100_000, description="The most that it is fitted to.")
-    sentences: Count = Field(500, ge=20, le=100_000, description="The most that are scored in a language.")
-    parallel_sentences: Count = Field(64, ge=20, le=2000, description="The most that a forecast reads.")
+    training_sentences: Count = Field(
+        2000, ge=20, le=100_000, description="The most sentences that the probe is trained on."
+    )
+    sentences: Count = Field(
+        500, ge=20, le=100_000, description="The most sentences that are scored in each language."
+    )
+    parallel_sentences: Count = Field(
+        64, ge=20, le=2000, description="The most translations that a forecast uses."
+    )
     show_sentences: bool | None = Field(
-        None, description="Whether results quote its worst mistakes. By default, only SIB-200's."
+        None,
+        description="Whether the results quote the worst mistakes. By default they do so only for SIB-200.",
     )
 
     @model_validator(mode="after")
@@ -114,7 +137,7 @@ class Monitor(ConfigSection):
 
     @property
     def own_files(self) -> list[str]:
-        """The user's files that it names, as the config spells them."""
+        """The paths of the user's files for this monitor, as they are written in the config."""
         listed = [
             each
             for files in (self.files, self.parallel)
@@ -137,6 +160,9 @@ class Monitor(ConfigSection):
         return self.source == SIB200 if self.show_sentences is None else self.show_sentences
 
     def most(self, code: str, part: str) -> int:
-        """The training language reads more parallel sentences, to match a language that lacks a few."""
+        """Return the most sentences of `part` to read in a language.
+
+        The training language reads twice as many parallel ones, in case another language lacks some lines.
+        """
         parallel = self.parallel_sentences * (2 if code == self.train else 1)
         return {TRAINING: self.training_sentences, HELD_OUT: self.sentences}.get(part, parallel)

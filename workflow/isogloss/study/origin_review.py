@@ -1,4 +1,4 @@
-"""What is amiss with the sources that a study names: those that are absent, and those that may mislead."""
+"""Finds the sources in a config that are missing, which are errors, or misleading, which are warnings."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -39,7 +39,7 @@ def _missing_file(text: str) -> str:
 
 
 def other_scripts(study: Study, role: Role, code: str) -> list[str]:
-    """For a language that was not found: a sentence for each source that has it, but not in its script."""
+    """Return a sentence for each source that has this language only in another script."""
     held = {each: scripts_held(each, code) for each in sources_tried(study, role, code) if each != BUNDLED}
     return [
         f"{SOURCE_NAMES[source]} has it only in {' and '.join(map(script_name, scripts))} script, "
@@ -78,15 +78,15 @@ def _shared_words(study: Study, one: str, other: str) -> str | None:
         return None
     scripts = {script_of(one), script_of(other)}
     if len(scripts) == 2 and scripts <= set(scripts_held(WIKTIONARY, one)):
-        return f"{one} and {other} share one Wiktionary file, so their contrast is one of script alone."
+        return f"{one} and {other} share one Wiktionary file, so they differ in script alone."
     return (
-        f"{one} and {other} share one Wiktionary file. Their contrast pairs mere synonyms, and "
+        f"{one} and {other} share one Wiktionary file. Their word pairs are only synonyms, and "
         "neither has tokens of its own for a vertex. Give one `lexicon: FILE`, or remove it."
     )
 
 
 def origin_warnings(study: Study) -> list[str]:
-    """Where public data is in another script than its language's, or serves two languages."""
+    """Return a warning for public data that is in the wrong script, or that serves two languages."""
     scripts = [
         _script_warning(origin(study, role, code).source, role, code)
         for code in study.codes
@@ -98,7 +98,7 @@ def origin_warnings(study: Study) -> list[str]:
 
 
 def origin_faults(study: Study) -> Iterator[tuple[tuple[str | int, ...], str]]:
-    """What the config names but is not there, each with its place in the config."""
+    """Yield an error for each source that the config names but that is missing, with its location."""
     models: dict[tuple[str, ...], Model | Encoder | Tokenizer | Base] = {}
     for name, entry in study.models.items():
         models["models", name] = entry

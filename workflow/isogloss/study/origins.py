@@ -66,9 +66,10 @@ def sources_tried(study: Study, role: Role, code: str) -> list[str]:
 
 
 def find_origin(study: Study, role: Role, code: str) -> Origin | None:
-    """The language's own choice; else the study's source; else Wiktionary, or NTREX and then Wikipedia.
+    """Return where a language's lexicon or contexts come from, or None if they are needed and missing.
 
-    Where none has a lexicon, the language does without if the study can. Without contrasts, none is sought.
+    The language's own key wins. Otherwise the study's source is tried, and then `FALLBACKS`. The source is
+    `NONE` where the study can do without this data.
     """
     own: str | None = getattr(study.language(code), role)
     if role == "lexicon" and own is None and not study.contrasts:
@@ -85,7 +86,7 @@ def find_origin(study: Study, role: Role, code: str) -> Origin | None:
 
 
 def origin(study: Study, role: Role, code: str) -> Origin:
-    """For a study that has been validated."""
+    """Return the origin in a validated study, where `find_origin` always finds one."""
     found = find_origin(study, role, code)
     if found is None:
         raise FileNotFoundError(f"{code} has no {role}")
@@ -93,12 +94,12 @@ def origin(study: Study, role: Role, code: str) -> Origin:
 
 
 def used_roles(study: Study) -> tuple[Role, ...]:
-    """By the target `all`."""
+    """Return the kinds of data that the target `all` reads."""
     return ROLES if not study.is_atlas else ("contexts",) if study.reads_contexts else ()
 
 
 def is_folder(model: Model | Encoder | Tokenizer | Base) -> bool:
-    """Whether its source is a folder, be that at hand or not."""
+    """Return whether the source is a local folder, even one that no longer exists."""
     return bool(local_folder(model)) or is_lost_folder(model.source, model.revision)
 
 
@@ -120,7 +121,7 @@ def model_folders(study: Study) -> dict[str, str]:
 
 
 def own_files(study: Study) -> dict[str, Path]:
-    """The word lists, sentences and tables that the config names, its variants' too, as it spells them."""
+    """Return the user's data files in the config and its variants, by their paths as written there."""
     named = [getattr(each, role) for each in study.languages.values() for role in ROLES]
     named = [text for text in named if text and not any(text in each for each in SOURCES.values())]
     named += [entry.file for entry in study.relations if not entry.is_bundled]

@@ -1,4 +1,4 @@
-"""Gives other names to the files and folders in a config's settings, in their long and short forms."""
+"""Replaces the paths in a config's settings, so that exports and reports do not reveal them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,11 +9,11 @@ _PATH_KEYS = (
     *("encoder", "tokenizer", "base", "files", "parallel", "vector"),
 )
 _BY_NAME = ("models", "series", "variants", "monitors", "files", "parallel")  # the user chooses their keys
-_NO_PATHS = ("columns", "encoding", "figures")  # although they have such keys, or `models`
+_NO_PATHS = ("columns", "encoding", "figures")  # these hold no paths, although they use the same keys
 
 
 def renamed(settings: Any, names: Mapping[str, str]) -> Any:
-    """`settings` are those of a study or a variant. `names` has the new name of each path, as it is spelt."""
+    """Return a study's or variant's settings, with each path that is in `names` replaced by its value."""
 
     def walk(value: Any, is_path: bool, is_named: bool) -> Any:
         """With `is_named`, the keys of a mapping are the user's names, of models or variants."""

@@ -15,7 +15,7 @@ from isogloss.store.checkpoint import Checkpoint
 from isogloss.store.deleted import read_before
 from isogloss.study.sections import Model, Series, Tokenizer
 
-# Holds the steps that a run began with, so that all its launches pass over checkpoints that come later.
+# Holds the steps that a run began with, so that all its launches ignore checkpoints saved later.
 HELD_STEPS = "ISOGLOSS_SERIES_STEPS"
 _CHECKPOINT = re.compile(r"checkpoint-(0|[1-9][0-9]*)")
 
@@ -30,7 +30,7 @@ class SavedCheckpoint(Model):
 
 class Steps(NamedTuple):
     models: dict[int, Model]  # in the order of their steps
-    passed_over: dict[int, str]  # why
+    passed_over: dict[int, str]  # the reason why each unusable step is left out
 
 
 def step_name(series: str, step: int) -> str:
@@ -50,7 +50,7 @@ def _numbered(folders: Iterable[Path]) -> dict[int, Path]:
 
 
 def _whole_files(folder: Path, needs_state: bool) -> list[str]:
-    """Return the files that loading reads, or say why the checkpoint cannot be used yet."""
+    """Return the files that loading reads, or raise a UserError if the checkpoint is incomplete."""
     if needs_state and not os.path.isfile(folder / TRAINER_STATE):
         raise UserError(f"{folder} has no {TRAINER_STATE}, which a Trainer writes last.")
     stored_tensors(folder, names := local_files(folder))  # refuses a file that is cut short
@@ -119,7 +119,7 @@ def find_steps(series: Series) -> Steps:
 
 
 def holding(checkpoints: Iterable[Path], runs: Iterable[Path] = ()) -> str:
-    """Return the value of `HELD_STEPS` that keeps to these checkpoints, in their folders and in `runs`."""
+    """Return the value of `HELD_STEPS` that limits their folders, and `runs`, to these checkpoints."""
     held: dict[str, list[str]] = {str(run): [] for run in runs}
     for folder in checkpoints:
         held.setdefault(str(folder.parent), []).append(folder.name)

@@ -1,4 +1,4 @@
-"""What is amiss with a study's series: checkpoints that are absent, unfinished, or of two training runs."""
+"""Finds the checkpoints of a series that are missing, unfinished, or from two different training runs."""
 
 import os
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def series_faults(study: Study) -> Iterator[tuple[tuple[str, ...], str]]:
 
 
 def _of_other_runs(run: Path, steps: Steps) -> Iterator[tuple[int, int]]:
-    """Yield each step whose logged losses the next checkpoint on the disk does not have, and that one."""
+    """Yield each step whose logged losses disagree with the next checkpoint's, with that checkpoint."""
     records, later = read_before(run), None
     losses: dict[int, str] = {}
     for step, model in reversed(steps.models.items()):

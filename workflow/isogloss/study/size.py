@@ -1,4 +1,4 @@
-"""How many jobs a study is, by arithmetic: expanding the rules of one that is too large takes minutes."""
+"""Estimates a study's number of jobs, because listing those of a study that is too large takes minutes."""
 
 from isogloss import layout
 from isogloss.errors import UserError
@@ -30,7 +30,7 @@ def _jobs_of_a_model(study: Study, analyses: list[str]) -> int:
 
 
 def estimated_jobs(study: Study) -> int:
-    """For the target `all`, with the variants."""
+    """Estimate the number of jobs of the target `all`, including the variants'."""
     of_steps = sum(
         _OF_A_STEP + len(study.codes) + _jobs_of_a_model(study, study.analyses_of(step))
         for step in study.step_models
@@ -51,7 +51,7 @@ def refuse_too_many(study: Study, jobs: int) -> None:
         contrasts = max(len(each.contrasts) for each in (study, *study.varied.values()))
         raise UserError(
             f"This would be about {jobs:,} jobs, and the limit is {study.job_limit:,}. Most are for one "
-            f"model and one contrast, of which the study has {contrasts:,}"
+            f"model and one language pair, of which the study has {contrasts:,}"
             f"{', and each variant has its own jobs' if study.variants else ''}. In {layout.CONFIG}, either\n"
             f"  keep to some pairs of languages: {_example(study)}, or a list of them;\n"
             "  keep to fewer analyses: `analyses: [atlas]` has no job for a pair;\n"
@@ -61,7 +61,7 @@ def refuse_too_many(study: Study, jobs: int) -> None:
 
 
 def needs_contrasts(study: Study, target: str) -> str:
-    """Why an atlas does not make this."""
+    """Return the message that explains why a study without language pairs cannot make `target`."""
     return (
         f"`{target}` is measured on pairs of languages, and this study's `analyses:` have none. "
         f"In {layout.CONFIG}, name the pairs that you want: {_example(study)}, or a list of them."

@@ -1,4 +1,4 @@
-"""The settings and files of the rules that read a study's data, where they take more than a line."""
+"""Works out the settings and input files of the rules that read a study's data."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -39,17 +39,20 @@ def columns(study: Study, role: Role, code: str) -> Any:
 
 
 def are_parallel(study: Study, codes: Iterable[str]) -> bool:
-    """Whether these languages' sentences are known to translate each other, line by line."""
+    """Return whether these languages' sentences are known to translate each other, line by line."""
     return {origin(study, "contexts", code).source for code in codes} in ({BUNDLED}, {NTREX})
 
 
 def english_pin(study: Study) -> Pin | None:
-    """Decided by the study's `lexicon` key, not by its languages, so that adding one changes no other."""
+    """Return Wiktionary's English file if the study's `lexicon` is Wiktionary.
+
+    The languages' own sources play no part, so that adding a language changes no other's results.
+    """
     return find_pin(WIKTIONARY, ENGLISH) if study.lexicon == WIKTIONARY else None
 
 
 def wikipedia_files(study: Study, code: str) -> dict[str, Path]:
-    """No checksum is pinned for these, so a mirror's files count."""
+    """Return the mirror's Wikipedia files. They have no pinned checksum, so they count as inputs."""
     return {path.name: path for path in mirrored_shards(wikipedia_edition(code), mirror(study)) or []}
 
 
@@ -66,7 +69,7 @@ def context_files(study: Study, code: str) -> dict[str, Path]:
 
 
 def relation_options(study: Study, name: str) -> dict[str, Any]:
-    """Where the config names no language, the words are tested for being English."""
+    """Return a relation job's options. If no language is named, it checks that the words are English."""
     entry = study.named_relations[name]
     is_assumed = not entry.is_bundled and "language" not in entry.model_fields_set
     return {"mirror": mirror(study), "assumes_english": is_assumed}
@@ -94,8 +97,8 @@ def named_languages(study: Study) -> dict[str, dict[str, str]]:
 
 
 def codes_by_name(study: Study) -> dict[str, str]:
-    """What a table of similarities may call each language. A name that fits several equally has them all."""
-    # `pt` stands for `pt-BR` unless the study has `pt` itself, for which it is a closer name.
+    """Map each name that a similarity table may use to its code, or to all codes that it fits equally."""
+    # `pt` means `pt-BR` unless the study has `pt` itself, for which it is a closer name.
     fitting: dict[tuple[int, str], list[str]] = {}
     for code in study.codes:
         for place, name in enumerate(table_names(code)):

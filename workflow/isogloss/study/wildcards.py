@@ -1,4 +1,4 @@
-"""What a study's rules range over."""
+"""Lists the values that the wildcards of a study's rules may take."""
 
 from collections.abc import Sequence
 
@@ -15,13 +15,13 @@ def needed_languages(study: Study) -> list[str]:
 
 
 def steered_languages(study: Study) -> list[str]:
-    """Those whose contexts some concept is pushed in."""
+    """Return the languages whose contexts are steered along some concept."""
     written_in = {relation.language for relation in study.named_relations.values()}
     return sorted({*study.paired_codes, *written_in, *([ENGLISH] if written_in else [])})
 
 
 def wildcard_values(study: Study) -> dict[str, Sequence[str]]:
-    """The values that each wildcard of the rules may take, besides the series' steps."""
+    """Return the values that each wildcard of the rules may take, besides the series' steps."""
     return {
         "model": sorted(study.models),
         "series": sorted(study.series),

@@ -10,8 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from isogloss.engine.slurm.queue import ask_slurm
-from isogloss.study.fields import minutes
-from isogloss.study.sections import Slurm
+from isogloss.study.slurm import Slurm, minutes
 
 
 class Limit(NamedTuple):

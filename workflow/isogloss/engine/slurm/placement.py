@@ -9,8 +9,8 @@ from typing import Any
 
 from isogloss import layout
 from isogloss.errors import UserError
-from isogloss.study.sections import Slurm
 from isogloss.study.site import site_file
+from isogloss.study.slurm import Slurm
 
 # SLURM's messages for a refusal that is only temporary.
 BUSY = re.compile(r"(Max|Grp)Submit|temporarily una|Socket timed out|Unable to contact slurm controller")
