@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEVICE := cuda
 
-.PHONY: run test test-slow test-gpu lint golden placebos architectures bench setup
+.PHONY: run test test-slow test-gpu lint docs golden placebos architectures bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
@@ -19,11 +19,14 @@ test-slow: $(READY)
 test-gpu:
 	PYTHONPATH=workflow $(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) -u benchmarks/gpu_check.py --device $(DEVICE) $(ARGS)
 
-lint: $(READY)
+lint: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+docs: $(READY)
+	$(BIN)/mkdocs build --strict
 
 golden: $(READY)
 	OMP_NUM_THREADS=1 PYTHONPATH=tests $(BIN)/python -m support.golden

@@ -28,7 +28,7 @@ def test_an_analysis_is_one_folder_one_rule_file_and_one_line(finished, tmp_path
 
     (checkout / FOLDER).mkdir()
     page = (ROOT / "docs/extending.md").read_text()
-    for name, text in re.findall(r"^`(workflow/\S+)`[^\n]*:\n```python\n(.*?)```", page, re.S | re.M):
+    for name, text in re.findall(r"^`(workflow/\S+)`[^\n]*:\n\n```python\n(.*?)```", page, re.S | re.M):
         (checkout / name).write_text(text)
     edit("workflow/isogloss/study/analysis_names.py", '"linearity",', '"linearity", "length",')
     assert "there is no length_figure.rst" in study.isogloss("run", "length", ok=False)
