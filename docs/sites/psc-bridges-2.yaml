@@ -13,7 +13,7 @@ slurm:
   cpu_partition: RM-shared
   gpu_partition: GPU-shared
   controller_partition: RM-shared
-  # The others are v100-16, l40s-48 and h100-80. A V100 needs the cu126 build of torch: see docs/devices.md.
+  # The others are v100-16, l40s-48 and h100-80. A V100 needs the cu126 build of torch: see docs/cluster.md.
   gpu_type: v100-32
   cpus_per_gpu: 5           # a V100's share of its node's 40 CPUs
   memory_per_cpu: 2000MB
