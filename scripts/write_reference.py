@@ -91,7 +91,7 @@ def _described(name: str, member: Any, level: str) -> Iterator[str]:
 
 def _api() -> Iterator[str]:
     yield _API
-    for name in api.__all__:
+    for name in reversed(api.__all__):  # the entry points first
         yield from _described(name, public := getattr(api, name), "##")
         for key, member in vars(public).items():
             if not key.startswith("_"):
