@@ -284,14 +284,14 @@ class Generation(ConfigSection):
     )
     questions: Annotated[list[Annotated[Questions, short_for("file")]], BeforeValidator(_as_list)] = Field(
         [],
-        description="Your own questions for chat models.",
+        description="Your own [questions](steering.md#your-own-questions) for chat models.",
     )
     new_tokens: Count = Field(
         16,
         ge=4,
         le=128,
         description="The length of an English answer, in tokens. Languages that need more tokens [get a "
-        "multiple of it](steering-method.md).",
+        "multiple of it](steering-method.md#the-budget).",
     )
     final_alphas: list[Strength] = Field(
         [1, 2, 4], description="The strengths at which the paper's steering vector is tried."
@@ -305,8 +305,8 @@ class Generation(ConfigSection):
     )
     variations: Annotated[list[Literal["answer", "norm", "prompt"]], BeforeValidator(one_for_a_list)] = Field(
         [],
-        description="Further [ways to add the difference of means](steering-method.md): `answer`, `norm` and"
-        " `prompt`.",
+        description="Further [ways to add the difference of means](steering-method.md#the-methods): "
+        "`answer`, `norm` and `prompt`.",
     )
     encoder: Annotated[Encoder | None, BeforeValidator(_encoder_or_none)] = Field(
         Encoder(source=DEFAULT_ENCODER),

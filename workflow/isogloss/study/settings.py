@@ -110,7 +110,8 @@ class Settings(ConfigSection):
     )
     cognates: Literal["keep", "drop"] = Field(
         "keep",
-        description="Whether to `keep` or `drop` translations that are [spelt alike](variants.md).",
+        description="Whether to `keep` or `drop` translations that are "
+        "[spelt alike](variants.md#without-cognates).",
     )
     covariance_rows: Literal["ordinary", "all"] = Field(
         "ordinary",
