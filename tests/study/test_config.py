@@ -33,6 +33,11 @@ def test_two_keys_are_enough_and_norwegian_is_not_false(here, encoding):
             "line 6: unknown key `languages.fr.famly`. Did you mean `family`?",
         ),
         (LEAST + "steering:\n  alpha: [1]\n", "line 7: unknown key `steering.alpha`. Did you mean `alphas`?"),
+        (LEAST + "  fr: {columns: {lexcon: [1, 2]}}\n", "Did you mean `lexicon`"),
+        (LEAST + "monitors: {columns: {files: a.csv, columns: {lable: 2}}}\n", "Did you mean `label`"),
+        (LEAST + "series: {base: {source: r, base: {source: a/b, revison: x}}}\n", "Did you mean `revision`"),
+        (LEAST + "similarity: [{file: a.csv, xyz: 1}]\n", "Use file, name, encoding."),
+        (LEAST + "variants: {v: {generation: {encoder: {sorce: a/b}}}}\n", "Did you mean `source`"),
         (LEAST + "  FR: {family: Romance}\n", "line 6: `languages.FR`: write this language as `fr`."),
         (LEAST + "  qq: {family: X}\n", "line 6: `languages.qq`: `qq` names no language"),
         (
