@@ -87,12 +87,12 @@ def test_families_must_hold_with_and_without_the_words_that_languages_share(p, d
 @pytest.mark.parametrize(
     ("forth", "back", "verdict", "count"),
     [
-        (["target", "source"], ["target", "source"], "Yes", "2 of 2 pushes"),
-        (["target", "source"], ["source", "target"], "Partly", "1 of 2 pushes"),
-        (["target", "source"], ["placebo", "target", "source"], "Partly", "1 of 2 pushes"),
-        (["target", "source"], ["source", "bystander"], "Partly", "1 of 1 pushes"),
-        (["target", "placebo"], ["source"], "Not measured", "No push"),
-        ([], [], "Not measured", "No push"),
+        (["target", "source"], ["target", "source"], "Yes", "2 of 2 steering vectors"),
+        (["target", "source"], ["source", "target"], "Partly", "1 of 2 steering vectors"),
+        (["target", "source"], ["placebo", "target", "source"], "Partly", "1 of 2 steering vectors"),
+        (["target", "source"], ["source", "bystander"], "Partly", "1 of 1 steering vectors"),
+        (["target", "placebo"], ["source"], "Not measured", "No steering vector"),
+        ([], [], "Not measured", "No steering vector"),
     ],
 )
 def test_a_push_is_judged_only_where_its_target_and_a_rival_were_measured(forth, back, verdict, count):

@@ -225,16 +225,17 @@ def test_a_person_finds_their_language_in_the_report_by_keyboard(tmp_path, check
     )
     run_recorded(study)
     browser.get((tmp_path / layout.REPORT).as_uri())
-    assert [each.text for each in find(settled(browser), "h2")] == [
-        "What was measured",
+    assert [each.text for each in find(settled(browser), "section > h2")] == [
+        "All questions",
         "Atlas",
+        "Models and data",
         "Tables",
         "Glossary",
     ]
-    assert len(find(browser, ".answer")) == len(find(browser, "figure")) == 3
-    coverage = find(browser, "#coverage")[0].text
-    assert f"leave them out: {ODD}." in coverage
-    assert "too few tokens: Min Nan Chinese." in coverage
+    assert len(find(browser, ".answer")) == len(find(browser, "article")) == len(find(browser, "figure")) == 3
+    cautions = find(browser, "#atlas-cautions")[0].text
+    assert f"leave them out: {ODD}." in cautions
+    assert "too few tokens: Min Nan Chinese." in cautions
 
     table = study.table("atlas_languages", "m").set_index("language")
     (box,) = find(browser, "[data-widget=finder] input")
@@ -242,7 +243,7 @@ def test_a_person_finds_their_language_in_the_report_by_keyboard(tmp_path, check
     assert find(browser, "h5")[0].text == "Dutch (nl): Germanic, Latin script"
     assert find(browser, "[data-widget=finder] dd")[1].text == f"{table.split_cosine['nl']:z.2f}"
     assert find(browser, "[data-widget=finder] td")[3].text == f"{table.nearest_cosine['nl']:z.2f}"
-    box.send_keys(Keys.TAB)
+    box.send_keys(Keys.TAB, Keys.TAB)
     browser.switch_to.active_element.send_keys(Keys.ENTER)
     assert find(settled(browser), "h5")[0].text.startswith(f"{table['name'][table.nearest['nl']]} (")
     for asked, shown in (("<img", f"{ODD} (qaa): _mine"), ("nan", "too few tokens"), ("zzz", "None of 6")):

@@ -343,8 +343,15 @@ def test_the_figure_ranks_200_languages_without_overlap(study):
 def test_the_report_finds_a_language_and_its_worst_mistakes(study, browser):  # noqa: F811
     browser.get((study.path / "results/report.html").as_uri())
     (finder,) = find(settled(browser), "[data-widget=monitorFinder]")
+    assert [find(card, ".verdict")[0].text for card in find(browser, "article")] == [
+        each.verdict for each in answers(study)
+    ]
+    opening, table = find(browser, "#answers")[0].text, study.table("monitor_languages").set_index("language")
+    assert f"holds in {(table.fails.drop('en') == 'nothing').sum()} of 6 other languages" in opening
+    assert f"Worst: Finnish\n{table.balanced_accuracy['fi']:.2f}" in opening
+    assert "steer" not in opening
     assert "Finnish (fi)" in finder.text  # the worst comes first
-    find(finder, "input")[0].send_keys("fren")
+    find(finder, "input")[0].send_keys("fra")
     worst = study.table("monitor_mistakes").query("language == 'fr'").iloc[0]
     assert "The threshold fails here" in finder.text
     assert f"miss rude rude {worst.margin:.1f} {worst.place}" in finder.text

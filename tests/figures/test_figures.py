@@ -56,7 +56,7 @@ def test_the_heatmap_shows_absolute_cosines_with_gaps_and_legible_labels(count):
     assert shown.mask[0].all()
     assert (shown[1:, 1:] == np.where(np.tri(len(usable)), 0.25, 0.1)).all()
     assert "0.250, shuffled 0.100" in figure.axes[0].get_title()
-    assert {ODD, "too few pairs"} <= {text.get_text() for text in figure.legends[0].get_texts()}
+    assert {ODD, "too few word pairs"} <= {text.get_text() for text in figure.legends[0].get_texts()}
     assert_apart(figure, figure.axes[0].get_yticklabels() + figure.axes[0].get_xticklabels())
 
 
@@ -66,7 +66,7 @@ def test_the_probe_heatmap_has_contexts_down_and_directions_across():
     assert (shown[0, 2], shown.count()) == (0.9, 1)
 
 
-def test_a_concept_with_too_few_pairs_is_greyed_and_titles_do_not_collide():
+def test_a_concept_with_too_few_pairs_is_left_out_and_titles_do_not_collide():
     catalogue, rng = catalogue_of(5, [ODD, "B"]), np.random.default_rng(0)
     concepts = list(catalogue.concepts.index)
     linearity = pd.DataFrame(
@@ -74,10 +74,10 @@ def test_a_concept_with_too_few_pairs_is_greyed_and_titles_do_not_collide():
     ).assign(heldout_auc=0.7, q=0.0004, words="single")
     projections = pd.DataFrame(product(concepts[1:], ["pair", "random"] * 20), columns=["concept", "kind"])
     figure = draw_linearity(catalogue, linearity, projections.assign(projection=rng.normal(size=400)))
-    assert [axes.texts[0].get_text() for axes in figure.axes[:2]] == [
-        "too few pairs\n(n = 3)",
-        "n = 3, AUC 0.75\nheld out 0.70, q < 0.001",
-    ]
+    assert [axes.texts[0].get_text() for axes in figure.axes] == [
+        "n = 3, AUC 0.75\nheld out 0.70, q < 0.001"
+    ] * 10
+    assert f"too few word pairs: {catalogue.label(concepts[0])}." in figure.get_supxlabel()
     assert_apart(figure, [axes.title for axes in figure.axes])
 
 
@@ -133,7 +133,7 @@ def test_many_pushes_map_each_methods_best_setting_with_sources_down():
     generation["success_share"] = generation.target_share / np.where(generation.method == "random", 10, 2)
     generation = generation.assign(success_status="ok", floor_share=0.1, ceiling_share=0.9)
     means, asking, residual = draw_generation(catalogue, generation).axes
-    assert means.get_title() == "Mean of 12 pushes"
+    assert means.get_title() == "Mean of 12 language pairs"
     assert [bar.get_width() for bar in means.containers[0]] == pytest.approx([0, 0.0875, 0.0875, 0.175])
     assert means.lines[0].get_xdata() == pytest.approx([np.nan, np.nan, np.nan, 0.035], nan_ok=True)
     for axes, alpha in ((asking, 1), (residual, 2)):

@@ -76,7 +76,7 @@ def test_a_run_for_one_model_says_what_it_takes_and_reports_what_is_left(study, 
 
     browser.get((study.path / layout.REPORT).as_uri())
     verdicts = [each.text for each in find(settled(browser), ".overview .verdict")]
-    assert verdicts == ["Yes", "Not run", "Not run", "Not run"]
+    assert verdicts == ["Yes", "Not run"]
     notices = [each.get_attribute("textContent") for each in find(browser, "#answers details")]
     assert "a is not finished" in notices[0]
     assert "probes" in notices[0]

@@ -75,7 +75,7 @@ use rule cpu_template as alignment_tables with:
 use rule figure_template as alignment_figure with:
     input: **table_files("languages", "concepts", "alignment")
     output: **drawn("results/models/{model}/figures/alignment", "alignment", "alignment_figure")
-    params: version=4
+    params: version=5
     resources: **needs.cpu()
 
 

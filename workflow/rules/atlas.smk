@@ -101,7 +101,7 @@ use rule figure_template as atlas_map_figure with:
         languages="results/models/{model}/tables/atlas_languages.tsv",
         **table_files("atlas_map"),
     output: **drawn("results/models/{model}/figures/atlas_map", "atlas", "atlas_map_figure")
-    params: version=4
+    params: version=5
     resources: **needs.cpu(atlas_settings.cost)
 
 
@@ -110,7 +110,7 @@ use rule figure_template as atlas_tree_figure with:
         languages="results/models/{model}/tables/atlas_languages.tsv",
         **table_files("atlas_map", "atlas_tree", "atlas_tree_fit"),
     output: **drawn("results/models/{model}/figures/atlas_tree", "atlas", "atlas_tree_figure")
-    params: version=4
+    params: version=5
     resources: **needs.cpu(atlas_settings.cost)
 
 
@@ -119,7 +119,7 @@ use rule figure_template as atlas_matrix_figure with:
         languages="results/models/{model}/tables/atlas_languages.tsv",
         **table_files("atlas_similarity", "atlas_tree"),
     output: **drawn("results/models/{model}/figures/atlas_matrix", "atlas", "atlas_matrix_figure")
-    params: version=4
+    params: version=5
     resources: **needs.cpu(atlas_settings.cost)
 
 

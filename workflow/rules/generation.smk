@@ -133,7 +133,7 @@ use rule cpu_template as generation_tables with:
 use rule figure_template as generation_figure with:
     input: **table_files("languages", "concepts", "generation")
     output: **drawn("results/models/{model}/figures/generation", "generation", "generation_figure")
-    params: version=5
+    params: version=6
 
 
 rule generation:

@@ -48,7 +48,7 @@ use rule figure_template as simplex_figure with:
     input: **table_files("languages", "concepts", "hierarchy", "views", "view_points")
     output: **drawn("results/models/{model}/figures/simplex/{family}", "hierarchy", "simplex_figure")
     params:
-        version=4,
+        version=5,
         family=lambda w: study.families[w.family],
 
 
@@ -56,14 +56,14 @@ use rule figure_template as projection_figure with:
     input: **table_files("languages", "concepts", "hierarchy", "views", "view_points")
     output: **drawn("results/models/{model}/figures/projections/{family}", "hierarchy", "projection_figure")
     params:
-        version=4,
+        version=5,
         family=lambda w: study.families[w.family],
 
 
 use rule figure_template as tree_figure with:
     input: **table_files("languages", "concepts", "tree")
     output: **drawn("results/models/{model}/figures/tree", "hierarchy", "tree_figure")
-    params: version=4
+    params: version=5
 
 
 rule hierarchy:

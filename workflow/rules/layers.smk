@@ -21,7 +21,7 @@ use rule cpu_template as layer_tables with:
 use rule figure_template as layer_figure with:
     input: **table_files("languages", "concepts", "layers", "layer_similarity")
     output: **drawn("results/models/{model}/figures/layers", "layers", "layer_figure")
-    params: version=4
+    params: version=5
 
 
 rule layers:

@@ -57,7 +57,7 @@ use rule cpu_template as random_push_table with:
 use rule figure_template as leakage_figure with:
     input: **table_files("languages", "concepts", "leakage", "leakage_fit", "leakage_random")
     output: **drawn("results/models/{model}/figures/leakage", "leakage", "leakage_figure")
-    params: version=5
+    params: version=6
 
 
 rule leakage:

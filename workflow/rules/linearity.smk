@@ -62,19 +62,19 @@ use rule cpu_template as linearity_tables with:
 use rule figure_template as coverage_figure with:
     input: **table_files("languages", "concepts", "coverage", "linearity")
     output: **drawn("results/models/{model}/figures/coverage", "linearity", "coverage_figure")
-    params: version=4
+    params: version=5
 
 
 use rule figure_template as linearity_figure with:
     input: **table_files("languages", "concepts", "linearity", "projections")
     output: **drawn("results/models/{model}/figures/linearity", "linearity", "linearity_figure")
-    params: version=4
+    params: version=5
 
 
 use rule figure_template as stability_figure with:
     input: **table_files("languages", "concepts", "linearity")
     output: **drawn("results/models/{model}/figures/stability", "linearity", "stability_figure")
-    params: version=5
+    params: version=6
 
 
 rule linearity:

@@ -133,7 +133,7 @@ use rule cpu_template as monitor_tables with:
 use rule figure_template as monitor_figure with:
     input: **table_files("languages", "monitor_languages")
     output: **drawn("results/models/{model}/figures/monitors", "monitors", "monitor_figure")
-    params: version=1
+    params: version=2
     resources: **needs.cpu()
 
 

@@ -24,7 +24,7 @@ use rule figure_template as probe_figure with:
     input: **table_files("languages", "concepts", "probes", "probe_projections")
     output: **drawn("results/models/{model}/figures/probes/{contrast}", "probes", "probe_figure")
     params:
-        version=5,
+        version=6,
         contrast="{contrast}",
     resources: **needs.cpu(costs.probes)
 
@@ -32,7 +32,7 @@ use rule figure_template as probe_figure with:
 use rule figure_template as probe_auc_figure with:
     input: **table_files("languages", "concepts", "probes")
     output: **drawn("results/models/{model}/figures/probe_auc", "probes", "probe_auc_figure")
-    params: version=4
+    params: version=5
 
 
 rule probes:

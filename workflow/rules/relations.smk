@@ -76,14 +76,14 @@ use rule figure_template as arrow_figure with:
     input: **table_files("languages", "concepts", "relations", "arrows")
     output: **drawn("results/models/{model}/figures/arrows/{relation}", "relations", "arrow_figure")
     params:
-        version=4,
+        version=5,
         relation="{relation}",
 
 
 use rule figure_template as transfer_figure with:
     input: **table_files("languages", "concepts", "transfer", "transfer_similarity")
     output: **drawn("results/models/{model}/figures/transfer", "relations", "transfer_figure")
-    params: version=4
+    params: version=5
 
 
 rule relations:

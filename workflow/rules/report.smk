@@ -19,7 +19,8 @@ use rule local_figure_template as robustness_figure with:
     input: robustness="results/summary/robustness.tsv"
     output: **drawn("results/summary/robustness", "summary", "robustness_figure")
     params:
-        version=4,
+        version=5,
+        models=list(study.models),
         look=SUMMARY_LOOK,
 
 
@@ -42,9 +43,9 @@ use rule local_figure_template as report with:
         **{f"text/{code}": f"results/cache/languages/{code}/text.txt" for code in study.text_codes},
     output: report="results/report.html"
     params:
-        version=6,
+        version=7,
         colours=study.figures.colours or None,
-        models=sorted(study.models),
+        models=list(study.models),
         sources=lambda _: {name: description.hub_source(model) for name, model in study.models.items()},
         analyses=study.chosen_analyses if study.models else [],
         series=sorted(study.series) or None,

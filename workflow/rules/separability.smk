@@ -21,14 +21,14 @@ use rule figure_template as separability_figure with:
     input: **table_files("languages", "concepts", "inner_products", "overlap")
     output: **drawn("results/models/{model}/figures/separability/{metric}", "separability", "separability_figure")
     params:
-        version=4,
+        version=5,
         metric="{metric}",
 
 
 use rule figure_template as control_figure with:
     input: **table_files("languages", "concepts", "overlap", "vertices", "families")
     output: **drawn("results/models/{model}/figures/controls", "separability", "control_figure")
-    params: version=5
+    params: version=6
 
 
 rule separability:

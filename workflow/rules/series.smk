@@ -61,7 +61,7 @@ use rule local_figure_template as drift_figure with:
         languages="results/summary/series_languages.tsv",
     output: **drawn("results/summary/series/{series}/drift", "series", "drift_figure")
     params:
-        version=1,
+        version=2,
         name="{series}",
         look=LOOK,
 
@@ -70,7 +70,7 @@ use rule local_figure_template as series_figure with:
     input: **of_all_steps("series")
     output: **drawn("results/summary/series/{series}/headlines", "series", "series_figure")
     params:
-        version=1,
+        version=2,
         name="{series}",
         look=study.figures.look(),
 

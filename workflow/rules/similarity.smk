@@ -18,7 +18,7 @@ use rule cpu_template as similarity_tables with:
 use rule figure_template as similarity_figure with:
     input: **table_files("languages", "concepts", "similarity", "similarity_points")
     output: **drawn("results/models/{model}/figures/similarity", "similarity", "similarity_figure")
-    params: version=4
+    params: version=5
 
 
 rule similarity:

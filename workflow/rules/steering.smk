@@ -32,7 +32,7 @@ use rule cpu_template as steering_tables with:
 use rule figure_template as steering_figure with:
     input: **table_files("languages", "concepts", "steering")
     output: **drawn("results/models/{model}/figures/steering", "steering", "steering_figure")
-    params: version=4
+    params: version=5
 
 
 rule steering:

@@ -77,5 +77,6 @@ use rule local_figure_template as comparison_figure with:
         agreement="results/summary/agreement.tsv",
     output: **drawn("results/summary/comparison", "summary", "comparison_figure")
     params:
-        version=5,
+        version=6,
+        models=list(study.models),
         look=SUMMARY_LOOK,

@@ -67,7 +67,8 @@ class Analysis:
             raise self.fault(f"its `section` cannot be loaded ({error}). Give it as `module:name`.") from None
         if not isinstance(section, Section):
             raise self.fault(f"{self.section} is not a `Section`. Give one as `module:name`.")
-        functions = (*section.questions.values(), section.warnings, *(each.data for each in section.widgets))
+        functions = [*section.questions.values(), section.warnings, *(each.data for each in section.widgets)]
+        functions += [each.summaries for each in section.highlights]
         for function in filter(None, functions):
             self._require_tables(function.__name__, tables_read(function), {*tables, CATALOGUE})
         for widget in section.widgets:

@@ -1,1 +1,1 @@
-"""A table in, a figure out, no analysis."""
+"""What all figures share. A figure is drawn from tables, and analyses nothing itself."""

@@ -1,14 +1,11 @@
 """The names, order and colours of a study's languages and concepts."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from textwrap import wrap
 
-import numpy as np
 import pandas as pd
-from matplotlib.colors import to_hex, to_rgb
 
 from isogloss.concepts import ends
 from isogloss.figures.colours import family_colour
@@ -31,12 +28,12 @@ class Catalogue:
     def of(
         cls, languages: pd.DataFrame, concepts: pd.DataFrame | None, colours: Mapping[str, str] | None = None
     ) -> "Catalogue":
-        """From the tables of those names. An atlas has no concepts."""
+        """Build it from the tables of those names. An atlas has no concepts."""
         concepts = pd.DataFrame(columns=["concept", "kind", "label"]) if concepts is None else concepts
         return cls(languages.set_index("language"), concepts.set_index("concept"), colours or {})
 
     def for_a_page(self) -> "Catalogue":
-        """With right-to-left names kept in their places. Figures do that to their finished text."""
+        """Return it with right-to-left names isolated for HTML. Figures do that to their finished text."""
         names = self.languages["name"].map(isolated)
         labels = [
             f"{names[row.source]} → {names[row.target]}" if row.kind == "contrast" else isolated(row.label)
@@ -58,11 +55,11 @@ class Catalogue:
 
     @property
     def own_names(self) -> list[str]:
-        """All that a user may have chosen."""
+        """The names of languages, families and relations, which a user may have written in any script."""
         return list(dict.fromkeys([*self.languages["name"], *self.languages.family, *self.relation_names]))
 
     def in_english(self, name: str) -> str:
-        """For one of `own_names`: a language's English name, a family's in Glottolog, or else a number."""
+        """Return a substitute for one of `own_names`: its English name, or else a numbered one."""
         # Imported here because few figures need them.
         from isogloss.glottolog import family_of
         from isogloss.languages import english_name
@@ -97,10 +94,6 @@ class Catalogue:
         paired = {code for contrast in self.contrasts for code in ends(contrast)}
         return [code for code in self.languages.index if code in paired]
 
-    @property
-    def has_all_pairs(self) -> bool:
-        return len(self.contrasts) == math.comb(len(self.languages), 2)
-
     def name(self, language: str) -> str:
         return str(self.languages.at[language, "name"])
 
@@ -108,20 +101,20 @@ class Catalogue:
         return str(self.concepts.at[concept, "label"])
 
     def short(self, concept: str) -> str:
-        """Where names have no room."""
+        """Return a concept's codes or its clipped label, for where names have no room."""
         if self.concepts.at[concept, "kind"] == "contrast":
             return "→".join(ends(concept))
         return label if len(label := self.label(concept)) <= 11 else f"{label[:10]}…"
 
     def title(self, concept: str) -> str:
-        """The label, on more lines where one would not fit a small panel."""
+        """Return the label, on more lines where one would not fit a small panel."""
         label = self.label(concept)
         if len(label) <= _TITLE_LETTERS:
             return label
         return label.replace(" → ", " →\n") if "→" in label else "\n".join(wrap(label, _TITLE_LETTERS))
 
     def group(self, concept: str) -> str:
-        """The family, for a contrast within one; else `across families` or `relations`."""
+        """Return the family of a language pair within one, or else `across families` or `relations`."""
         if self.concepts.at[concept, "kind"] == "relation":
             return "relations"
         families = {self._families[self.concepts.at[concept, end]] for end in ("source", "target")}
@@ -136,19 +129,10 @@ class Catalogue:
     def colour(self, concept: str) -> str:
         return self.group_colours([concept])[self.group(concept)]
 
-    def _place_in_family(self, language: str) -> tuple[int, int]:
-        members = [code for code, family in self._families.items() if family == self._families[language]]
-        return members.index(language), len(members)
-
     def hue(self, language: str) -> str:
         return self.family_colours[self._families[language]]
 
-    def shade(self, language: str) -> str:
-        """The family's hue, from dark for its first language to light for its last."""
-        place, count = self._place_in_family(language)
-        level = np.linspace(-0.6, 0.5, count)[place] if count > 1 else 0
-        hue = np.array(to_rgb(self.hue(language)))
-        return to_hex(tuple(hue + level * (1 - hue if level > 0 else hue)))
-
     def marker(self, language: str) -> str:
-        return MARKERS[self._place_in_family(language)[0] % len(MARKERS)]
+        """Return a marker that differs from those of the language's relatives."""
+        members = [code for code, family in self._families.items() if family == self._families[language]]
+        return MARKERS[members.index(language) % len(MARKERS)]

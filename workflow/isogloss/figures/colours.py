@@ -23,5 +23,5 @@ def family_colour(name: str) -> str:
 
 
 def hues(count: int) -> list[str]:
-    """For things that have no family, such as variants."""
+    """Return distinct colours for things that are not families, such as variants."""
     return [*HUES, *sns.color_palette("husl", max(count - len(HUES), 1)).as_hex()][:count]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.lettering import letter
 from isogloss.figures.page import misfits
-from isogloss.figures.style import apply_style, save
+from isogloss.figures.style import add_note, apply_style, is_notice, save
 from isogloss.step import Step
 from isogloss.storage.frames import read_frame
 from isogloss.store.records import FIGURE_MARK
@@ -26,7 +26,7 @@ def _without(table: pd.DataFrame, columns: Collection[str], hidden: Collection[s
 
 
 def _hide_languages(arguments: dict[str, Any], shown: list[str]) -> str:
-    """Returns what the figure must then say of itself."""
+    """Drop the other languages from the figure's arguments, and return a note that says so."""
     whole = arguments["catalogue"]
     if (contrast := arguments.get("contrast")) is not None:  # a figure of its own two languages
         shown = [*shown, *contrast.split("_")]
@@ -40,11 +40,6 @@ def _hide_languages(arguments: dict[str, Any], shown: list[str]) -> str:
     if not codes:
         return ""
     return f"{len(part.languages)} of {len(whole.languages)} languages are drawn. All took part in the tests."
-
-
-def _add_note(figure: Figure, note: str) -> None:
-    before = figure.get_supxlabel()
-    figure.supxlabel(f"{before}\n{note}" if before else note, size=7)
 
 
 @dataclass(frozen=True)
@@ -69,23 +64,28 @@ class FigureStep:
             warnings.filterwarnings("ignore", "Glyph")  # seaborn measures labels before the fonts are chosen
             figure = self.draw(**arguments)
         if note:
-            _add_note(figure, note)
+            add_note(figure, note)
         drawn = arguments.get("catalogue")
         return figure, letter(figure, *((drawn.own_names, drawn.in_english) if drawn else ([], str)))
 
     def __call__(self, step: Step) -> None:
         figure, said = self.figure({name: read_frame(p) for name, p in step.inputs.items()}, step.settings)
-        title = ", ".join(str(value) for name, value in step.settings.items() if name != "look")
+        title = ", ".join(
+            str(value) for name, value in step.settings.items() if name not in ("look", "models")
+        )
         # The key leads a copy of the figure back to its record.
         size = save(figure, step.outputs, title, FIGURE_MARK + step.key)
+        if is_notice(figure):
+            step.facts["blank"] = True  # the report leaves it out
         if said := [*said, *misfits(*size)]:
             step.facts["warnings"] = said
             print(*said, sep="\n")
 
 
 def figure_step(draw: Callable[..., Figure], whole: bool = False) -> FigureStep:
-    """`draw` takes the rule's tables and settings by name, with `languages` and `concepts` as a catalogue.
+    """Return a step that saves the figure which `draw` returns.
 
+    `draw` takes the rule's tables and settings by name, with `languages` and `concepts` as a catalogue.
     The setting `model` only goes into the files' title, and `look` is the config's `figures`. A figure that
     is `whole` has every language, since leaving one out would change what it means.
     """

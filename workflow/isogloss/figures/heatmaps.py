@@ -19,7 +19,7 @@ _MISSING = "#c4c4c4"
 
 
 def paint_cells(values: pd.DataFrame, ax: Axes, **look: Any) -> None:
-    """seaborn would lay out and draw the whole figure, only to see whether to turn the labels."""
+    """Draw a heatmap with the figure hidden, or seaborn would render it all just to measure the labels."""
     figure = ax.get_figure(root=True)
     assert figure
     figure.set_visible(False)
@@ -40,7 +40,7 @@ def _mark_groups(axes: Axes, catalogue: Catalogue, rows: list[str], columns: lis
 
 
 def _colour_strips(axes: Axes, catalogue: Catalogue, rows: list[str], columns: list[str]) -> None:
-    """In place of more names than would be legible."""
+    """Draw strips of the groups' colours along the axes, where there are too many names to read."""
     look: dict[str, Any]
     depth, look = len(columns) / 40, {"align": "edge", "linewidth": 0, "clip_on": False, "antialiased": False}
     colours = [list(map(catalogue.colour, each)) for each in (rows, columns)]
@@ -52,7 +52,7 @@ def _colour_strips(axes: Axes, catalogue: Catalogue, rows: list[str], columns: l
 def heatmap(
     catalogue: Catalogue, values: pd.DataFrame, measure: str, **colouring: Any
 ) -> tuple[Figure, Axes]:
-    """`values` has concepts on both axes, and gaps where one has too few pairs."""
+    """Draw `values`, which has concepts on both axes, and gaps where one has too few word pairs."""
     rows, columns = list(values.index), list(values.columns)
     natural = max(_CELL, 2.2 / max(values.shape)) * len(columns) + 2.3
     width, below = width_for(natural), is_narrow(max(natural, PAGE_WIDTH)) and WIDTH.get() is not None
@@ -85,18 +85,18 @@ def heatmap(
         _colour_strips(axes, catalogue, rows, columns)
     key = {group: Patch(color=colour) for group, colour in catalogue.group_colours(rows + columns).items()}
     if values.isna().any(axis=None):
-        key["too few pairs"] = Patch(color=_MISSING)
+        key["too few word pairs"] = Patch(color=_MISSING)
     legend_above(figure, key, 5)
     return figure, axes
 
 
 def square_side(count: int, least: float = 2) -> float:
-    """The inches that a heatmap of `count` languages would like."""
+    """Return the preferred side, in inches, of a heatmap of `count` languages."""
     return max(least, 0.24 * count)
 
 
 def stacked_height(count: int) -> float:
-    """Of such a heatmap with its labels, where it has a narrow figure's whole width."""
+    """Return the height of such a heatmap with its labels, where it fills a narrow figure's width."""
     return min(0.19 * count, width_for(PAGE_WIDTH) - 1.2) + 1.2
 
 
@@ -110,9 +110,9 @@ def language_heatmap(
     further: Mapping[str, str] | None = None,
     **colouring: Any,
 ) -> None:
-    """`values` has language codes on both axes, by default all. Cells show numbers if they fit.
+    """Draw `values`, which has language codes on both axes. Cells show numbers if they fit.
 
-    `further` names columns that are no languages, which stand last.
+    `further` names columns that are not languages, which come last.
     """
     rows, columns = (each or list(catalogue.languages.index) for each in (rows, columns))
     further = further or {}

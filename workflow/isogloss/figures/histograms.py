@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.pinning import pin_ticks
 from isogloss.figures.ranges import Samples
-from isogloss.figures.style import grey_out, grid
+from isogloss.figures.style import grid, note_left_out
 
 _PANEL = (1.4, 1.1)
 
@@ -38,16 +38,19 @@ def _two_histograms(axes: Axes, samples: Samples, note: str) -> None:
 
 
 def draw_histograms(
-    catalogue: Catalogue, samples: Mapping[str, Samples], measure: str, notes: Mapping[str, str]
+    catalogue: Catalogue,
+    samples: Mapping[str, Samples],
+    measure: str,
+    notes: Mapping[str, str],
+    bold: str = "",
 ) -> Figure:
-    """Draw a panel with its note for each concept. One that has no samples is greyed out."""
-    figure, panels = grid(len(catalogue.concepts), _PANEL)
-    for axes, concept in zip(panels, catalogue.concepts.index, strict=True):
-        axes.set_title(catalogue.title(concept), pad=2)
-        if concept in samples:
-            _two_histograms(axes, samples[concept], notes[concept])
-        else:
-            grey_out(axes, notes.get(concept, "too few pairs"))
+    """Draw a panel with its note for each concept that has samples, with the title of `bold` in bold."""
+    shown = [concept for concept in catalogue.concepts.index if concept in samples]
+    figure, panels = grid(len(shown), _PANEL)
+    for axes, concept in zip(panels, shown, strict=True):
+        axes.set_title(catalogue.title(concept), pad=2, weight="bold" if concept == bold else "normal")
+        _two_histograms(axes, samples[concept], notes[concept])
     figure.supxlabel(measure)
     figure.supylabel("Density")
+    note_left_out(figure, "with too few word pairs", list(catalogue.concepts.label.drop(shown)))
     return figure

@@ -1,4 +1,4 @@
-"""Names in little room: beside many points with none over another, or as a narrow axis's ticks."""
+"""Places names where there is little room: beside many points, or as the ticks of a narrow axis."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _DOT = 3.5  # points from a marker's centre to the nearest label
 
 
 def spread_out(points: Floats, least: float) -> Floats:
-    """Points that would hide each other are pushed about `least` apart."""
+    """Return the points, with those that would hide each other moved about `least` apart."""
     turns = np.arange(len(points))
     nudges = least / 100 * np.column_stack([np.cos(turns), np.sin(turns)])  # for those that coincide
     moved: Floats = points + nudges
@@ -32,7 +32,7 @@ def _overlaps(centres: Floats, half: Floats, taken: Floats, halves: Floats) -> F
 
 
 def label_points(axes: Axes, points: Floats, names: Sequence[str], size: float) -> None:
-    """The axes' unit must be the point. The most crowded choose first, each the nearest free place."""
+    """Write each name in the nearest free place, the most crowded first. The axes' unit must be the point."""
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     gaps = np.repeat(_DOT + size * np.arange(0, 14, 0.5), len(ways))[:, None]
@@ -54,7 +54,7 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str], size: float) 
 
 
 def model_ticks(models: Sequence[str]) -> tuple[list[str], str]:
-    """Their names or, in a narrow figure, numbers and the key to them."""
+    """Return the models' tick labels and a key to them. A narrow figure has numbers in place of names."""
     if not is_narrow():
         return list(models), ""
     ticks = [f"({place})" for place in range(1, len(models) + 1)]

@@ -23,7 +23,7 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def isolated(name: str) -> str:
-    """Without this, two right-to-left names swap places round an arrow, which then points the wrong way."""
+    """Isolate a right-to-left name, or two of them would swap places round an arrow and so reverse it."""
     if not any(unicodedata.bidirectional(character) in ("R", "AL") for character in name):
         return name
     return f"{_LEFT_TO_RIGHT}{_ISOLATE}{name}{_END_ISOLATE}"
@@ -56,7 +56,7 @@ def _chief_font() -> str:
 
 
 def _font_for(word: str) -> str | None:
-    """One font for the whole word, since letters of two fonts do not join."""
+    """Return one font for the whole word, since letters of two fonts do not join."""
     return _chief_font() if _visible(word) <= _characters(_chief_font()) else _other_font(word)
 
 
@@ -70,7 +70,7 @@ def _other_font(word: str) -> str | None:
 
 
 def _words(text: str) -> list[str]:
-    """The runs that may need another font."""
+    """Return the runs of characters that may need another font."""
     return _BEYOND_ASCII.findall(text)
 
 
@@ -79,7 +79,11 @@ def can_draw(name: str) -> bool:
 
 
 def _fonts(text: str) -> list[str]:
-    """A letter takes the first font that has it, so a font for a word that the chief half has goes first."""
+    """Return the fonts for a text, in order.
+
+    A letter takes the first font that has it. So where the main font has only some of a word's letters, that
+    word's font must come before it.
+    """
     chief = _chief_font()
     others = {word: font for word in _words(text) if (font := _font_for(word)) not in (chief, None)}
     before = [
@@ -109,9 +113,9 @@ def _rewrite(figure: Figure, rewritten: Callable[[str], str]) -> None:
 
 
 def letter(figure: Figure, names: Iterable[str], stand_in: Callable[[str], str]) -> list[str]:
-    """Rewrites a finished figure's text, and returns a warning for each thing that no font has.
+    """Rewrite a finished figure's text, and return a warning for each thing that no font has.
 
-    One of `names` then gives way to its stand-in, and any other word to its code points.
+    One of `names` that no font has is replaced by `stand_in(name)`, and any other word by its code points.
     """
     special = sorted((name for name in names if isolated(name) != name or not can_draw(name)), key=len)
     # A title may have been wrapped inside a name.

@@ -21,12 +21,12 @@ def width_for(natural: float) -> float:
 
 
 def is_narrow(natural: float = PAGE_WIDTH) -> bool:
-    """Whether a layout that wants `natural` inches must give way to another."""
+    """Return whether the asked width is too small for a layout that needs `natural` inches."""
     return width_for(natural) < _SQUEEZE * natural
 
 
 def _wrap(text: Text, room: float) -> float:
-    """Breaks lines that are longer than `room` pixels. Returns the pixels of height that this adds."""
+    """Break lines that are longer than `room` pixels. Return the pixels of height that this adds."""
     is_upright, lines = text.get_rotation() == 90, text.get_text().split("\n")
     before = text.get_window_extent()
     longest = max(map(len, lines))
@@ -39,7 +39,7 @@ def _wrap(text: Text, room: float) -> float:
 
 
 def _beside(axes: Axes, others: list[Axes]) -> Iterator[float]:
-    """The centres of the panels in its row."""
+    """Yield the centres of the other panels in this panel's row."""
     own = axes.get_window_extent()
     for box in (each.get_window_extent() for each in others if each is not axes):
         if box.y0 < own.y1 and own.y0 < box.y1:
@@ -47,7 +47,7 @@ def _beside(axes: Axes, others: list[Axes]) -> Iterator[float]:
 
 
 def wrap_labels(figure: Figure) -> None:
-    """Titles and labels that would stick out get more lines, and the figure grows by them."""
+    """Wrap titles and labels that would stick out, and make the figure taller by the added lines."""
     figure.draw_without_rendering()
     width, height = figure.bbox.size
     added = sum(_wrap(text, 0.97 * (height if text.get_rotation() else width)) for text in figure.texts)

@@ -33,7 +33,7 @@ def _flat_axes(figure: Figure) -> Iterator[Axis]:
 
 
 def ignore_empty_labels(figure: Figure) -> None:
-    """Placing a label takes measuring every tick, even if the label is empty."""
+    """Fix the place of each empty axis label, or matplotlib would measure every tick to place it."""
     for axis in _flat_axes(figure):
         if not axis.get_label_text():
             axis.set_label_coords(0.5, 0.5)

@@ -1,6 +1,5 @@
 """A measure against a similarity between languages, with its test."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from isogloss.concepts import NEEDS_ALL_PAIRS
 from isogloss.figures.catalogue import ACROSS
 from isogloss.figures.style import stated
 
@@ -17,13 +15,6 @@ _NAMES = {"cognates": "Cognate share", "edit": "Edit similarity"}
 
 def reference_name(reference: str) -> str:
     return _NAMES.get(reference, reference)
-
-
-def why_untested(statuses: Iterable[str], otherwise: str) -> str:
-    """For a panel that has no test to show."""
-    if NEEDS_ALL_PAIRS in set(statuses):
-        return "needs all pairs of languages,\nand the study keeps to some"
-    return otherwise
 
 
 def scatter_with_fit(axes: Axes, x: pd.Series, y: pd.Series, test: Any) -> None:

@@ -1,10 +1,11 @@
 """What all figures share: type, colours, and how they are saved."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -26,6 +27,8 @@ CONTROL_MARK: dict[str, Any] = {"marker": "x", "ms": 4, "mew": 1, "color": "#8a8
 
 _SCREEN_DPI, _DPI, _COLUMN_DPI = 130, 200, 300
 _MOST_PIXELS = 6000
+_NOTICE = "notice"
+_MOST_NAMED, _LETTERS_PER_INCH = 6, 17
 _PLACING_TABLES = ("GSUB", "GPOS", "GDEF", "MATH", "kern")  # of a font
 
 
@@ -79,7 +82,7 @@ class StyledFigure(Figure):
 
 
 def keep_style(figure: StyledFigure) -> Figure:
-    """Make today's style the figure's own, for handing it to a user."""
+    """Make the current style the figure's own, for handing it to a user."""
     figure.style = {
         name: mpl.rcParams[name] for name in mpl.rcParams if name not in ("backend", "interactive")
     }
@@ -90,23 +93,23 @@ def keep_style(figure: StyledFigure) -> Figure:
 
 
 def new_figure(width: float, height: float, least: float = 0) -> Figure:
-    """As wide as the study asks, if it asks, but never under `least` inches."""
+    """Return a figure of the width that the study asks for, or else `width`, but at least `least` inches."""
     figure = StyledFigure((max(width_for(width), least), height), layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 
 
 def in_a_row(count: int, height: float, stacked: float) -> tuple[Figure, list[Axes]]:
-    """Panels across a page or, in a column, one above another and `stacked` inches high."""
+    """Return panels side by side or, in a narrow figure, one above another and `stacked` inches high."""
     if is_narrow():
         figure = new_figure(PAGE_WIDTH, count * stacked + 0.3)
-        return figure, list(figure.subplots(count, 1))
+        return figure, list(figure.subplots(count, 1, squeeze=False).flat)
     figure = new_figure(PAGE_WIDTH, height)
-    return figure, list(figure.subplots(1, count))
+    return figure, list(figure.subplots(1, count, squeeze=False).flat)
 
 
 def grid(count: int, panel: tuple[float, float], columns: int | None = None) -> tuple[Figure, list[Axes]]:
-    """`count` panels of about `panel` inches: a page wide while they fit one, then growing both ways."""
+    """Return `count` panels of about `panel` inches. The grid is a page wide until it outgrows a page."""
     if asked := WIDTH.get():
         columns = max(1, int(asked / panel[0] + 0.2))
     elif columns is None:
@@ -126,12 +129,6 @@ def stated(name: str, probability: float) -> str:
     )
 
 
-def grey_out(axes: Axes, message: str) -> None:
-    axes.set(facecolor=PALE, xticks=[], yticks=[])
-    axes.spines[:].set_visible(False)
-    axes.text(0.5, 0.5, message, transform=axes.transAxes, ha="center", va="center", color="#666666")
-
-
 def note_row(axes: Axes, place: int, message: str) -> None:
     """Say in grey, in the middle of a row, why it has no marks."""
     across = axes.get_yaxis_transform()
@@ -139,14 +136,35 @@ def note_row(axes: Axes, place: int, message: str) -> None:
 
 
 def notice(message: str) -> Figure:
-    """Stands in for a figure that has nothing to show."""
+    """Return a grey box that says why a figure has nothing to show. Its rule must still write a file."""
     figure = new_figure(4.5, 1.2)
-    grey_out(figure.add_subplot(), message)
+    figure.set_label(_NOTICE)
+    axes = figure.add_subplot(facecolor=PALE, xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    axes.text(0.5, 0.5, message, transform=axes.transAxes, ha="center", va="center", color="#666666")
     return figure
 
 
+def is_notice(figure: Figure) -> bool:
+    return figure.get_label() == _NOTICE
+
+
+def add_note(figure: Figure, note: str) -> None:
+    """Add a line of small type below the figure, after any that is there."""
+    before = figure.get_supxlabel()
+    figure.supxlabel(f"{before}\n{note}" if before else note, size=7)
+
+
+def note_left_out(figure: Figure, why: str, names: Sequence[str]) -> None:
+    """Name the panels that were left out for having nothing to show, if there are any."""
+    if names:
+        more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+        note = f"Left out, {why}: {', '.join(names[:_MOST_NAMED])}{more}."
+        add_note(figure, fill(note, round(_LETTERS_PER_INCH * figure.get_figwidth())))
+
+
 def add_legend(figure: Figure, entries: Mapping[str, Artist], columns: int, **look: Any) -> None:
-    """In fewer `columns` where they would stick out. The figure then grows by the added lines."""
+    """Add a legend, in fewer `columns` if it would stick out. The figure then grows by the added lines."""
     look = ({"handlelength": 1.2, "columnspacing": 1, "handletextpad": 0.5} if is_narrow() else {}) | look
     heights = []
     for count in range(min(columns, len(entries)), 0, -1):
@@ -168,9 +186,9 @@ def legend_above(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
 
 @cache
 def _embed_fonts_sooner() -> None:
-    """A PDF holds glyphs that are placed already, so its fonts need no tables for placing them.
+    """Leave the tables for placing glyphs out of a PDF's fonts, since its glyphs are placed already.
 
-    Cutting those down to the glyphs in use is slow, and matplotlib has no setting to leave them out.
+    Cutting those tables down to the glyphs in use is slow, and matplotlib has no setting to leave them out.
     """
     from fontTools.subset import Options
 
@@ -178,7 +196,7 @@ def _embed_fonts_sooner() -> None:
 
 
 def save(figure: Figure, paths: Mapping[str, Path], title: str, subject: str) -> tuple[float, float]:
-    """`paths` are by format. The same tables give the same bytes. Returns the size in inches."""
+    """Save the figure to `paths`, by format, and return its size in inches. Equal tables give equal bytes."""
     dpi = min(_COLUMN_DPI if is_narrow() else _DPI, _MOST_PIXELS / max(figure.get_size_inches()))
     figure.set_dpi(max(dpi, _DPI / 2) if WIDTH.get() else dpi)  # text is not equally wide at every resolution
     ignore_empty_labels(figure)

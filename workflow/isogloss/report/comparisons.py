@@ -1,31 +1,50 @@
-"""What the report says of a study's variants, and of the differences between its models."""
+"""Compares a study's verdicts and headline numbers with those of a variant."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from isogloss.geometry.resampling import LEVEL
-from isogloss.report.sections import Answer
+from isogloss.report.chapters import Chapter, Question
+from isogloss.report.sections import NO, PARTLY, REFUTED, UNMEASURED, UNTESTABLE, YES, Answer
+from isogloss.report.subjects import Subject
 
-Answers = Mapping[tuple[str, str], Answer]  # by model and question
 _UNESTIMATED = ("_p", "_permuted_gap")  # the verdicts say whether a test still passes
+_DECIDED = (YES, PARTLY, NO, REFUTED)
 
 
-class ChangedAnswer(NamedTuple):
+class Comparison(NamedTuple):
     model: str
-    question: str
+    question: Question
     before: Answer
     after: Answer
+
+    @property
+    def obstacle(self) -> str:
+        """Why the two verdicts cannot be compared, or nothing if they can."""
+        if self.before.verdict in _DECIDED:
+            lacks = self.after.verdict not in (*_DECIDED, UNMEASURED, UNTESTABLE)
+            return "The variant has no results for these" if lacks else ""
+        return "" if self.after.verdict in _DECIDED else "These have no tested result in the study itself"
 
 
 class Variant(NamedTuple):
     name: str
     settings: str
-    changes: list[ChangedAnswer]
-    n_compared: int
-    n_lacking: int
+    comparisons: list[Comparison]
     moved: list[Any]  # rows of `robustness`, with the study's own number beside them
+
+    @property
+    def compared(self) -> list[Comparison]:
+        return [each for each in self.comparisons if not each.obstacle]
+
+    @property
+    def changes(self) -> list[Comparison]:
+        return [each for each in self.compared if each.before.verdict != each.after.verdict]
+
+    @property
+    def uncompared(self) -> list[Comparison]:
+        return [each for each in self.comparisons if each.obstacle]
 
 
 def _moved(robustness: pd.DataFrame, name: str) -> Iterator[Any]:
@@ -37,15 +56,18 @@ def _moved(robustness: pd.DataFrame, name: str) -> Iterator[Any]:
 
 
 def compare_variant(
-    name: str, settings: str, main: Answers, own: Answers, robustness: pd.DataFrame | None
+    name: str,
+    settings: str,
+    chapters: Sequence[Chapter],
+    models: Mapping[str, Subject],
+    robustness: pd.DataFrame | None,
 ) -> Variant:
-    shared = [key for key in main if key in own]
-    changes = [
-        ChangedAnswer(*key, main[key], own[key]) for key in shared if main[key].verdict != own[key].verdict
+    """Answer the chapters' questions again from the variant's `models`, beside the study's own answers."""
+    comparisons = [
+        Comparison(model, question, before, models[model].answer(chapter.section.questions[question.text]))
+        for chapter in chapters
+        for question in chapter.asked
+        for model, before in question.answers.items()
     ]
     moved = [] if robustness is None or robustness.empty else list(_moved(robustness, name))
-    return Variant(name, settings, changes, len(shared), len(main) - len(shared), moved)
-
-
-def shown_differences(differences: pd.DataFrame) -> list[Any]:
-    return list(differences[differences.q < LEVEL].itertuples())
+    return Variant(name, settings, comparisons, moved)

@@ -1,4 +1,4 @@
-"""What analyses and the page agree on without pandas: figures' entries, and functions that take tables."""
+"""Defines figures' entries, and calls functions with tables. The Snakefile needs it to be free of pandas."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +15,7 @@ _PAGE_SUFFIXES = (".html", ".css", ".js", ".md")
 class Entry(NamedTuple):
     """A figure's place in the report. Its caption is the file `<rule>.rst` in its analysis's folder."""
 
-    section: str  # the heading that it stands under
+    section: str  # the heading that it comes under
     title: str
     paper: str | None = None  # the matching figures of the paper
 

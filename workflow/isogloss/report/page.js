@@ -1,86 +1,93 @@
-const modelMenu = document.getElementById("model"), drawn = new Map();
-let staying = false, shownPlace;
-
-// A choice gets an address and a place in the history, but the page does not move.
-function stay(changes) {
-  staying = true;
-  location.hash = address(changes);
-}
+const modelMenu = document.getElementById("model"), drawn = new Map(), filesLinked = linkFiles();
+let showings = 0, remembering;
 
 function chosenModel() {
   return models.find((model) => model.name === view().get("model"))
     ?? models.find((model) => Object.values(model.widgets).some(Boolean)) ?? models[0];
 }
 
-function pointLinks() {
-  for (const link of document.querySelectorAll("a[data-at]")) {
-    link.href = address({ model: chosenModel().name, ...JSON.parse(link.dataset.view ?? "{}"), at: link.dataset.at });
-  }
+// Where the chosen model has nothing to show, the first model that has something takes its place.
+function modelWith(hasSomething) {
+  return [chosenModel(), ...models].find(hasSomething) ?? chosenModel();
 }
 
-async function drawWidget(holder, model) {
-  const last = drawn.get(holder), name = holder.dataset.widget;
-  if (last?.model === model && [...last.read].every(([key, value]) => view().get(key) === value)) return;
-  const controls = new Controls(model, holder.id || holder.parentElement.id), given = model.widgets[name];
+// Gives each link its address, and marks what scrolls sideways, of which a phone gives no sign.
+function finishDrawing() {
+  const model = chosenModel().name;
+  for (const link of document.querySelectorAll("a[data-at]")) {
+    link.href = addressOf({ model, ...JSON.parse(link.dataset.view ?? "{}"), at: link.dataset.at });
+  }
+  const boxes = [...document.querySelectorAll(".scroll")].map((box) => [box, box.scrollWidth > box.clientWidth + 1]);
+  for (const [box, isWider] of boxes) box.classList.toggle("wider", isWider);
+}
+
+function drawWidget(holder) {
+  const name = holder.dataset.widget, model = modelWith((each) => each.widgets[name] ?? !(name in each.widgets)), last = drawn.get(holder);
+  if (last?.model === model && [...last.read].every(([key, value]) => view().get(key) === value)) return last.finished;
+  const controls = new Controls(model, holder.closest("[id]").id), title = holder.firstElementChild;
   drawn.set(holder, controls);
-  holder.hidden = name in model.widgets && (!given || given.length === 0);
-  const parts = holder.hidden ? [] : await window[name](controls, given);
-  if (drawn.get(holder) !== controls) return;
-  const focused = holder.contains(document.activeElement) && document.activeElement.name, title = holder.firstElementChild;
-  title.replaceChildren(title.firstChild, Object.assign(element("span", ` · ${model.name}`), { className: "quiet" }));
-  holder.replaceChildren(title, controls.row, ...parts);
-  [...holder.querySelectorAll("[name]")].find((each) => each.name === focused)?.focus({ preventScroll: true });
+  return controls.finished = Promise.resolve(window[name](controls, model.widgets[name])).then((parts) => {
+    if (drawn.get(holder) !== controls) return;
+    title.replaceChildren(title.firstChild, Object.assign(element("span", model.name && ` · ${model.name}`), { className: "quiet" }));
+    holder.replaceChildren(title, controls.row, ...parts);
+  });
+}
+
+function showFigures() {
+  for (const part of document.querySelectorAll("[data-model]")) {
+    const names = [...part.parentElement.children].map((each) => each.dataset.model);
+    part.classList.toggle("other-model", part.dataset.model !== modelWith((each) => names.includes(each.name)).name);
+  }
+  for (const figure of document.querySelectorAll("figure")) {
+    const isZoomed = figure.classList.toggle("zoomed", figure.id === view().get("zoom"));
+    figure.querySelector(".zoom").textContent = isZoomed ? "Fit to the page" : "Full size";
+  }
 }
 
 async function show() {
-  const model = chosenModel(), place = view().get("at"), moves = !staying && place !== shownPlace;
-  [staying, shownPlace] = [false, place];
+  const turn = ++showings, place = history.state;
   document.body.ariaBusy = "true";
-  modelMenu.value = model.name;
-  for (const part of document.querySelectorAll("[data-model]")) part.classList.toggle("other-model", part.dataset.model !== model.name);
-  await Promise.all([...document.querySelectorAll("[data-widget]")].map((holder) => drawWidget(holder, model)));
-  pointLinks();
-  if (moves) goTo(place);
+  tip.hidden = true;
+  modelMenu.value = chosenModel().name;
+  showFigures();
+  await Promise.all([filesLinked, ...[...document.querySelectorAll("[data-widget]")].map(drawWidget)]);
+  if (turn !== showings) return;
+  finishDrawing();
+  if (place) returnTo(place);
+  else if (turn > 1 || view().has("at")) goTo(view().get("at"));
   document.body.ariaBusy = "false";
 }
 
-function goTo(place) {
-  const target = document.getElementById(place);
-  if (!target) return;
-  target.tabIndex = -1;
-  target.focus({ preventScroll: true });
-  target.scrollIntoView();
-}
-
-function sectionInView() {
-  return [...document.querySelectorAll("main > section")].findLast((each) => each.getBoundingClientRect().top < innerHeight / 2)?.id ?? "answers";
-}
-
-// Sections are of another length for another model, so the reader is taken to the start of the one in view.
+// Another model has other layers and words, so only what the views are about is kept.
 modelMenu.onchange = () => {
-  const at = sectionInView();
-  stay({ model: modelMenu.value, at });
-  addEventListener("hashchange", () => document.getElementById(at).scrollIntoView(), { once: true });
+  const place = currentPlace(), anchor = document.getElementById(place.anchor), figures = anchor.closest("[data-model]")?.parentElement;
+  if (figures) Object.assign(place, { anchor: figures.id, top: figures.getBoundingClientRect().top });
+  const kept = Object.fromEntries([...view()].filter(([key]) => subjectKeys.has(key)));
+  visit(addressOf({ ...kept, model: modelMenu.value, at: place.anchor }), place);
 };
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-at]"), zoom = event.target.closest(".zoom");
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    shownPlace = undefined;
-    if (link.hash === location.hash) goTo(link.dataset.at);
+  const link = event.target.closest("a"), figure = event.target.closest(".zoom")?.closest("figure");
+  if (link?.dataset.at && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+    event.preventDefault();
+    visit(link.hash);
+  } else if (link) {
+    rememberPlace();
+  } else if (figure) {
+    const zoom = figure.id === view().get("zoom") ? "" : figure.id;
+    visit(changedAddress({ zoom, at: figure.id }), { ...currentPlace(), anchor: figure.id, top: document.getElementById("menu").offsetHeight });
   }
-  if (zoom) zoom.ariaPressed = zoom.closest("figure").classList.toggle("zoomed");
 });
 
-// Only in its own folder are a study's other files beside the page. A copy has no links to them.
-if (location.pathname.endsWith("/results/report.html")) {
-  document.documentElement.classList.add("beside-files");
-  for (const name of document.querySelectorAll("[data-file]")) {
-    const href = name.dataset.file.split("/").slice(1).map(encodeURIComponent).join("/");
-    name.replaceChildren(Object.assign(element("a", name.textContent), { href }));
-  }
+// The browser would restore the place before the widgets are drawn, when the page is still of another length.
+history.scrollRestoration = "manual";
+for (const name of ["scroll", "focusin"]) {
+  addEventListener(name, () => {
+    clearTimeout(remembering);
+    remembering = setTimeout(rememberPlace, 150);
+  });
 }
-
-// Back returns to where the reader was, which the browser knows better than the address does.
-addEventListener("popstate", () => { if (shownPlace !== undefined) staying = true; });
-for (const name of ["hashchange", "pageshow"]) addEventListener(name, show);
+addEventListener("beforeunload", rememberPlace);
+addEventListener("resize", finishDrawing);
+addEventListener("beforeprint", () => { for (const each of document.querySelectorAll("details:not(.on-screen)")) each.open = true; });
+for (const name of ["popstate", "pageshow"]) addEventListener(name, show);

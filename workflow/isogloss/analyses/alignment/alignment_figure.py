@@ -1,4 +1,4 @@
-"""At which layers, and in which languages, sentences find their English versions."""
+"""At which layers, and in which languages, sentences are matched to their English translations."""
 
 import math
 from typing import Any
@@ -16,12 +16,12 @@ from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import width_for
 from isogloss.figures.style import GREY, INK, PAGE_WIDTH, legend_above, new_figure, notice
 
-_MEASURE = "Sentences that find their English"
+_MEASURE = "Sentences matched to their English"
 _LANGUAGE = "#0072B2"
 _MEANS: dict[str, tuple[str, dict[str, Any]]] = {
     "accuracy": ("mean", {"color": INK, "lw": 1.6}),
     "centred_accuracy": ("mean, languages centred", {"color": INK, "lw": 1.0, "ls": ":"}),
-    "tokens_accuracy": ("control: token counts", {"color": "#5e3c99", "lw": 1.2, "ls": "--"}),
+    "tokens_accuracy": ("baseline: token counts", {"color": "#5e3c99", "lw": 1.2, "ls": "--"}),
     "chance": ("chance", {"color": GREY, "lw": 1.2}),
 }
 _CELLS: dict[str, Any] = {"cmap": "viridis", "vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "none"}
@@ -38,7 +38,7 @@ def _curves(axes: Axes, alignment: pd.DataFrame, accuracy: pd.DataFrame) -> None
 
 
 def _cells(axes: Axes, accuracy: pd.DataFrame, tokens: pd.Series, names: list[str], rows: int) -> AxesImage:
-    """The control has a column of its own, left of layer 0."""
+    """Draw a row for each language. The baseline has a column of its own, left of layer 0."""
     layers, bottom = accuracy.shape[1], len(accuracy) - 0.5
     width = max(1, layers / 12)
     control = tokens[accuracy.index].to_numpy()[:, None]

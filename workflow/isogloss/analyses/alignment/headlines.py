@@ -8,19 +8,19 @@ from isogloss.geometry.resampling import LEVEL
 
 LABELS = {
     "alignment_accuracy": Label(
-        "Sentences that find their English, at the best layer", "sentences that find their English, mean"
+        "Sentences matched to their English, at the best layer", "sentences matched to their English, mean"
     ),
     "alignment_layer": Label("Best layer for alignment", "  at layer", form=WHOLE),
-    "alignment_layer0": Label("Sentences that find their English, at layer 0", "  the same at layer 0"),
+    "alignment_layer0": Label("Sentences matched to their English, at layer 0", "  the same at layer 0"),
     "alignment_tokens": Label(
-        "Sentences that find their English, by token counts", "  the same from token counts"
+        "Sentences matched to their English, by token counts", "  the same from token counts"
     ),
-    "aligned_languages": Label("Languages aligned beyond both controls", form=OUT_OF),
+    "aligned_languages": Label("Languages aligned beyond both baselines", form=OUT_OF),
 }
 
 
 def measures(alignment: Rows, alignment_languages: Rows) -> Iterator[Measure]:
-    """At one layer for all languages: each one's own best would be partly luck."""
+    """Yield the numbers at one layer for all languages, since each one's own best would be partly luck."""
 
     def found(layer: str) -> float:
         return round(sum(float(row["accuracy"]) for row in where(alignment, layer=layer)), 6)

@@ -8,7 +8,7 @@ ANALYSIS = Analysis(
     figures={
         "atlas_map_figure": Entry("Atlas", "Map"),
         "atlas_tree_figure": Entry("Atlas", "The tree beside Glottolog's"),
-        "atlas_matrix_figure": Entry("Atlas", "Similarity in tree order"),
+        "atlas_matrix_figure": Entry("Atlas", "Every two languages, in the order of the tree"),
     },
     measures=measures,
     labels=LABELS,

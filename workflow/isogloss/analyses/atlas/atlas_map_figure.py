@@ -5,15 +5,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from isogloss.analyses.atlas.look import UNPLACED, colours, commonest, family_key
+from isogloss.analyses.atlas.look import UNPLACED, colours, family_key, markers, script_key
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.labels import label_points, spread_out
 from isogloss.figures.page import width_for
 from isogloss.figures.style import INK, add_legend, new_figure, notice
-from isogloss.languages import script_name
 
-_MARKERS, _OTHER_MARKER = "os^DvP", "X"
 _MARGIN = 45  # points, for the outermost names
 
 
@@ -32,19 +30,14 @@ def draw_atlas_map(catalogue: Catalogue, atlas_map: pd.DataFrame) -> Figure:
     figure.set_layout_engine(None)  # labels are placed in points, so the axes must keep their size
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-spare, width + spare), ylim=(0, height))
     axes.set_axis_off()
-    scripts = catalogue.languages.script[codes]
-    markers = dict(zip(commonest(scripts, len(_MARKERS)), _MARKERS, strict=False))
-    for code, point, colour in zip(codes, points, colours(catalogue, codes), strict=True):
+    looks = zip(colours(catalogue, codes), markers(catalogue, codes), strict=True)
+    for code, point, (colour, marker) in zip(codes, points, looks, strict=True):
         fill = colour if catalogue.languages.known_apart[code] == 1 else "white"
-        axes.plot(
-            *point, marker=markers.get(scripts[code], _OTHER_MARKER), ms=4.5, mew=0.8, mec=colour, mfc=fill
-        )
+        axes.plot(*point, marker=marker, ms=4.5, mew=0.8, mec=colour, mfc=fill)
     label_points(axes, points, list(map(catalogue.name, codes)), 6)
 
-    named = {script_name(script): marker for script, marker in markers.items()}
-    named |= {"other scripts": _OTHER_MARKER} if scripts.nunique() > len(markers) else {}
-    marks = {name: Line2D([], [], marker=marker, ms=4.5, lw=0, color=INK) for name, marker in named.items()}
-    marks["not known apart"] = Line2D([], [], marker="o", ms=4.5, lw=0, mew=0.8, mec=INK, mfc="white")
+    marks = script_key(catalogue)
+    marks["not distinguished"] = Line2D([], [], marker="o", ms=4.5, lw=0, mew=0.8, mec=INK, mfc="white")
     below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "handlelength": 1}
     add_legend(figure, {**family_key(catalogue), **marks}, max(3, round(width / 100)), **below)
     return figure

@@ -10,18 +10,23 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from isogloss.analyses.atlas.look import OTHER, branches, colours, family_key, tree_order
+from isogloss.analyses.atlas.look import OTHER, branches, colours, family_key, markers, script_key, tree_order
 from isogloss.analyses.atlas.names import ALL, CROSSFIT, GLOTTOLOG, SHUFFLED, TOKEN_COUNTS
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
-from isogloss.figures.style import INK, grey_out, legend_above, new_figure, notice
+from isogloss.figures.style import INK, legend_above, new_figure, notice
 from isogloss.geometry.quartets import LEAST_LANGUAGES, without_first
 from isogloss.geometry.tree import Leaves
 from isogloss.geometry.tree_layout import branch_ends, leaf_order
 
 _THIN, _THICK, _UNRELATED = 0.6, 2.0, "#d9d9d9"
-_NAMES = 1.15  # inches round the circle
+_NAMES, _MARK = 1.2, 0.06  # inches round the circle, for a name and for its script's mark
+
+
+def _radius(count: int) -> float:
+    """Return the radius, in inches, at which `count` names fit round a circle."""
+    return max(0.6, count * 7.2 / 72 / (2 * np.pi))
 
 
 def _draw_tree(
@@ -32,7 +37,7 @@ def _draw_tree(
     ranks: Sequence[int],
     is_forest: bool,
 ) -> None:
-    """In a forest, what joins the top-level families is no claim of kinship, and is drawn pale."""
+    """Draw one tree in a circle. In a forest, the lines that join unrelated families are pale."""
     count, hues = len(codes), colours(catalogue, codes)
     angles = np.pi / 2 - 2 * np.pi * (np.argsort(leaf_order(sides, ranks)) + 0.5) / count
     leaves = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -45,7 +50,10 @@ def _draw_tree(
         inks.append(_UNRELATED if not is_kin else within.pop() if len(within) == 1 else OTHER)
     widths = [_THICK if side in shared else _THIN for side in ends]
     axes.add_collection(LineCollection(list(ends.values()), colors=inks, linewidths=widths, capstyle="round"))
-    for code, (x, y), angle, hue in zip(codes, 1.02 * leaves, np.degrees(angles), hues, strict=True):
+    for leaf, hue, marker in zip(leaves, hues, markers(catalogue, codes), strict=True):
+        axes.plot(*leaf, color=hue, marker=marker, ms=4, mew=0)
+    rim = 1 + _MARK / _radius(count)
+    for code, (x, y), angle, hue in zip(codes, rim * leaves, np.degrees(angles), hues, strict=True):
         turn, align = (angle, "left") if x >= 0 else (angle + 180, "right")
         style: dict[str, Any] = {"rotation": turn, "rotation_mode": "anchor", "ha": align, "va": "center"}
         axes.text(x, y, catalogue.name(code), size=6, color=hue, in_layout=False, **style)
@@ -66,32 +74,25 @@ def draw_atlas_tree(
 ) -> Figure:
     codes = list(atlas_map.language)
     if len(codes) < LEAST_LANGUAGES:
-        return notice("a tree needs four languages")
+        return notice("A tree needs four languages.")
     order = tree_order(catalogue, atlas_tree, codes)
-    radius = max(0.6, len(codes) * 7.2 / 72 / (2 * np.pi))
+    radius = _radius(len(codes))
     names = max(_NAMES * (0.8 if is_narrow() else 1), 0.05 * max(len(catalogue.name(code)) for code in codes))
     side, reach = 2 * (radius + names), 1 + names / radius
-    shape = (2, 1) if is_narrow(2 * side) else (1, 2)
-    figure = new_figure(2 * side, shape[0] * side + 1, least=shape[1] * side)
     known = [code for code in order if code in set(atlas_map.language[atlas_map.in_glottolog == 1])]
-    panels = (
-        (CROSSFIT, order, "The model: neighbour joining, without a root"),
-        (GLOTTOLOG, known, "Glottolog"),
-    )
-    for axes, (tree, own, title) in zip(figure.subplots(*shape), panels, strict=True):
+    panels = [(CROSSFIT, order, "The model: neighbour joining, without a root")]
+    panels += [(GLOTTOLOG, known, "Glottolog: the linguists' tree")] * (len(known) >= LEAST_LANGUAGES)
+    shape = (len(panels), 1) if is_narrow(2 * side) else (1, len(panels))
+    figure = new_figure(len(panels) * side, shape[0] * side + 1, least=shape[1] * side)
+    for axes, (tree, own, title) in zip(figure.subplots(*shape, squeeze=False).flat, panels, strict=True):
         axes.set(title=title, xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)
-        if len(own) < LEAST_LANGUAGES:
-            grey_out(axes, "has fewer than four of them")
-        else:
-            axes.set_axis_off()
-            _draw_tree(
-                axes, catalogue, own, branches(atlas_tree, tree, own), range(len(own)), tree == GLOTTOLOG
-            )
+        axes.set_axis_off()
+        _draw_tree(axes, catalogue, own, branches(atlas_tree, tree, own), range(len(own)), tree == GLOTTOLOG)
     lines = {
         "a branch of both trees": Line2D([], [], color=INK, lw=_THICK),
         "no known kinship": Line2D([], [], color=_UNRELATED, lw=1),
     }
-    legend_above(figure, {**family_key(catalogue), **lines}, columns=round(side))
+    legend_above(figure, {**family_key(catalogue), **script_key(catalogue), **lines}, columns=round(side))
     figure.supxlabel(_fit(atlas_tree_fit))
     return figure
 

@@ -19,12 +19,16 @@ from isogloss.analyses.measures import (
 from isogloss.concepts import OK
 
 LABELS = {
-    "atlas_known_languages": Label("Languages known apart", "languages known apart", form=OUT_OF),
+    "atlas_known_languages": Label(
+        "Languages that the model distinguishes", "languages distinguished", form=OUT_OF
+    ),
     "atlas_mean_split_cosine": Label(
         "Cosine of a language's halves, mean", "halves of a language, mean cosine"
     ),
-    "atlas_mean_split_cosine_shuffled": Label("Cosine of its halves, shuffled rows, mean", "  shuffled rows"),
-    "atlas_mean_token_cost": Label("Tokens a sentence against English, mean"),
+    "atlas_mean_split_cosine_shuffled": Label(
+        "Cosine of a language's halves, shuffled rows, mean", "  shuffled rows"
+    ),
+    "atlas_mean_token_cost": Label("Tokens per sentence over English's, mean"),
     "atlas_quartets_crossfit": Label("Quartet distance to Glottolog", "quartet distance to Glottolog"),
     "atlas_quartets_shuffled": Label("Quartet distance, shuffled rows", "  shuffled rows"),
     "atlas_quartets_token_counts": Label("Quartet distance, token counts", "  token counts alone"),

@@ -1,19 +1,28 @@
-"""What the atlas's figures share: a colour for each large family, and the order of the tree."""
+"""What the atlas's figures share: families' colours, scripts' marks, and the order of the tree."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from isogloss.analyses.atlas.names import CROSSFIT
+from isogloss.analyses.atlas.names import CROSSFIT, SHUFFLED, TOKEN_COUNTS
 from isogloss.figures.catalogue import Catalogue
+from isogloss.figures.style import INK
 from isogloss.geometry.tree import Leaves
 from isogloss.geometry.tree_layout import leaf_order
+from isogloss.languages import script_name
 
 OTHER = "#767676"
 _MOST_HUES = 9  # that colour-blind readers can tell apart
-UNPLACED = "needs two languages with tokens in both halves of the vocabulary"
+_MARKERS, _OTHER_MARKER = "os^DvP", "X"
+UNPLACED = "This needs two languages with tokens in both halves of the vocabulary."
+ESTIMATOR_TITLES = {
+    CROSSFIT: "The model, cross-fitted",
+    TOKEN_COUNTS: "Baseline: token counts",
+    SHUFFLED: "Control: shuffled rows",
+}
 
 
 def commonest(values: Iterable[str], most: int) -> list[str]:
@@ -33,6 +42,22 @@ def colours(catalogue: Catalogue, codes: Sequence[str]) -> list[str]:
 def family_key(catalogue: Catalogue) -> dict[str, Patch]:
     others = {"other families": OTHER} if catalogue.languages.family.nunique() > _MOST_HUES else {}
     return {name: Patch(color=hue) for name, hue in (_family_hues(catalogue) | others).items()}
+
+
+def _script_markers(catalogue: Catalogue) -> dict[str, str]:
+    return dict(zip(commonest(catalogue.languages.script, len(_MARKERS)), _MARKERS, strict=False))
+
+
+def markers(catalogue: Catalogue, codes: Sequence[str]) -> list[str]:
+    """Return the marker of each language's script. The rarer scripts share one."""
+    known = _script_markers(catalogue)
+    return [known.get(catalogue.languages.script[code], _OTHER_MARKER) for code in codes]
+
+
+def script_key(catalogue: Catalogue) -> dict[str, Line2D]:
+    named = {f"{script_name(script)} script": mark for script, mark in _script_markers(catalogue).items()}
+    named |= {"other scripts": _OTHER_MARKER} if catalogue.languages.script.nunique() > len(named) else {}
+    return {name: Line2D([], [], marker=mark, ms=4.5, lw=0, color=INK) for name, mark in named.items()}
 
 
 def branches(atlas_tree: pd.DataFrame, tree: str, codes: Sequence[str]) -> dict[Leaves, bool]:

@@ -7,14 +7,14 @@ ANSWER_ONLY, NORM_KEPT, WITH_PROMPT = VARIATIONS = ("residual_answer", "residual
 METHODS = (UNSTEERED, FINAL, RESIDUAL, PROMPT, RANDOM, *VARIATIONS)
 BY_LAYER = (RESIDUAL, RANDOM, *VARIATIONS)  # the methods that steer at a layer
 METHOD_NAMES = {
-    UNSTEERED: "no push",
+    UNSTEERED: "no steering",
     PROMPT: "asking",
-    FINAL: "the paper's push",
+    FINAL: "the paper's steering vector",
     RESIDUAL: "the difference of means",
     ANSWER_ONLY: "the difference on the answer alone",
     NORM_KEPT: "the difference with the norm kept",
     WITH_PROMPT: "the difference and asking",
-    RANDOM: "a random direction",
+    RANDOM: "a random vector",
 }
 QUESTION, CONTINUATION = "question", "continuation"  # how a model is prompted
 UNKNOWN_LANGUAGE, TOO_FEW_PROMPTS, NO_WORD_TEST = "unknown_language", "too_few_prompts", "no_word_test"

@@ -29,10 +29,10 @@ from isogloss.figures.style import INK, grid, legend_above, new_figure, notice
 _MOST_PANELS, _MOST_ROWS = 6, 40
 _PARTS = {
     "success": ("success", "#1b7837"),
-    "mixed": ("target, but mixed or off topic", "#a6dba0"),
-    "unjudged": ("target, meaning not scored", "#92c5de"),
-    "source": ("in the source", "#9970ab"),
-    "other": ("in another", "#d9c98c"),
+    "mixed": ("target language, but mixed or off topic", "#a6dba0"),
+    "unjudged": ("target language, meaning not scored", "#92c5de"),
+    "source": ("source language", "#9970ab"),
+    "other": ("another language", "#d9c98c"),
     "looping": ("looping", "#8f8f8f"),
     "too_short": ("too short", "#e2e2e2"),
 }
@@ -49,12 +49,12 @@ _BOUND: dict[str, Any] = {"color": INK, "lw": 0.7, "ls": ":"}
 def setting_name(method: str, layer: float, alpha: float) -> str:
     if method in (UNSTEERED, PROMPT):
         return METHOD_NAMES[method]
-    place = "last state" if pd.isna(layer) else f"layer {layer:.0f}"
+    place = "last hidden state" if pd.isna(layer) else f"layer {layer:.0f}"
     return f"{place}, α = {alpha:g}{_WAYS.get(method, '')}"
 
 
 def _with_parts(scored: pd.DataFrame) -> pd.DataFrame:
-    """With `target_share` split up, each push beside its random twin's result, and the baselines first."""
+    """Divide up `target_share`, add the random vector's result to each row, and put baselines first."""
     is_judged, key = scored.success_share.notna(), ["source", "target", "layer", "alpha"]
     rows = scored.assign(
         result=scored.success_share.fillna(scored.target_share),
@@ -79,7 +79,7 @@ def _outcomes(axes: Axes, settings: pd.DataFrame, title: str) -> None:
     for bound in ("floor_share", "ceiling_share"):
         axes.axvline(settings[bound].mean(), clip_on=False, **_BOUND)
     axes.set_yticks(places, [setting_name(*setting) for setting in means.index])
-    if len(means) == len(settings):  # a single push
+    if len(means) == len(settings):  # a single language pair
         axes.hlines(places, settings.success_low, settings.success_high, color=INK, lw=0.7)
         for label, row in zip(axes.get_yticklabels(), settings.itertuples(), strict=True):
             label.set_fontweight("bold" if row.best and row.method not in (UNSTEERED, PROMPT) else "normal")
@@ -104,7 +104,7 @@ def _many_pushes(catalogue: Catalogue, scored: pd.DataFrame, height: float) -> F
         panels = figure.subplot_mosaic(
             [["all", "all"], [PROMPT, RESIDUAL]], height_ratios=[height - 0.4, side]
         )
-    _outcomes(panels["all"], scored, f"Mean of {len(scored.groupby(['source', 'target']))} pushes")
+    _outcomes(panels["all"], scored, f"Mean of {len(scored.groupby(['source', 'target']))} language pairs")
     judged = scored[scored.success_status == OK]
     mapped, what = (judged, "successes") if len(judged) else (scored, "share in the target")
     for method, name in ((PROMPT, "Asking"), (RESIDUAL, "Difference of means")):
@@ -120,7 +120,7 @@ def _many_pushes(catalogue: Catalogue, scored: pd.DataFrame, height: float) -> F
 def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     if not (generation.status == OK).any():
         return notice(
-            "No generated text was scored. That takes a causal model, a contrast\n"
+            "No generated text was scored. That needs a causal model, a language pair\n"
             "to generate for, and languages that the judges pass."
         )
     scored = _with_parts(generation[generation.status == OK])
@@ -145,8 +145,7 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
     keys = {label: Patch(color=colour) for part, (label, colour) in _PARTS.items() if part not in unused}
     legend_above(
         figure,
-        keys
-        | {"random direction": Line2D([], [], **_CONTROL), "floor and ceiling": Line2D([], [], **_BOUND)},
+        keys | {"random vector": Line2D([], [], **_CONTROL), "floor and ceiling": Line2D([], [], **_BOUND)},
         4 if figure.get_figwidth() > 6 else 2,
     )
     best = (
@@ -154,7 +153,7 @@ def draw_generation(catalogue: Catalogue, generation: pd.DataFrame) -> Figure:
         if len(pushes) > _MOST_PANELS
         else "Line: 95% interval of success.\n" + ("Drawn" if is_abridged else "Bold")
     )
-    note = "At right: log likelihood a token under the unsteered model."
+    note = "At right: log likelihood per token under the unsteered model."
     figure.supxlabel(f"{note}\n{best}: each method's best setting on training prompts.", size=7)
     return figure
 

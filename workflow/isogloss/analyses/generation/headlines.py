@@ -17,11 +17,11 @@ from isogloss.analyses.generation.continuations import (
 from isogloss.analyses.measures import SHARE, Label, Measure, Rows, mean_of, where
 
 _PRINTED = {
-    UNSTEERED: "wholly in the target and on topic: no push",
+    UNSTEERED: "in the target and on topic: no steering",
     PROMPT: "  asking for the language",
-    FINAL: "  the paper's push",
+    FINAL: "  the paper's steering vector",
     RESIDUAL: "  difference of means",
-    RANDOM: "  a random direction as long",
+    RANDOM: "  a random vector of that length",
 }
 LABELS = {
     **{
@@ -29,7 +29,7 @@ LABELS = {
         for method, name in METHOD_NAMES.items()
     },
     **{
-        f"generation_{method}": Label(f"Answers mainly in the target with {name}")
+        f"generation_{method}": Label(f"Answers mainly in the target language with {name}")
         for method, name in METHOD_NAMES.items()
     },
     "generation_floor": Label(
@@ -42,7 +42,7 @@ LABELS = {
 def _mean_share(name: str, best: Rows, column: str, interval: tuple[str, str]) -> Measure:
     scored = [row for row in best if row[column]]
     share = mean_of(name, scored, column, SHARE)
-    # There are few pushes, and they share their prompts. So the interval is the mean of theirs.
+    # There are few language pairs, and they share their prompts. So the interval is the mean of theirs.
     low, high = ([float(row[end]) for row in scored] for end in interval)
     return share._replace(interval=(fmean(low), fmean(high))) if scored else share
 

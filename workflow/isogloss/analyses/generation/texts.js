@@ -1,21 +1,25 @@
-function texts(controls, pushes) {
-  const chosen = controls.choose("texts", "Push", pushes.map((push) => [push.name, push.title]));
-  const { prompts, settings } = pushes.find((push) => push.name === chosen), head = ["Prompt"], columns = [];
+function texts(controls, pairs) {
+  const chosen = controls.subject("texts", "Steered", pairs.map((pair) => [pair.name, pair.title]));
+  const { prompts, settings } = pairs.find((pair) => pair.name === chosen), columns = [];
   for (const method of new Set(settings.map((setting) => setting.method))) {
-    const own = settings.filter((setting) => setting.method === method), title = element("span");
+    const own = settings.filter((setting) => setting.method === method);
     const options = own.map((setting, place) => [place, setting.title + (setting.best ? " (best)" : "")]);
     const best = Math.max(0, own.findIndex((setting) => setting.best));
-    columns.push(own[own.length > 1 ? controls.choose(own[0].key, method, options, best, title) : 0]);
-    head.push(own.length > 1 ? title : method);
+    columns.push(own[own.length > 1 ? controls.choose(own[0].key, `${method}:`, options, best) : 0]);
   }
 
-  function cell([text, outcome]) {
-    const made = Object.assign(element("td", text, element("small", outcome)), { dir: "auto" });
-    made.dataset.outcome = outcome.split(",")[0];
+  function title({ method, title, success }) {
+    const details = [title.toLowerCase() !== method.toLowerCase() && title, success !== null && `success ${fixed(success)}`];
+    return element("span", method, element("small", details.filter(Boolean).join("; ")));
+  }
+
+  function cell(setting, row) {
+    const [text, outcome] = setting.texts[row], made = element("td", element("bdi", text), element("small", outcome));
+    Object.assign(made.dataset, { outcome: outcome.split(",")[0], name: setting.method });
     return made;
   }
 
-  const table = tableOf(head, prompts.map((prompt, row) => [prompt, ...columns.map((setting) => cell(setting.texts[row]))]));
-  table.classList.add("long");
+  const table = tableOf(["Prompt", ...columns.map(title)], prompts.map((prompt, row) => [prompt, ...columns.map((setting) => cell(setting, row))]));
+  table.classList.add("long", "stacked");
   return [element("p", "Answers are cut off after a fixed number of tokens. Green ones are successes."), table];
 }

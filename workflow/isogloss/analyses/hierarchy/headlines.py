@@ -18,11 +18,13 @@ LABELS = {
     "vertex_accuracy_real": Label("Tokens at their own vertex, by token"),
     "vertex_accuracy_permuted": Label("Tokens at their own vertex, by token, permuted labels"),
     "vertex_accuracy_random": Label("Tokens at their own vertex, by token, random tokens"),
-    "family_gap": Label("Cosine within families less between"),
-    "family_permuted_gap": Label("That gap with permuted families, 95th percentile"),
+    "family_gap": Label("Family gap: cosine within less between"),
+    "family_permuted_gap": Label("Family gap, permuted families, 95th percentile"),
     "family_p": Label("Families, p", "families, p"),
-    "family_distinct_gap": Label("Cosine within families less between, without shared words"),
-    "family_distinct_permuted_gap": Label("The same with permuted families, 95th percentile"),
+    "family_distinct_gap": Label("Family gap without shared words"),
+    "family_distinct_permuted_gap": Label(
+        "Family gap without shared words, permuted families, 95th percentile"
+    ),
     "family_distinct_p": Label("Families without shared words, p", "  without words that languages share"),
 }
 

@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.catalogue import Catalogue
-from isogloss.figures.style import GREY, legend_above
+from isogloss.figures.colours import hues
+from isogloss.figures.style import GREY, INK, legend_above
 from isogloss.seeds import HELD_OUT, TRAINING
 
 SIMPLEX_TITLES = {
@@ -21,17 +22,26 @@ SIMPLEX_TITLES = {
 }
 
 
-def scatter_tokens(axes: Any, catalogue: Catalogue, points: pd.DataFrame, names: list[str]) -> None:
+def language_hues(catalogue: Catalogue, family: str) -> dict[str, str]:
+    """Return a colour for each language in one family's figures. Its own languages get the most distinct."""
+    codes = sorted(catalogue.languages.index, key=lambda code: catalogue.languages.family[code] != family)
+    return dict(zip(codes, hues(len(codes)), strict=True))
+
+
+def scatter_tokens(
+    axes: Any, catalogue: Catalogue, family: str, points: pd.DataFrame, names: list[str]
+) -> None:
+    colours = language_hues(catalogue, family)
     flat: dict[str, Any] = {"linewidths": 0, "rasterized": True} | (
         {"depthshade": False} if "z" in names else {}
     )
     axes.scatter(*points.loc[points.kind == "random", names].to_numpy().T, s=2, color=GREY, alpha=0.5, **flat)
     for fold, size, alpha in ((TRAINING, 2, 0.25), (HELD_OUT, 6, 0.75)):
         for language, tokens in points[points.kind == fold].groupby("language"):
-            style = {"color": catalogue.shade(language), "marker": catalogue.marker(language)}
+            style = {"color": colours[language], "marker": catalogue.marker(language)}
             axes.scatter(*tokens[names].to_numpy().T, s=size, alpha=alpha, **style, **flat)
     for vertex in points[points.kind == "vertex"].itertuples():
-        style = {"color": catalogue.shade(vertex.language), "marker": catalogue.marker(vertex.language)}
+        style = {"color": colours[vertex.language], "marker": catalogue.marker(vertex.language)}
         axes.plot(
             *([getattr(vertex, name)] for name in names), ms=5.5, mec="white", mew=0.8, zorder=6, **style
         )
@@ -45,12 +55,12 @@ def add_key(
     def dot(colour: str, marker: str = "o", size: float = 4, alpha: float = 1) -> Line2D:
         return Line2D([], [], color=colour, marker=marker, ms=size, mew=0, lw=0, alpha=alpha)
 
-    hue = catalogue.family_colours[family]
+    colours = language_hues(catalogue, family)
     drawn = catalogue.languages.index[catalogue.languages.index.isin(points.language.unique())]
     key: dict[str, Artist] = {
-        catalogue.name(code): dot(catalogue.shade(code), catalogue.marker(code), 5) for code in drawn
+        catalogue.name(code): dot(colours[code], catalogue.marker(code), 5) for code in drawn
     }
-    key |= {"held-out token": dot(hue, size=3), "training token": dot(hue, size=2, alpha=0.4)}
+    key |= {"held-out token": dot(INK, size=3), "training token": dot(INK, size=2, alpha=0.4)}
     key |= {"random token": dot(GREY, size=2), f"{family} vector": Line2D([], [], color="black", lw=1.2)}
     legend_above(figure, key, 4 if figure.get_figwidth() < 6 else 6)
     scores = hierarchy[(hierarchy.family == family) & (hierarchy.estimator == "lda")].set_index("tokens")

@@ -22,7 +22,7 @@ def draw_projections(
     figure, panels = grid(len(views), (1.55, 1.5) if is_narrow() else (2.35, 2.1))
     for axes, view in zip(panels, views.itertuples(), strict=True):
         shown = points[points.panel == view.panel]
-        scatter_tokens(axes, catalogue, shown, ["x", "y"])
+        scatter_tokens(axes, catalogue, family, shown, ["x", "y"])
         family_arrow(axes, shown)
         axes.set(xlabel=view.x_axis, ylabel=f"{view.y_axis}\n(orthogonal part)")
         axes.set_aspect("equal", adjustable="datalim")

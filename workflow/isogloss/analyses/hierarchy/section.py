@@ -5,20 +5,24 @@ from typing import Any
 
 import pandas as pd
 
-from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES
+from isogloss.analyses.hierarchy.panels import SIMPLEX_TITLES, language_hues
 from isogloss.analyses.hierarchy.splits import WELL_SUPPORTED, splits_of
 from isogloss.concepts import OK, ends
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.style import stated
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import (
+    GEOMETRY,
     NO,
     PARTLY,
     UNMEASURED,
     UNTESTABLE,
     YES,
     Answer,
+    Bar,
+    Highlight,
     Section,
+    Summary,
     Widget,
     by_share,
     listed,
@@ -44,9 +48,10 @@ def simplices(vertices: pd.DataFrame, spelling: pd.DataFrame, linearity: pd.Data
         PARTLY if verdict == YES and shares["real"] < _MOST else verdict,
         f"In the average language, {shares['real']:.0%} of held-out tokens are nearest their own vertex, "
         f"against {shares['permuted']:.0%} with permuted labels. {passed} of {len(real)} languages beat "
-        f"chance (q < {LEVEL}), and {known} of those are told from gibberish. Counting tokens instead, which "
-        f"favours languages that have many, it is {by_token['real']:.0%} against {by_token['permuted']:.0%}.",
-        f"{shares['real']:.0%} of tokens",
+        f"chance (q < {LEVEL}), and {known} of those are distinguished from gibberish. Over all tokens, "
+        f"which favours languages that have many, the share is {by_token['real']:.0%} against "
+        f"{by_token['permuted']:.0%}.",
+        f"{shares['real']:.0%} of tokens, chance {shares['permuted']:.0%}",
     )
     return resting_on(linearity, answer)
 
@@ -63,8 +68,15 @@ def _stated_splits(catalogue: Catalogue, tree: pd.DataFrame) -> str:
     )
     if not firm:
         return " No branch of the tree is well supported." if len(tree) else ""
-    which = f"Its {_SPLITS} most even firm branches" if firm[_SPLITS:] else "Its firm branches"
-    return f" The tree has no root. {which} each part one group from all the rest: {'; '.join(named)}."
+    which = (
+        f"Its {_SPLITS} most even well-supported branches"
+        if firm[_SPLITS:]
+        else "Its well-supported branches"
+    )
+    return (
+        f" The tree below is a picture and not a test. {which} each separate one group from the rest, in "
+        f"this share of resampled trees: {'; '.join(named)}."
+    )
 
 
 def kindred(
@@ -73,14 +85,15 @@ def kindred(
     test, splits = families.iloc[0], _stated_splits(catalogue, tree)
     if pd.isna(test.p):
         return Answer(
-            UNMEASURED, f"It takes two families, one with two languages that have enough tokens.{splits}"
+            UNMEASURED, f"It needs two families, one with two languages that have enough tokens.{splits}"
         )
     sentence = (
         f"Two languages of one family have a mean cosine of {test.within:z.2f}, and two of different "
         f"families {test['between']:z.2f}: a gap of {test.gap:z.3f}"
     )
     if test.least_p >= LEVEL:
-        return Answer(UNTESTABLE, f"{sentence}. With so few languages, any grouping might give that.{splits}")
+        sentence += f". With so few languages, any grouping might give that.{splits}"
+        return Answer(UNTESTABLE, sentence, f"gap {test.gap:z.3f}", "too few languages to test")
     least = ", the least possible" if test.p == test.least_p else ""
     sentence += f" ({stated('p', test.p)} against other groupings{least}). "
     sentence += f"Without the {1 - test.distinct_share:.0%} of tokens that are words of other languages too, "
@@ -89,10 +102,12 @@ def kindred(
     else:
         sentence += f"the gap is {test.distinct_gap:z.3f} ({stated('p', test.distinct_p)})."
     verdict = YES if test.p < LEVEL and test.distinct_p < LEVEL else NO
-    answer = resting_on(linearity, Answer(verdict, sentence + splits, f"gap {test.gap:z.3f}"))
+    caveat = "not significant without shared words" if verdict == NO and test.p < LEVEL else ""
+    sentence += f" Both tests must reach p < {LEVEL}." * (verdict == NO)
+    answer = resting_on(linearity, Answer(verdict, sentence + splits, f"gap {test.gap:z.3f}", caveat))
     contrasts, family = of_contrasts(linearity), catalogue.languages.family
     siblings = contrasts[[family[a] == family[b] for a, b in map(ends, contrasts.concept)]]
-    return resting_on(siblings, answer, "contrasts within a family") if len(siblings) else answer
+    return resting_on(siblings, answer, "language pairs within a family") if len(siblings) else answer
 
 
 def orthogonal(hierarchy: pd.DataFrame) -> Answer:
@@ -104,13 +119,44 @@ def orthogonal(hierarchy: pd.DataFrame) -> Answer:
         f"The simplex's edges have a mean absolute cosine of {cosines['real']:z.2f} with their family's "
         f"vector, where 0 is a right angle. But permuted labels give {cosines['permuted']:z.2f} and random "
         f"tokens {cosines['random']:z.2f}. Noise is near a right angle too, so this is no evidence.",
+        f"cosine {cosines['real']:z.2f}, random tokens {cosines['random']:z.2f}",
     )
 
 
-def _warnings(vertices: pd.DataFrame) -> Iterator[str]:
+def _family_summary(families: pd.DataFrame) -> Iterator[Summary]:
+    if pd.notna((test := families.iloc[0]).p):
+        distinct = (
+            "too few are left to test"
+            if pd.isna(test.distinct_p)
+            else f"it is {test.distinct_gap:z.3f} ({stated('p', test.distinct_p)})"
+        )
+        yield Summary(
+            f"The gap in cosine between related and unrelated languages is {test.gap:z.3f} "
+            f"({stated('p', test.p)}). Without the words that languages share, {distinct}. Yes needs "
+            f"p < {LEVEL} in both.",
+            "How much closer related languages are",
+            [Bar("All words", test.gap), Bar("Without shared words", test.distinct_gap)],
+            ".3f",
+            reach=0.1,
+        )
+
+
+def _vertex_summary(vertices: pd.DataFrame) -> Iterator[Summary]:
+    shares = vertices[vertices.estimator == "lda"].groupby("tokens").heldout_accuracy.mean().dropna()
+    if "real" in shares:
+        yield Summary(
+            f"In the average language, {shares['real']:.0%} of held-out tokens lie nearest to the point that "
+            "represents their own language.",
+            "Tokens nearest their own language",
+            [Bar("The model", shares["real"]), Bar("Random labels", shares["permuted"], is_control=True)],
+            ".0%",
+        )
+
+
+def _warnings(catalogue: Catalogue, vertices: pd.DataFrame) -> Iterator[str]:
     languages = vertices.drop_duplicates("language")
     if len(lacking := languages.language[languages.status != OK]):
-        yield f"Too few tokens of their own for a vertex: {listed(lacking)}."
+        yield f"Too few tokens of their own for a vertex: {listed(lacking.map(catalogue.name))}."
 
 
 def _turnable(catalogue: Catalogue, views: pd.DataFrame, view_points: pd.DataFrame) -> list[dict[str, Any]]:
@@ -123,11 +169,11 @@ def _turnable(catalogue: Catalogue, views: pd.DataFrame, view_points: pd.DataFra
         own = view_points[(view_points.family == view.family) & (view_points.panel == view.panel)]
         own = own.fillna({"z": 0}).round(2)
         own = pd.concat([own[own.kind == "random"][:_RANDOM_SHOWN], own[own.kind.isin([HELD_OUT, "vertex"])]])
-        codes = own.language[own.kind == "vertex"]
+        codes, hues = own.language[own.kind == "vertex"], language_hues(catalogue, view.family)
         shown.append(
             {
                 "title": f"{view.family}: {SIMPLEX_TITLES[view.view]}",
-                "languages": {code: [catalogue.name(code), catalogue.shade(code)] for code in codes},
+                "languages": {code: [catalogue.name(code), hues[code]] for code in codes},
                 "points": own[["kind", "language", "word", *"xyz"]].to_numpy().tolist(),
             }
         )
@@ -135,28 +181,32 @@ def _turnable(catalogue: Catalogue, views: pd.DataFrame, view_points: pd.DataFra
 
 
 _METHOD = """
-Here each language is a point instead of each pair a direction. A language's vertex is the point that stands
-for the tokens that only it has. The vertices of a family are the corners of a simplex: a triangle for three
-languages, a tetrahedron for four.
+In this section each language is a point, where before each language pair was a direction. A language's vertex
+is the point that represents the tokens that only it has. The vertices of a family are the corners of a
+simplex: a triangle for three languages, or a tetrahedron for four.
 
-Any points form a simplex, so the picture proves nothing. The test is whether held-out tokens, which had no
-part in placing the vertices, lie nearest their own language's. The control is permuted labels: the same
-tokens, dealt to the languages at random.
+Any points form a simplex, so the picture proves nothing. The first question tests whether held-out tokens,
+which were not used to place the vertices, lie nearest to their own language's. The control is permuted
+labels: the same tokens, assigned to the languages at random.
 
-The second question takes the cosine between two languages' mean tokens, and asks whether the study's
-families fit those cosines better than other ways of grouping the same languages. Siblings also share words
-that only one of their lexicons happens to list, so the test is repeated without the tokens that are common in
-another of the study's languages, and both must pass. The third question is the paper's
-claim that the edges of a simplex stand at right angles to the point that stands for the whole family.
+The second question takes the cosine between two languages' mean tokens, and asks whether the study's families
+fit those cosines better than other ways of grouping the same languages. Related languages also share words
+that only one of their lexicons happens to list. So the test is repeated without the tokens that are common in
+another of the study's languages, and both must pass. The third question is the paper's claim that the edges
+of a simplex are at right angles to the vector of the whole family.
 """
+_CLUSTERS = "Do a language's words cluster in a place of their own?"
+_FAMILIES = "Are languages of one family closer to each other than to the rest?"
 
 SECTION = Section(
     {
-        "Do a language's words gather in a place of their own?": simplices,
-        "Are languages of one family closer to each other than to the rest?": kindred,
-        "Do the differences within a family stand at right angles to the family itself?": orthogonal,
+        _CLUSTERS: simplices,
+        _FAMILIES: kindred,
+        "Are the differences within a family at right angles to the family itself?": orthogonal,
     },
     _warnings,
-    [Widget("simplex", "Turn a simplex by dragging or with the arrow keys, and point at a word", _turnable)],
+    [Widget("simplex", "A simplex that you can turn", _turnable)],
     _METHOD,
+    [Highlight(30, _FAMILIES, _family_summary), Highlight(32, _CLUSTERS, _vertex_summary)],
+    GEOMETRY,
 )

@@ -2,9 +2,9 @@ function simplex(controls, views) {
   const width = 700, height = 520;
   const view = views[controls.choose("simplex", "Family", views.map((each, place) => [place, each.title]))];
   let turn = 0.6, tilt = 0.35, placed = [];
-  const [canvas, pen] = pointable(width, height, view.title, (x, y) => {
+  const [canvas, pen] = pointable(width, height, view.title, (x, y, scale) => {
     const gap = (point) => Math.hypot(point.x - x, point.y - y);
-    const near = placed.filter((point) => point.word && gap(point) < 10).sort((a, b) => gap(a) - gap(b))[0];
+    const near = placed.filter((point) => point.word && gap(point) < 14 * scale).sort((a, b) => gap(a) - gap(b))[0];
     return near && `${near.word}\n${view.languages[near.code][0]}`;
   });
 
@@ -52,5 +52,13 @@ function simplex(controls, views) {
   canvas.addEventListener("pointermove", (event) => event.buttons && rotate(event.movementX, event.movementY));
   onArrows(canvas, (right, down) => rotate(12 * right, 12 * down));
   draw();
-  return [canvas];
+  const mark = (colour) => Object.assign(element("i"), { style: `background: ${colour}` });
+  const key = [...Object.values(view.languages), ["random tokens", "#c8c8c8"]].map(([name, colour]) => element("span", mark(colour), name));
+  const help = "Drag it or use the arrow keys to turn it. Point at a dot, or tap it, to read its word.";
+  return [
+    Object.assign(element("p", help), { className: "on-screen" }),
+    element("p", "Large dots are the languages' vertices, and small ones are held-out tokens."),
+    classed("choices key", ...key),
+    canvas,
+  ];
 }

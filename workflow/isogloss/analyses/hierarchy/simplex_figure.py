@@ -26,7 +26,7 @@ def _on_screen(corners: np.ndarray, angles: tuple[float, float]) -> np.ndarray:
 
 
 def _name_vertices(axes: Any, names: list[str], corners: np.ndarray) -> None:
-    """Above each vertex, or below it where the nearest other is close by and higher."""
+    """Write each name above its vertex, or below it where the nearest other is close by and higher."""
     seen = _on_screen(corners, (axes.elev, axes.azim)) if corners.shape[1] == 3 else corners
     for name, corner, place in zip(names, corners, seen, strict=True):
         gaps = np.linalg.norm(seen - place, axis=1)
@@ -38,7 +38,7 @@ def _name_vertices(axes: Any, names: list[str], corners: np.ndarray) -> None:
 
 
 def _viewpoint(corners: np.ndarray) -> tuple[int, int]:
-    """The elevation and azimuth from which the two closest vertices look farthest apart."""
+    """Return the elevation and azimuth from which the two closest vertices look farthest apart."""
 
     def least_gap(angles: tuple[int, int]) -> float:
         return min(float(np.linalg.norm(a - b)) for a, b in combinations(_on_screen(corners, angles), 2))
@@ -89,7 +89,7 @@ def draw_simplex(
         axes: Any = figure.add_subplot(lines, columns, place, **depth)
         vertices = shown[shown.kind == "vertex"]
         corners = vertices[names].to_numpy()
-        scatter_tokens(axes, catalogue, shown, names)
+        scatter_tokens(axes, catalogue, family, shown, names)
         for edge in combinations(corners, 2):
             axes.plot(*np.transpose(edge), color=INK, linewidth=0.7, zorder=5)
         if view.z_axis:

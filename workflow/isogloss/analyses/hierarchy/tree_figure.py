@@ -64,7 +64,7 @@ def draw_tree(catalogue: Catalogue, tree: pd.DataFrame) -> Figure:
             color=colour,
         )
     figure.supxlabel(
-        "No root, and not to scale: each dark branch parts two groups.\n"
+        "No root, and not to scale: each dark branch separates two groups.\n"
         f"Its number is the % of resampled trees with it; dotted under {100 * WELL_SUPPORTED:.0f}.",
         size=7,
     )

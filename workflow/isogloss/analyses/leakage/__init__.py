@@ -5,7 +5,7 @@ from isogloss.analyses.leakage.headlines import LABELS, measures
 from isogloss.report.contents import Entry
 
 ANALYSIS = Analysis(
-    figures={"leakage_figure": Entry("Leakage", "Leakage")},
+    figures={"leakage_figure": Entry("Leakage", "Which languages rise under steering")},
     measures=measures,
     labels=LABELS,
     section="isogloss.analyses.leakage.section:SECTION",

@@ -22,10 +22,11 @@ LABELS = {
         "Shift of the top bystander's words, median", "  of the top bystander's"
     ),
     "median_placebo_shift": Label("Shift of the top placebo's tokens, median", "  of the top placebo's"),
-    "leaking_pushes": Label("Pushes that leak", "pushes that leak", form=OUT_OF),
+    "leaking_pushes": Label("Steering vectors that leak", "steering vectors that leak", form=OUT_OF),
     "median_bystander_r": Label("Bystanders' change in log mass against their shift, median r"),
     "median_forecast_r": Label(
-        "Bystanders' shifts against their forecast, median r", "bystanders' shifts against their forecast, r"
+        "Bystanders' shifts against their prediction, median r",
+        "bystanders' shifts against their prediction, r",
     ),
 }
 

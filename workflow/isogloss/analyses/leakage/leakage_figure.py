@@ -1,4 +1,4 @@
-"""Which languages each push moves, beside placebo tokens, and how well other words foretell it."""
+"""Which languages rise under steering, beside placebo tokens, and how well other words predict it."""
 
 import numpy as np
 import pandas as pd
@@ -34,21 +34,25 @@ def _scatter(axes: Axes, pushes: pd.DataFrame, fits: pd.DataFrame, random: pd.Da
         sns.scatterplot(x=own.forecast.to_numpy(), y=own["shift"].to_numpy(), ax=axes, **look)
         key[role] = Line2D([], [], color=colour, marker=marker, ms=4, mew=0, lw=0)
     if len(random):
-        key["random pushes"] = axes.axhspan(
+        key["random vectors"] = axes.axhspan(
             random.shift_low.median(), random.shift_high.median(), color="#dddddd", lw=0, zorder=0
         )
     axes.axline((0, 0), slope=1, color=GREY, lw=0.7, zorder=0)
     axes.legend(key.values(), key.keys(), loc="upper left", handletextpad=0.3, handlelength=1)
-    axes.set(xlabel="Forecast from training words", ylabel="Shift of held-out words")
+    axes.set(xlabel="Rise predicted from training words", ylabel="Rise measured on held-out words")
     r = fits.forecast_r.median()
     axes.set_title(
-        "Each push and language" + (f"\nbystanders of a push: median r {r:z.2f}" if pd.notna(r) else "")
+        "Each steering vector and language"
+        + (f"\namong bystanders, median r = {r:z.2f}" if pd.notna(r) else "")
     )
 
 
 def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) -> None:
     means = pushes.groupby(["target", "language"])["shift"].mean().unstack()
-    placebos = {code: placebo_name(code) for code in pushes.language[pushes.role == PLACEBO]}
+    placebos = {
+        code: f"placebo: {placebo_name(code).removesuffix(' script')}"
+        for code in pushes.language[pushes.role == PLACEBO]
+    }
     reach = max(np.nanmax(means.abs().to_numpy()), 1e-6)
     language_heatmap(
         axes,
@@ -62,9 +66,13 @@ def _toward(axes: Axes, catalogue: Catalogue, pushes: pd.DataFrame, title: str) 
         vmax=reach,
         cmap="PRGn",
         cbar=True,
-        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Shift in logits"},
+        cbar_kws={"shrink": 0.7, "aspect": 25, "label": "Rise in logits, beyond the average token"},
     )
-    axes.set(xlabel="Held-out words of", ylabel="Pushed toward", title=title)
+    axes.set(
+        xlabel="Language whose words are measured",
+        ylabel="Language that the model is steered toward",
+        title=title,
+    )
 
 
 def draw_leakage(
@@ -76,7 +84,7 @@ def draw_leakage(
         for rows in (leakage, leakage_fit)
     )
     if not (pushes.role != "source").any():
-        return notice("No contrast has enough pairs and held-out words to steer.")
+        return notice("No language pair has enough word pairs and held-out words to steer.")
     side = square_side(len(catalogue.languages) + pushes.language[pushes.role == PLACEBO].nunique(), 2.4)
     if is_narrow(side + 4.6):
         heights = [stacked_height(len(catalogue.paired_codes)), 2.6]
@@ -87,13 +95,12 @@ def draw_leakage(
     else:
         figure = new_figure(side + 4.6, side + 1.1)
         left, right = figure.subplots(1, 2, width_ratios=[side + 0.4, 2.5])
-    sources = "the other languages" if catalogue.has_all_pairs else "its contrasts' other languages"
-    # A language that is pushed away from falls for that reason alone.
+    # A language that is steered away from falls for that reason alone.
     _toward(
         left,
         catalogue,
         pushes[pushes.role != "source"],
-        f"α = {alpha:g}, mean over {sources} as source",
+        f"Which languages' words does steering raise?\nMean over source languages, at strength α = {alpha:g}",
     )
     _scatter(right, pushes, fits, leakage_random)
     return figure

@@ -1,15 +1,22 @@
 """The report on what a push moves."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from isogloss.analyses.leakage.roles import LUCK, PLACEBO, TARGET
+from isogloss.figures.catalogue import Catalogue
 from isogloss.geometry.resampling import LEVEL
 from isogloss.report.sections import (
     NO,
+    STEERING,
     UNMEASURED,
     Answer,
+    Bar,
+    Highlight,
     Section,
+    Summary,
     Widget,
     by_majority,
     by_share,
@@ -27,34 +34,36 @@ def steered(steering: pd.DataFrame, linearity: pd.DataFrame, leakage: pd.DataFra
     alpha = steering.alpha.max()
     pushes, moved = (of_contrasts(table[table.alpha == alpha]) for table in (steering, leakage))
     if pushes.empty or not alpha:
-        return Answer(UNMEASURED, "No contrast was pushed.")
+        return Answer(UNMEASURED, "No language pair was steered.")
     # A language with too few unseen words has no row, and a target must have a rival to beat.
     moved = moved.groupby(_PUSH).filter(
         lambda push: (push.role != PLACEBO).sum() > 1 and (push.role == TARGET).any()
     )
     if moved.empty:
-        return Answer(UNMEASURED, "No push has held-out words of its target and of another language.")
+        return Answer(
+            UNMEASURED, "No steering vector has held-out words of its target and of another language."
+        )
     top, target = moved.loc[moved.groupby(_PUSH)["shift"].idxmax()], moved[moved.role == TARGET]
     reached = top[(top.role == TARGET) & (top["shift"] > 0) & (top.log_mass_change > 0)]
     passed = int(_established(reached, linearity).sum())
     chance = 1 / moved.groupby(_PUSH).size()
     sentence = (
         f"At α = {alpha:g}, the target's words become likelier, and shift more than any other language's or "
-        f"placebo's, in {len(reached)} of {len(top)} pushes (chance would give about {chance.sum():.0f}). "
-        f"{passed} of those are along an established direction"
+        f"placebo's, under {len(reached)} of {len(top)} steering vectors (chance would give about "
+        f"{chance.sum():.0f}). {passed} of those are along an established direction"
     )
     if len(top) < len(pushes):
-        sentence += f"; {len(pushes) - len(top)} more pushes have too few held-out words to tell"
+        sentence += f"; {len(pushes) - len(top)} more have too few held-out words to test"
     sentence += (
         f". The target's median shift is {target['shift'].median():+z.1f}, and its log mass changes by "
         f"{target.log_mass_change.median():+z.1f}. This is about the next word alone."
     )
-    size = f"shift {target['shift'].median():+z.1f}"
+    size = f"{passed} of {2 * len(of_contrasts(linearity))} vectors, logits {target['shift'].median():+z.1f}"
     return Answer(by_share(passed, 2 * len(of_contrasts(linearity))), sentence, size)
 
 
 def _beyond_chance(pushes: int, chance: float) -> int:
-    """The fewest passing pushes that luck alone reaches less than one time in twenty."""
+    """Return the fewest leaking vectors that luck alone reaches less than one time in twenty."""
     chances = np.ones(1)  # a binomial by hand, as the report's conda env has no SciPy
     for _ in range(pushes):
         chances = np.convolve(chances, [1 - chance, chance])
@@ -64,7 +73,10 @@ def _beyond_chance(pushes: int, chance: float) -> int:
 def _leaking(
     leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
 ) -> tuple[pd.DataFrame, int]:
-    """The pushes that count as leaking, and how many it takes. Gibberish in the target's script rises too."""
+    """Return the steering vectors that count as leaking, and how many of them a verdict needs.
+
+    Gibberish in the target's script rises too, so a leak must be to a language that is more than spelling.
+    """
     known = set(spelling.language[spelling.beyond_spelling == 1])
     to_a_language = [not known.isdisjoint(str(codes).split()) for codes in leaks.leaks_to]
     return leaks[_established(leaks, linearity) & np.array(to_a_language)], _beyond_chance(len(leaks), LUCK)
@@ -74,90 +86,151 @@ def leaks(
     leaks: pd.DataFrame, leakage_fit: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
 ) -> Answer:
     if leaks.empty:
-        return Answer(UNMEASURED, "It takes a push, and a third language with held-out words of its own.")
+        return Answer(
+            UNMEASURED, "It needs a steering vector, and a third language with held-out words of its own."
+        )
     leaking, needed = _leaking(leaks, linearity, spelling)
     sentence = (
         f"The bystander that shifts most does so by a median of {leaks.top_bystander_shift.median():+z.1f}. "
-        f"Random pushes of the same length reach {leaks.random_shift.median():+z.1f}"
+        f"Random vectors of the same length reach {leaks.random_shift.median():+z.1f}"
     )
     if leaks.placebo_shift.notna().any():
         sentence += f", and tokens of no language in the study {leaks.placebo_shift.median():+z.1f}"
     sentence += (
-        f". Some bystander shifts more than the two together in {leaks.leaks.sum()} of {len(leaks)} pushes, "
-        f"{len(leaking)} of them along an established direction and to a language that is told from "
-        "gibberish. Luck gives that to about one push in forty, "
-        f"so it takes {needed} to count."
+        f". Some bystander shifts more than the two together under {leaks.leaks.sum()} of {len(leaks)} "
+        f"steering vectors. {len(leaking)} of those count as leaks, since their direction is established and "
+        "the bystander is distinguished from gibberish. About one vector in forty leaks by luck, so the "
+        f"verdict needs at least {needed}."
     )
     if len(leaking) >= needed and len(own := leaking[leaking.target_shift > 0]):
         share = (own.top_bystander_shift / own.target_shift).median()
-        sentence += f" In those, the top bystander's shift is a median of {share:.0%} of the target's."
+        sentence += f" In the leaks, the top bystander's shift is a median of {share:.0%} of the target's."
     fits = of_contrasts(leakage_fit[leakage_fit.alpha == leakage_fit.alpha.max()])
     if pd.notna(r := fits.forecast_r.median()):
-        sentence += (
-            f" The bystanders' training words foretell their held-out words' shifts with r = {r:z.2f}."
-        )
+        sentence += f" The bystanders' training words predict their held-out words' shifts with r = {r:z.2f}."
     verdict = by_share(len(leaking), len(leaks)) if len(leaking) >= needed else NO
-    return Answer(verdict, sentence, f"{len(leaking)} of {len(leaks)} pushes")
+    return Answer(verdict, sentence, f"{len(leaking)} of {len(leaks)} vectors")
 
 
 def spared(
     sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
 ) -> Answer:
     if sparing.empty or leaks.empty:
-        return Answer(UNMEASURED, "No push has held-out words of its target and of a bystander.")
+        return Answer(UNMEASURED, "No steering vector has held-out words of its target and of a bystander.")
     leaking, needed = _leaking(leaks, linearity, spelling)
     own = sparing.merge(leaking[_PUSH], on=_PUSH)
     if len(leaking) < needed or own.empty:
-        return Answer(NO, "The paper's push is not shown to leak, so sparing is not put to the test.")
+        return Answer(
+            NO,
+            "The paper's steering vector is not shown to leak, so the correction is not put to the test.",
+            caveat="no leak to correct",
+        )
     pushes = own.pivot(index=_PUSH, columns="push")
     target, aside = pushes.target_shift, pushes.top_bystander_shift
     share = aside / target.where(target > 0)
     controls = share[["paper", "source_only"]].min(axis=1)
     passed = int(((controls > 0) & (share.spared <= controls / 2)).sum())
     sentence = (
-        f"Over the {len(pushes)} pushes that leak, the top bystander's median shift is "
-        f"{aside.paper.median():+z.1f} under the paper's push, {aside.source_only.median():+z.1f} under a "
-        f"push that is turned from the source alone, and {aside.spared.median():+z.1f} under the corrected "
-        "one. For the same shift of the target, the corrected push leaks at most half as much as both in "
+        f"Over the {len(pushes)} steering vectors that leak, the top bystander's median shift is "
+        f"{aside.paper.median():+z.1f} under the paper's vector, {aside.source_only.median():+z.1f} under "
+        f"one that is corrected for the source alone, and {aside.spared.median():+z.1f} under the corrected "
+        "one. For the same shift of the target, the corrected vector leaks at most half as much as both in "
         f"{passed}. The target's shift is {target.spared.median():+z.1f} instead of "
         f"{target.paper.median():+z.1f}."
     )
     if (lead := (target - pushes.source_shift).astype(float).median()).notna().all():
         sentence += (
-            f" The corrected push no longer lowers the source, so the target's lead over it is "
+            f" The corrected vector no longer lowers the source, so the target's lead over it is "
             f"{lead.spared:z.1f} instead of {lead.paper:z.1f}."
         )
     verdict = by_majority(passed, len(leaking))
-    return Answer(verdict, sentence, f"{passed} of {len(leaking)} leaking pushes")
+    size = f"{passed} of {len(leaking)} leaking vectors"
+    return Answer(verdict, sentence, size, "it no longer lowers the source language")
+
+
+def _leak_summary(
+    catalogue: Catalogue, leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
+) -> Iterator[Summary]:
+    if leaks.empty:
+        return
+    leaking, needed = _leaking(leaks, linearity, spelling)
+    count = f"{len(leaking) or 'None'} of {len(leaks)} steering vectors"
+    if len(leaking) >= needed:
+        means = leaking.groupby(["target", "top_bystander"])[["target_shift", "top_bystander_shift"]].mean()
+        most = means.top_bystander_shift.idxmax()
+        (target, bystander), (intended, leaked) = map(catalogue.name, most), means.loc[most]
+        sentence = (
+            f"{count} also raise a third language. The largest leak is to {bystander}, whose logits rise "
+            f"by {leaked:z.1f} when those of {target} are raised by {intended:z.1f}."
+        )
+        shown, which = leaking, "those that leak"
+    else:
+        luck = ", which luck could explain" * bool(len(leaking))
+        sentence = f"{count} raise a third language beyond the controls{luck}."
+        shown, which = leaks, "all vectors"
+    yield Summary(
+        sentence,
+        f"Rise in logits, median over {which}",
+        [
+            Bar("Target language", shown.target_shift.median()),
+            Bar("The third language that rises most", shown.top_bystander_shift.median()),
+            Bar("The same under random vectors", shown.random_shift.median(), is_control=True),
+        ],
+        ".1f",
+    )
+
+
+def _correction_summary(
+    sparing: pd.DataFrame, leaks: pd.DataFrame, linearity: pd.DataFrame, spelling: pd.DataFrame
+) -> Iterator[Summary]:
+    if sparing.empty or leaks.empty:
+        return
+    leaking, needed = _leaking(leaks, linearity, spelling)
+    shifts = sparing.merge(leaking[_PUSH], on=_PUSH).groupby("push").top_bystander_shift.median()
+    if len(leaking) >= needed and len(shifts):
+        yield Summary(
+            f"Where steering leaks, the correction takes the third language's rise from {shifts.paper:z.1f} "
+            f"to {shifts.spared:z.1f} logits.",
+            "Rise in the top third language's logits",
+            [
+                Bar("Corrected vector", shifts.spared),
+                Bar("The paper's vector", shifts.paper, is_control=True),
+            ],
+            ".1f",
+        )
 
 
 _METHOD = """
-A push from English toward Spanish should make Spanish words likelier as the next word. It may raise
+Steering from English toward Spanish should make Spanish words likelier as the next word. It may raise
 Portuguese words too. A language that is neither the source nor the target is a bystander, and its rise is
-leakage.
+leakage. Each language pair gives two steering vectors, one for each way.
 
-Probability is a poor measure of that. The push lowers English, which held most of the probability, and so
-every other token becomes likelier, even in a script that has nothing to do with Spanish. So the measure is
-the shift: how far the push raises the logits of a language's held-out words, beyond the average token's. A
-shift of +1 makes their odds against the average token 2.7 times as high. A push leaks if a bystander
-shifts further beyond the placebos, which are tokens of no language in the study, than random pushes of the
-same length shift it.
+Probability is a poor measure of leakage. Steering lowers English, which held most of the probability, and so
+every other token becomes likelier, even in a script that has nothing to do with Spanish. The measure is
+therefore the shift: how far steering raises the logits of a language's held-out words, beyond the average
+token's. A shift of +1 makes their odds against the average token 2.7 times as high. The placebos are tokens
+of no language in the study. A steering vector leaks if a bystander's shift exceeds the placebos' by more than
+random vectors of the same length shift that bystander.
 
-The corrected push is the paper's, turned so that it stands at right angles to the mean token of the source
-and of each bystander. It has two controls: the paper's push, and one that is turned from the source alone and
-so knows no bystander. Any weaker push leaks less, so the three are compared at the same shift of the target.
-The corrected push must halve the leakage of both in over half of the pushes that leak.
+The corrected steering vector is the paper's, turned so that it is at right angles to the mean token of the
+source and of each bystander. It has two baselines: the paper's vector, and one that is corrected for the
+source alone. Any weaker vector leaks less, so the three are compared at the same shift of the target. The
+corrected vector must halve the leakage of both baselines for over half of the vectors that leak.
 
-All this is about the probabilities of one next word. Whether the model then writes in the target language
-is another question, which the section on generated text answers.
+All this is about the probabilities of one next word. Whether the model then writes in the target language is
+another question, which only generated text can answer.
 """
+_LEAKS = "Does steering toward one language raise other languages too?"
+_CORRECTED = "Can a corrected steering vector leave those other languages unchanged?"
 
 SECTION = Section(
     {
-        "Does the paper's push make the target language's words likelier as the next word?": steered,
-        "Does it raise other languages' words too?": leaks,
-        "Can a corrected push spare those other languages?": spared,
+        "Does the paper's steering vector make the target language likelier as the next word?": steered,
+        _LEAKS: leaks,
+        _CORRECTED: spared,
     },
-    widgets=[Widget("push", "One push in detail", tables=["leakage"])],
+    widgets=[Widget("push", "One steering vector in detail", tables=["leakage"])],
     method=_METHOD,
+    highlights=[Highlight(22, _LEAKS, _leak_summary), Highlight(33, _CORRECTED, _correction_summary)],
+    topic=STEERING,
 )

@@ -6,7 +6,7 @@ from isogloss.report.contents import Entry
 
 ANALYSIS = Analysis(
     figures={
-        "coverage_figure": Entry("Directions", "Pairs kept and lost"),
+        "coverage_figure": Entry("Directions", "Word pairs kept and lost"),
         "linearity_figure": Entry("Directions", "Linearity", "Figures 1, 15 and 16"),
         "stability_figure": Entry("Directions", "Stability on held-out pairs"),
     },

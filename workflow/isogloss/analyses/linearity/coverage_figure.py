@@ -12,7 +12,7 @@ from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, legend_above, new_figure
 
 _LOSSES = {
-    "token_taken": ("token used by another pair", "#5e5e5e"),
+    "token_taken": ("token used by another word pair", "#5e5e5e"),
     "cognate": ("spelt alike, dropped", "#a9cdc2"),
     "same_token": ("same token on both sides", "#8f8f8f"),
     "homograph": ("homograph, dropped", "#d9c98c"),
@@ -29,7 +29,7 @@ def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.Da
     figure = new_figure(5.5, 0.14 * len(order) + 1.1)
     axes, places = figure.add_subplot(), range(len(order))
     axes.barh(places, counts.kept, color=list(map(catalogue.colour, order)), linewidth=0)
-    key = {f"pairs: {name}": Patch(color=colour) for name, colour in catalogue.group_colours().items()}
+    key = {f"word pairs: {name}": Patch(color=colour) for name, colour in catalogue.group_colours().items()}
     left = counts.kept
     for outcome, (label, colour) in _LOSSES.items():
         if outcome in counts and counts[outcome].any():
@@ -45,8 +45,8 @@ def draw_coverage(catalogue: Catalogue, coverage: pd.DataFrame, linearity: pd.Da
         )
     axes.set_yticks(places, list(map(catalogue.label, order)))
     axes.set(xlim=(0, (1.4 if is_narrow() else 1.18) * max(left.max(), 1)), ylim=(len(order) - 0.4, -0.6))
-    used = "those used" if (scores.words == PIECES).any() else "pairs"
-    axes.set_xlabel(f"Meanings with a word on both sides (the number is that of {used})")
+    used = "those used" if (scores.words == PIECES).any() else "the word pairs"
+    axes.set_xlabel(f"Meanings with a word on both sides (the number counts {used})")
     legend_above(figure, key, 3)
     return figure
 

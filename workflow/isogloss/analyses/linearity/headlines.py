@@ -18,13 +18,17 @@ from isogloss.concepts import OK, is_contrast
 from isogloss.geometry.resampling import LEVEL
 
 LABELS = {
-    "usable_contrasts": Label("Contrasts with enough pairs", "contrasts with enough pairs", form=OUT_OF),
-    "stable_contrasts": Label("Stable contrasts", "  stable, q < 0.05", form=OUT_OF),
-    "established_contrasts": Label(
-        "Contrasts that are stable and more than spelling", "  and more than spelling", form=OUT_OF
+    "usable_contrasts": Label(
+        "Language pairs with enough word pairs", "language pairs with enough words", form=OUT_OF
     ),
-    "beyond_spelling_languages": Label("Languages told from their enciphered versions", form=OUT_OF),
-    "median_pairs": Label("Pairs per contrast, median", "pairs per contrast, median", form=WHOLE),
+    "stable_contrasts": Label("Stable language pairs", "  stable, q < 0.05", form=OUT_OF),
+    "established_contrasts": Label(
+        "Language pairs that are stable and more than spelling", "  and more than spelling", form=OUT_OF
+    ),
+    "beyond_spelling_languages": Label("Languages distinguished from their enciphered versions", form=OUT_OF),
+    "median_pairs": Label(
+        "Word pairs per language pair, median", "word pairs per language pair, median", form=WHOLE
+    ),
     "median_linearity_auc": Label("Linearity AUC, median", "linearity AUC, median"),
     "median_heldout_cosine": Label("Cosine of training and held-out directions, median"),
     "median_flipped_cosine": Label("Cosine under sign flips, 95th percentile, median"),

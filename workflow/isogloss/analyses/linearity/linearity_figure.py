@@ -12,14 +12,12 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.histograms import draw_histograms
 from isogloss.figures.ranges import Samples, draw_ranges, has_too_many
-from isogloss.figures.style import GREY, legend_above, stated
+from isogloss.figures.style import GREY, legend_above, notice, stated
 
 _MEASURE = "Leave-one-out projection on the concept's direction"
 
 
 def _note(score: Any) -> str:
-    if score.status != OK:
-        return f"too few pairs\n(n = {score.n_pairs})"
     note = f"n = {score.n_pairs}, AUC {score.auc:.2f}"
     note += f"\nheld out {score.heldout_auc:.2f}" if pd.notna(score.heldout_auc) else ""
     return note + (f", {stated('q', score.q)}" if pd.notna(score.q) else "")
@@ -35,12 +33,14 @@ def draw_linearity(catalogue: Catalogue, linearity: pd.DataFrame, projections: p
         )
         for name, auc in scores.auc[scores.status == OK].items()
     }
+    if not samples:
+        return notice("No concept has enough word pairs.")
     if has_too_many(len(catalogue.concepts)):
         figure = draw_ranges(catalogue, samples, _MEASURE)
     else:
         notes = {score.Index: _note(score) for score in scores.itertuples()}
         figure = draw_histograms(catalogue, samples, f"{_MEASURE} (causal inner product)", notes)
-    kind = "pairs" if (scores.words == SINGLE).all() else "token pairs"
+    kind = "word pairs" if (scores.words == SINGLE).all() else "token pairs"
     groups = {
         f"{kind}: {name}": Patch(fc=(hue, 0.2), ec=hue) for name, hue in catalogue.group_colours().items()
     }

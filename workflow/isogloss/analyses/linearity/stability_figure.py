@@ -11,23 +11,20 @@ from isogloss.data.counts import SINGLE
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
-from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure
+from isogloss.figures.style import GREY, INK, PALE, legend_above, new_figure, note_left_out, notice
 
 _SHUFFLED: dict[str, Any] = {"marker": "|", "ms": 5, "mew": 0.9, "lw": 0, "color": INK}
 _ENCIPHERED: dict[str, Any] = {"marker": "d", "ms": 3, "mew": 0.7, "lw": 0, "mec": INK, "mfc": "none"}
 
 
 def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
-    order = list(catalogue.concepts.index)
-    scores = linearity.set_index("concept").loc[order].assign(place=range(len(order)))
+    scores = linearity.set_index("concept").loc[catalogue.concepts.index].dropna(subset="heldout_cosine")
+    if scores.empty:
+        return notice("No concept has enough word pairs.")
+    order, scores = list(scores.index), scores.assign(place=range(len(scores)))
     figure = new_figure(6, 0.135 * len(order) + 1)
     cosines, aucs = figure.subplots(1, 2, sharey=True)
     for row in scores.itertuples():
-        if pd.isna(row.heldout_cosine):
-            cosines.text(
-                0.02, row.place, f"too few pairs (n = {row.n_pairs})", va="center", size=6, color="#777777"
-            )
-            continue
         colour = catalogue.colour(row.Index)
         dot = {
             "marker": "o" if pd.notna(row.q) else "x",
@@ -54,16 +51,17 @@ def draw_stability(catalogue: Catalogue, linearity: pd.DataFrame) -> Figure:
     key = {
         "stable, and more than spelling": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK),
         "not shown to be": Line2D([], [], marker="o", ms=3.5, lw=0, color=INK, mfc="white", mew=0.8),
-        "control: the middle 90% of sign flips; chance": Patch(color=GREY, lw=0),
+        "control: chance (90% of sign flips)": Patch(color=GREY, lw=0),
     }
     if (scores.words != SINGLE).any():
         key["control: shuffled rows"] = Line2D([], [], **_SHUFFLED)
         key["placebo: both languages enciphered"] = Line2D([], [], **_ENCIPHERED)
-    if (scores.q.isna() & scores.heldout_cosine.notna()).any():
-        key["under five held-out pairs: no test"] = Line2D(
+    if scores.q.isna().any():
+        key["under five held-out word pairs: no test"] = Line2D(
             [], [], marker="x", ms=3.5, lw=0, color=INK, mew=0.8
         )
     legend_above(figure, key, 2 if len(key) > 3 else 3)
+    note_left_out(figure, "with too few word pairs", list(catalogue.concepts.label.drop(order)))
     return figure
 
 

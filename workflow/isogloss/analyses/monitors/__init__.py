@@ -1,4 +1,4 @@
-"""In which languages will a filter that was built in one language fail?"""
+"""In which languages will a monitor that was built in one language fail?"""
 
 from isogloss.analyses.analysis import Analysis
 from isogloss.analyses.monitors.headlines import LABELS, measures

@@ -1,4 +1,4 @@
-"""The probe AUC of every contrast along every concept."""
+"""The probe AUC of every language pair along every concept."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,12 @@ from matplotlib.figure import Figure
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.heatmaps import heatmap
+from isogloss.figures.style import notice
 
 
 def draw_probe_auc(catalogue: Catalogue, probes: pd.DataFrame) -> Figure:
+    if probes.empty:
+        return notice("No concept has enough word pairs.")
     scores = probes.pivot(index="contrast", columns="concept", values="auc")
     scores = scores.reindex(index=catalogue.contrasts, columns=catalogue.concepts.index)
     measure = "AUC: the second language projects higher"

@@ -8,9 +8,9 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.histograms import draw_histograms
 from isogloss.figures.ranges import Samples, draw_ranges, has_too_many
-from isogloss.figures.style import legend_above
+from isogloss.figures.style import add_note, legend_above, notice
 
-_MEASURE = "Projection of the context's state on the concept's direction"
+_MEASURE = "Projection of the context's hidden state on the concept's direction"
 
 
 def draw_probes(
@@ -25,24 +25,24 @@ def draw_probes(
         row.concept: Samples([values.get_group((row.concept, code)) for code in languages], colours, row.auc)
         for row in probes[probes.contrast == contrast].itertuples()
     }
-    place = catalogue.concepts.index.get_loc(contrast)
+    if not samples:
+        return notice("No concept has enough word pairs.")
+    scores = "".join(
+        f"\nOwn direction: AUC {row.auc:.2f}. From one word pair: {row.one_pair_auc:.2f}.\n"
+        f"From random tokens: {row.random_auc:.2f}, and {row.random_auc_high:.2f} one time in twenty."
+        for row in probes[(probes.contrast == contrast) & (probes.concept == contrast)].itertuples()
+    )
     if has_too_many(len(catalogue.concepts)):
-        figure = draw_ranges(catalogue, samples, _MEASURE)
-        figure.axes[0].get_yticklabels()[place].set_fontweight("bold")
+        figure = draw_ranges(catalogue, samples, _MEASURE, bold=contrast)
+        add_note(figure, scores.strip())
     else:
         notes = {concept: f"AUC {each.auc:.2f}" for concept, each in samples.items()}
-        figure = draw_histograms(catalogue, samples, _MEASURE, notes)
-        figure.axes[place].title.set_fontweight("bold")
+        figure = draw_histograms(catalogue, samples, _MEASURE + scores, notes, bold=contrast)
     counts = own.groupby("language").context.nunique()
     labels = [
         f"{catalogue.name(c)} contexts" + (f" (n = {counts[c]})" if c in counts else "") for c in languages
     ]
     patches = Patch(color=colours[0], alpha=0.6, lw=0), Patch(fc=(colours[1], 0.2), ec=colours[1])
-    for row in probes[(probes.contrast == contrast) & (probes.concept == contrast)].itertuples():
-        figure.supxlabel(
-            f"{_MEASURE}\nOwn direction: AUC {row.auc:.2f}. From one pair: {row.one_pair_auc:.2f}.\n"
-            f"From random tokens: {row.random_auc:.2f}, and {row.random_auc_high:.2f} one time in twenty."
-        )
     legend_above(figure, dict(zip(labels, patches, strict=True)))
     return figure
 

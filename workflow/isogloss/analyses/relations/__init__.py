@@ -1,4 +1,4 @@
-"""Does a relation carry over between languages, and stay put when the language is pushed?"""
+"""Does a relation transfer between languages, and stay unchanged when the language is steered?"""
 
 from isogloss.analyses.analysis import Analysis
 from isogloss.report.contents import Entry

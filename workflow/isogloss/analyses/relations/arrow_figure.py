@@ -12,7 +12,7 @@ from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.pinning import pin_ticks
 from isogloss.figures.ranges import has_too_many
-from isogloss.figures.style import GREY, PAGE_WIDTH, grey_out, grid, legend_above, new_figure
+from isogloss.figures.style import GREY, PAGE_WIDTH, grid, legend_above, new_figure, note_left_out, notice
 
 
 def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
@@ -40,7 +40,7 @@ def _arrows(axes: Axes, triples: pd.DataFrame, colour: str) -> None:
 
 
 def _means(catalogue: Catalogue, arrows: pd.DataFrame) -> Figure:
-    """One arrow for each contrast, where a panel for each would not fit."""
+    """Draw one arrow for each language pair, where a panel for each would not fit."""
     figure = new_figure(PAGE_WIDTH, 2.8)
     axes, means = figure.add_subplot(), arrows.groupby("contrast")[["on_target", "off_target"]].mean()
     axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
@@ -59,22 +59,14 @@ def _means(catalogue: Catalogue, arrows: pd.DataFrame) -> Figure:
     return figure
 
 
-def _panels(catalogue: Catalogue, arrows: pd.DataFrame, counts: pd.Series) -> Figure:
-    figure, panels = grid(len(catalogue.contrasts), (1.4, 1.25))
+def _panels(catalogue: Catalogue, arrows: pd.DataFrame, contrasts: list[str]) -> Figure:
+    figure, panels = grid(len(contrasts), (1.4, 1.25))
     # All panels share their limits, with the same reach up and down, so that slopes compare.
     low, high = min([0, *arrows.on_target]), max([1e-6, *arrows.on_target])
     reach = max([(high - low) / 2.5, *arrows.off_target.abs()])
-    for axes, contrast in zip(panels, catalogue.contrasts, strict=True):
+    for axes, contrast in zip(panels, contrasts, strict=True):
         axes.set_title(catalogue.title(contrast).replace("→", "↔"), pad=2)
         triples = arrows[arrows.contrast == contrast]
-        if triples.empty:
-            grey_out(
-                axes,
-                f"no direction:\ntoo few pairs\n(n = {counts[contrast]})"
-                if counts[contrast]
-                else "no triple\n(n = 0)",
-            )
-            continue
         axes.set(xlim=(low - 0.05 * high, 1.05 * high), ylim=(-1.05 * reach, 1.25 * reach))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(4))
@@ -84,19 +76,24 @@ def _panels(catalogue: Catalogue, arrows: pd.DataFrame, counts: pd.Series) -> Fi
 
 
 def draw_arrows(catalogue: Catalogue, relation: str, relations: pd.DataFrame, arrows: pd.DataFrame) -> Figure:
-    arrows, groups = arrows[arrows.relation == relation], catalogue.group_colours(catalogue.contrasts)
-    if has_too_many(len(catalogue.contrasts)):
-        figure, what, more = _means(catalogue, arrows), "a contrast's mean", {}
+    if (arrows := arrows[arrows.relation == relation]).empty:
+        return notice("No language pair has both a direction and a triple of words.")
+    shown = [contrast for contrast in catalogue.contrasts if contrast in set(arrows.contrast)]
+    groups = catalogue.group_colours(shown)
+    if has_too_many(len(shown)):
+        figure, what, more = _means(catalogue, arrows), "a language pair's mean", {}
     else:
-        figure = _panels(
-            catalogue, arrows, relations[relations.relation == relation].set_index("contrast").n_triples
-        )
+        figure = _panels(catalogue, arrows, shown)
         what, more = "one triple", {"mean": Line2D([], [], color="black", lw=2)}
     legend_above(
         figure, {f"{what}: {name}": Line2D([], [], color=hue, lw=1) for name, hue in groups.items()} | more
     )
     figure.supxlabel("On-target log-odds shift at α = 1: the translation against the word")
     figure.supylabel(f"Off-target log-odds shift: {catalogue.label(relation)}")
+    counts = relations[relations.relation == relation].set_index("contrast").n_triples
+    lacking = [contrast for contrast in catalogue.contrasts if contrast not in shown]
+    for why, has_triples in (("with no triple of words", False), ("with too few word pairs", True)):
+        note_left_out(figure, why, [catalogue.label(c) for c in lacking if bool(counts[c]) == has_triples])
     return figure
 
 

@@ -1,5 +1,7 @@
-"""Overlap, vertices and families, each beside its null model."""
+"""Overlap, vertices and families, each beside its control."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,14 @@ from matplotlib.lines import Line2D
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.page import is_narrow
-from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, grey_out, legend_above, new_figure, stated
+from isogloss.figures.style import CONTROL_MARK, INK, PAGE_WIDTH, legend_above, new_figure, notice, stated
 from isogloss.geometry.resampling import LEVEL
 
 _METRICS = {"euclidean": "Euclidean", "rotated": "rotated Σ", "causal": "causal", "crossfit": "cross-fitted"}
+_KINSHIPS = {
+    "disjoint": "Pairs with no language in common",
+    "shared_language": "Pairs that share a language",
+}
 _RANDOM: dict[str, Any] = CONTROL_MARK | {"marker": "+", "ms": 5}
 
 
@@ -24,10 +30,6 @@ def _estimate(axes: Axes, place: float, value: float, low: float, high: float, c
 
 
 def _overlap(axes: Axes, rows: pd.DataFrame, title: str) -> None:
-    axes.set_title(title)
-    if rows.empty:
-        grey_out(axes, "too few contrasts")
-        return
     rows = rows.set_index("metric").reindex([*_METRICS, "causal_gain"])
     for place, row in enumerate(rows[:-1].itertuples()):
         _estimate(axes, place, row.value, row.low, row.high)
@@ -62,10 +64,6 @@ def _vertices(axes: Axes, catalogue: Catalogue, vertices: pd.DataFrame) -> None:
 
 
 def _families(axes: Axes, test: pd.Series) -> None:
-    if pd.isna(test.p):
-        axes.set_title("Families")
-        grey_out(axes, "needs two families,\none with two languages")
-        return
     labels = []
     for place, (kind, name) in enumerate((("", "all own\ntokens"), ("distinct_", "without\nshared words"))):
         _estimate(axes, place, *(test[f"{kind}gap{end}"] for end in ("", "_low", "_high")))
@@ -83,16 +81,24 @@ def draw_controls(
     catalogue: Catalogue, overlap: pd.DataFrame, vertices: pd.DataFrame, families: pd.DataFrame
 ) -> Figure:
     lower = max(1.1, 0.15 * len(catalogue.languages))
-    if is_narrow():
-        figure = new_figure(PAGE_WIDTH, lower + 5.5)
-        apart, sharing, corners, kin = figure.subplots(4, 1, height_ratios=[0.7, 0.7, lower, 0.9])
-    else:
-        figure = new_figure(PAGE_WIDTH, lower + 3)
-        (apart, sharing), (corners, kin) = figure.subplots(2, 2, height_ratios=[1, lower])
-    _overlap(apart, overlap[overlap.kinship == "disjoint"], "Contrasts with no language in common")
-    _overlap(sharing, overlap[overlap.kinship == "shared_language"], "Contrasts that share a language")
-    _vertices(corners, catalogue, vertices)
-    _families(kin, families.iloc[0])
+    # Each panel that has something to show, with its height in inches.
+    panels: list[tuple[Callable[[Axes], None], float]] = [
+        (partial(_overlap, rows=rows, title=title), 0.7 if is_narrow() else 1)
+        for kinship, title in _KINSHIPS.items()
+        if len(rows := overlap[overlap.kinship == kinship])
+    ]
+    if vertices.heldout_accuracy.notna().any():
+        panels.append((partial(_vertices, catalogue=catalogue, vertices=vertices), lower))
+    if pd.notna(families.p.iloc[0]):
+        panels.append((partial(_families, test=families.iloc[0]), 0.9))
+    if not panels:
+        return notice("Too few languages have enough words.")
+    columns = 1 if is_narrow() else min(2, len(panels))
+    heights = [max(each for _, each in panels[at : at + columns]) for at in range(0, len(panels), columns)]
+    figure = new_figure(PAGE_WIDTH, sum(heights) + 0.8 * len(heights) + 0.3)
+    cells = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    for place, (draw, _) in enumerate(panels):
+        draw(figure.add_subplot(cells[divmod(place, columns)]))
     key = {
         "the model, with its 95% interval": Line2D([], [], marker="o", ms=3.5, color=INK, lw=1),
         "shuffled rows or permuted labels": Line2D([], [], **CONTROL_MARK),

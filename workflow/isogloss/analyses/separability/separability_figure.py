@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.heatmaps import heatmap
+from isogloss.figures.style import notice
 
 _MEASURES = {
     "causal": "Absolute cosine, causal inner product",
@@ -18,7 +19,9 @@ _MEASURES = {
 def draw_separability(
     catalogue: Catalogue, metric: str, inner_products: pd.DataFrame, overlap: pd.DataFrame
 ) -> Figure:
-    """The matrix is symmetric, so its upper half is free for the control."""
+    """Draw the matrix with the control in its upper half, which would otherwise mirror the lower."""
+    if inner_products.empty:
+        return notice("No concept has enough word pairs.")
     order = catalogue.concepts.index
 
     def cosines(name: str) -> pd.DataFrame:

@@ -11,35 +11,35 @@ from isogloss.analyses.series.step_axis import line_style, show_steps
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.drawing import figure_step
-from isogloss.figures.style import CONTROL_MARK, INK, PALE, grey_out, grid, legend_above, notice
+from isogloss.figures.style import CONTROL_MARK, INK, PALE, grid, legend_above, note_left_out, notice
 
 _CONTROL: dict[str, Any] = {"color": CONTROL_MARK["color"], "lw": 0.8, "ls": (0, (3, 1.5))}
 _MOVED: dict[str, Any] = {"marker": "o", "ms": 3.5, "color": INK, "lw": 0}
 _LACKING = {
-    statuses.TOO_FEW: "too few tokens\nof its own",
-    statuses.OTHER_TOKENS: "the steps' vocabularies\ndiffer",
-    statuses.DELETED: "its checkpoints\nwere deleted",
+    statuses.TOO_FEW: "there are too few tokens",
+    statuses.OTHER_TOKENS: "the steps' vocabularies differ",
+    statuses.DELETED: "the checkpoints were deleted",
 }
 
 
 def _why_empty(rows: pd.DataFrame) -> str:
     if (rows.status == statuses.SAME_UNEMBEDDING).any():
-        return "the unembedding\nis unchanged"
-    return next((why for status, why in _LACKING.items() if status in set(rows.status)), "one step so far")
+        return "the unembedding is unchanged"
+    return next(
+        (why for status, why in _LACKING.items() if status in set(rows.status)),
+        "there is only one step so far",
+    )
 
 
 def draw_drift(drift: pd.DataFrame, catalogue: Catalogue, name: str) -> Figure:
     drift = drift[drift.series == name]
     if not (drift.status == OK).any():
-        return notice(f"No drift: {' '.join(_why_empty(drift).split())}.")
-    figure, panels = grid(len(catalogue.languages), (1.7, 1.25))
+        return notice(f"No drift: {_why_empty(drift)}.")
+    shown = [code for code in catalogue.languages.index if code in set(drift.language[drift.status == OK])]
+    figure, panels = grid(len(shown), (1.7, 1.25))
     top, style = max(drift.drift.max(), drift.control.max(), statuses.LEAST_DRIFT), line_style(drift.step)
-    for axes, code in zip(panels, catalogue.languages.index, strict=True):
+    for axes, code in zip(panels, shown, strict=True):
         rows = drift[drift.language == code]
-        if not (rows.status == OK).any():
-            axes.set_title(catalogue.name(code))
-            grey_out(axes, _why_empty(rows))
-            continue
         moved, since = rows[rows.moved == 1], int(rows.since.min())
         axes.plot(rows.step, rows.control, zorder=3, **_CONTROL)
         axes.plot(rows.step, rows.drift, color=catalogue.hue(code), **style)
@@ -52,6 +52,13 @@ def draw_drift(drift: pd.DataFrame, catalogue: Catalogue, name: str) -> Figure:
         show_steps(axes, drift.step)
     figure.supxlabel(f"Training step of {name}")
     figure.supylabel("Drift")
+    reasons = {
+        code: _why_empty(drift[drift.language == code]) for code in catalogue.languages.index.drop(shown)
+    }
+    for why in dict.fromkeys(reasons.values()):
+        note_left_out(
+            figure, f"since {why}", [catalogue.name(code) for code in reasons if reasons[code] == why]
+        )
     legend_above(
         figure,
         {

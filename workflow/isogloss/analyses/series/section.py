@@ -9,17 +9,28 @@ from isogloss.analyses.series import statuses
 from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.names import counted
-from isogloss.report.sections import NO, UNMEASURED, YES, Answer, Section, listed
+from isogloss.report.sections import (
+    NO,
+    UNMEASURED,
+    YES,
+    Answer,
+    Bar,
+    Highlight,
+    Section,
+    Summary,
+    Topic,
+    listed,
+)
 from isogloss.storage.frames import read_frame
 
-_MOST_GROUPS = 5
+_MOST_GROUPS, _MOST_BARS = 5, 6
 _METHOD = f"""
-Training may turn a model's hidden space, so two checkpoints' directions cannot be compared as they stand.
-What can be compared is the score that a language's direction gives each token. A language's drift is how much
-the scores of its own held-out tokens have changed since the first step. The control is the same change for
-other tokens that are as frequent.
+Training may rotate a model's hidden space, so two checkpoints' directions cannot be compared directly. What
+can be compared is the score that a language's direction gives each token. A language's drift is how much the
+scores of its own held-out tokens have changed since the first step, and 0 is no change. The control is the
+same change for other tokens that are as frequent.
 
-A language has moved if its drift is at least {statuses.LEAST_RATIO} times its control, and a rank test holds
+A language has moved if its drift is at least {statuses.LEAST_RATIO} times its control, and a rank test passes
 after correction for all the languages and steps. Drift reads the unembedding alone: it says where training
 has acted, and not whether the model got better or worse.
 """
@@ -44,7 +55,7 @@ def _unmeasured(drift: pd.DataFrame) -> Answer:
     if (drift.status == statuses.SAME_UNEMBEDDING).any():
         return Answer(
             UNMEASURED,
-            "Training has left the unembedding as it was, as most adapters do, so drift is zero whatever "
+            "Training has left the unembedding unchanged, as most adapters do, so drift is zero whatever "
             "else has changed. To see the rest of the model, give the series analyses: [probes, layers].",
         )
     return Answer(UNMEASURED, "No language has been measured at two steps yet.")
@@ -92,7 +103,7 @@ def _gaps(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[str]:
     if len(rows := drift[drift.status == statuses.DELETED]):
         yield (
             f"Not measured at {_steps(rows.step)}: {names(rows)}. The weights were deleted before they "
-            "were read with today's languages and settings."
+            "were read with the current languages and settings."
         )
     for since, rows in drift[drift.since > drift.step.min()].groupby("since"):
         yield f"Drift counts from {_steps([since])}, and not from the first step, for {names(rows)}."
@@ -116,4 +127,68 @@ def in_words(tables: Mapping[str, Path]) -> Iterator[str]:
         yield from (f"  {each}" for each in cautions(own, steps[steps.series == name], catalogue))
 
 
-SECTION = Section({"Did training move any language?": which_moved}, warnings=cautions, method=_METHOD)
+def _language_summary(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[Summary]:
+    if (tested := drift[drift.status == OK]).empty:
+        return
+    peaks = tested.sort_values(["moved", "drift"], ascending=False, kind="stable").drop_duplicates("language")
+    top, moved = peaks.iloc[0], peaks.language[peaks.moved == 1].map(catalogue.name)
+    found = f"{len(moved)} of {len(peaks)} languages moved: {listed(moved)}" if len(moved) else "None moved"
+    bars = [Bar(catalogue.name(row.language), row.drift) for row in peaks[: _MOST_BARS - 1].itertuples()]
+    yield Summary(
+        f"{found}. The drift of {catalogue.name(top.language)} reaches {top.drift:.2g}, against "
+        f"{top.control:.2g} for other tokens that are as frequent.",
+        "Greatest drift (0 is no change)",
+        [bars[0], Bar("Its control", top.control, is_control=True), *bars[1:]],
+        ".2g",
+        reach=statuses.LEAST_DRIFT,
+    )
+
+
+def _by_step(rows: pd.DataFrame, column: str) -> list[Bar]:
+    """Return a bar for each of a few steps, evenly spread from the first to the last."""
+    places = sorted({round(share * (len(rows) - 1) / (_MOST_BARS - 1)) for share in range(_MOST_BARS)})
+    return [Bar(f"Step {rows.step.iloc[place]}", rows[column].iloc[place]) for place in places]
+
+
+def _step_summary(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[Summary]:
+    if len(moved := drift[(drift.status == OK) & (drift.moved == 1)]):
+        code = moved.language[moved.drift.idxmax()]
+        rows, name = drift[(drift.status == OK) & (drift.language == code)], catalogue.name(code)
+        yield Summary(
+            f"The language that moved most is {_when(rows, name + ',')}.",
+            f"Drift of {name}",
+            _by_step(rows, "drift"),
+            ".2g",
+            reach=statuses.LEAST_DRIFT,
+        )
+
+
+def _direction_summary(series: pd.DataFrame) -> Iterator[Summary]:
+    if len(rows := series[series.measure == "median_heldout_cosine"].dropna(subset="value")) > 1:
+        first, last = rows.iloc[0], rows.iloc[-1]
+        yield Summary(
+            "A language pair's direction is estimated from two separate sets of words. Their median "
+            f"agreement is {first.value:z.2f} at step {first.step}, and {last.value:z.2f} at step "
+            f"{last.step}.",
+            "Agreement of two sets of words (cosine)",
+            _by_step(rows, "value"),
+        )
+
+
+_QUESTION = "Did training move any language?"
+
+SECTION = Section(
+    {_QUESTION: which_moved},
+    warnings=cautions,
+    method=_METHOD,
+    highlights=[
+        Highlight(1, _QUESTION, _language_summary),
+        Highlight(2, "When did it move?", _step_summary),
+        Highlight(3, "How consistent are the languages' directions, before and after?", _direction_summary),
+    ],
+    topic=Topic(
+        "What training did to a model's languages",
+        "It follows the checkpoints of a training run, and measures each language's drift: how much the "
+        "model's representation of that language's tokens has changed.",
+    ),
+)

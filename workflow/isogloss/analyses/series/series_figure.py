@@ -31,8 +31,9 @@ def draw_series(series: pd.DataFrame, name: str) -> Figure:
         axes.ticklabel_format(axis="y", useOffset=False)
         show_steps(axes, series.step)
     lacking = series[series.n.isna()].step.nunique()
-    note = f"\nDeleted before they were measured with today's settings: {counted(lacking, 'step')}." * bool(
-        lacking
+    note = (
+        f"\nDeleted before they were measured with the current settings: {counted(lacking, 'step')}."
+        * bool(lacking)
     )
     figure.supxlabel(f"Training step of {name}{note}")
     return figure

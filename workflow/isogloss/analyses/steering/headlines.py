@@ -6,7 +6,7 @@ from isogloss.analyses.measures import ANY, Label, Measure, Rows, median_of, str
 
 LABELS = {
     "median_log_odds_shift": Label(
-        "Log-odds shift at the strongest push, median", "log-odds shift at top α, median"
+        "Log-odds shift at the highest α, median", "log-odds shift at top α, median"
     ),
 }
 

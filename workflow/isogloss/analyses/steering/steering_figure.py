@@ -10,7 +10,7 @@ from isogloss.figures.drawing import figure_step
 from isogloss.figures.style import in_a_row, legend_above, notice
 
 _SWEPT = {
-    "log_odds_shift": "Log-odds shift of held-out pairs",
+    "log_odds_shift": "Log-odds shift of held-out word pairs",
     "rank_change": "Ranks gained by the target words",
     "kl": "KL(unsteered ‖ steered), nats",
 }
@@ -18,7 +18,7 @@ _SWEPT = {
 
 def draw_steering(catalogue: Catalogue, steering: pd.DataFrame) -> Figure:
     if steering.empty:
-        return notice("No concept has enough pairs to steer.")
+        return notice("No concept has enough word pairs to steer.")
     concepts = [concept for concept in catalogue.concepts.index if concept in set(steering.concept)]
     colours = catalogue.group_colours(concepts)
     groups = {concept: catalogue.group(concept) for concept in concepts}

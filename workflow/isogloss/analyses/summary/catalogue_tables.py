@@ -14,7 +14,7 @@ _CONCEPT_COLUMNS = ("concept", "kind", "source", "target", "label", "group")
 def _concepts(
     languages: dict[str, dict[str, str]], relations: list[str], chosen: list[str] | None
 ) -> list[Row]:
-    """Relations, then contrasts within each family, then those across families: the order of every figure."""
+    """Return the concepts in every figure's order: relations, pairs within each family, and then the rest."""
 
     def families(contrast: str) -> list[str]:
         return sorted({languages[code]["family"] for code in ends(contrast)})

@@ -6,13 +6,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from isogloss.figures.drawing import figure_step
 from isogloss.figures.heatmaps import paint_cells
 from isogloss.figures.labels import model_ticks
 from isogloss.figures.page import PAGE_WIDTH, is_narrow
-from isogloss.figures.scatter import why_untested
-from isogloss.figures.style import CONTROL_MARK, INK, grey_out, legend_above, new_figure, note_row, stated
+from isogloss.figures.style import CONTROL_MARK, INK, legend_above, new_figure, note_row, notice, stated
 
 # Title: the measure, its control, and the control's name.
 _PANELS = {
@@ -34,12 +34,12 @@ _PANELS = {
         "family_distinct_permuted_gap",
         "permuted families",
     ),
-    "Shift of the top bystander\nunder a push": (
+    "Shift of the top bystander\nunder steering": (
         "median_top_bystander_shift",
         "median_placebo_shift",
         "placebo",
     ),
-    "Wholly in the target and on\ntopic, difference of means": (
+    "Successful answers with\nthe difference of means": (
         "generation_success_residual",
         "generation_success_prompt",
         "asking",
@@ -48,22 +48,17 @@ _PANELS = {
 _RESULT: dict[str, Any] = {"marker": "o", "ms": 4, "color": INK, "lw": 0}
 
 
-def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
-    axes.set_title("Agreement of cross-fitted overlap, over contrasts with no language in common")
-    tested = agreement.dropna(subset="r")
-    if tested.empty:
-        grey_out(
-            axes,
-            why_untested(agreement.status, "needs two models, and four languages\nwith enough pairs in both"),
-        )
-        return
+def _agreement(axes: Axes, models: list[str], tested: pd.DataFrame) -> None:
+    axes.set_title("Agreement of cross-fitted overlap, over pairs with no language in common")
     tested = tested.assign(
         note=[f"r = {row.r:.2f}, {stated('q', row.q)}\nn = {row.n}" for row in tested.itertuples()]
     )
+    # The table has each two models once, in the order of their names.
+    both = pd.concat([tested, tested.rename(columns={"model_a": "model_b", "model_b": "model_a"})])
+    lower = both[both.model_a.map(models.index) < both.model_b.map(models.index)]
+    rows, columns = ([each for each in models if each in set(lower[end])] for end in ("model_b", "model_a"))
     values, notes = (
-        tested.pivot(index="model_b", columns="model_a", values=name).reindex(
-            index=models[1:], columns=models[:-1]
-        )
+        lower.pivot(index="model_b", columns="model_a", values=name).reindex(index=rows, columns=columns)
         for name in ("r", "note")
     )
     paint_cells(values, annot=notes, fmt="", vmin=-1, vmax=1, cmap="PRGn", cbar=False, linewidths=1, ax=axes)
@@ -71,31 +66,39 @@ def _agreement(axes: Axes, models: list[str], agreement: pd.DataFrame) -> None:
     axes.tick_params(length=0, labelrotation=0)
 
 
-def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame) -> Figure:
+def _panel(axes: Axes, values: pd.DataFrame, ticks: list[str], title: str) -> None:
+    measure, control, name = _PANELS[title]
+    axes.axvline(0, color="#cccccc", lw=0.6)
+    axes.plot(values[measure], range(len(ticks)), **_RESULT)
+    if control:
+        axes.plot(values[control], range(len(ticks)), **CONTROL_MARK)
+    for place in (place for place, value in enumerate(values[measure]) if pd.isna(value)):
+        note_row(axes, place, "not measured")
+    axes.set_yticks(range(len(ticks)), ticks)
+    axes.xaxis.set_major_locator(MaxNLocator(2))
+    axes.set(title=title, xlabel=f"cross: {name}" if name else "", ylim=(len(ticks) - 0.5, -0.5), xmargin=0.1)
+
+
+def draw_comparison(headlines: pd.DataFrame, agreement: pd.DataFrame, models: list[str]) -> Figure:
+    """Draw the measures that some model has. `models` gives the order, which is the config's."""
+    models = [name for name in models if name in set(headlines.model)]
+    measures = [*{name for panel in _PANELS.values() for name in panel[:2] if name}]
     values = headlines.pivot(index="model", columns="measure", values="value")
-    # An analysis that the study leaves out has no measures.
-    values = values.reindex(columns=[*{name for panel in _PANELS.values() for name in panel[:2] if name}])
-    models = list(values.index)
-    columns, (ticks, key) = 2 if is_narrow() else 4, model_ticks(models)
-    lines = len(_PANELS) // columns
-    heights = [lines * (0.2 * len(models) + 0.95), 0.35 * max(len(models) - 1, 1) + 0.5]
-    figure = new_figure(PAGE_WIDTH + 0.5, sum(heights) + 0.3)
-    above, below = figure.subfigures(2, 1, height_ratios=heights, squeeze=False).flat
-    for axes, (title, (measure, control, name)) in zip(
-        above.subplots(lines, columns, sharey=True).flat, _PANELS.items(), strict=True
-    ):
-        axes.axvline(0, color="#cccccc", lw=0.6)
-        axes.plot(values[measure], range(len(models)), **_RESULT)
-        if control:
-            axes.plot(values[control], range(len(models)), **CONTROL_MARK)
-        for place in (place for place, value in enumerate(values[measure]) if pd.isna(value)):
-            note_row(axes, place, "not measured")
-        axes.set_yticks(range(len(models)), ticks)
-        axes.set(
-            title=title, xlabel=f"cross: {name}" if name else "", ylim=(len(models) - 0.5, -0.5), xmargin=0.1
-        )
+    values = values.reindex(index=models, columns=measures)
+    if not (titles := [title for title, panel in _PANELS.items() if values[panel[0]].notna().any()]):
+        return notice("No model has a headline number to compare.")
+    columns, (ticks, key) = min(2 if is_narrow() else 4, len(titles)), model_ticks(models)
+    lines, tested = -(-len(titles) // columns), agreement.dropna(subset="r")
+    heights = [lines * (0.2 * len(models) + 0.95), *[0.35 * (len(models) - 1) + 0.5] * (len(tested) > 0)]
+    figure = new_figure(PAGE_WIDTH + 0.5 if len(tested) else 1.5 * max(columns, 2) + 1.5, sum(heights) + 0.3)
+    above, *below = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False).flat
+    cells = above.add_gridspec(lines, columns)
+    for place, title in enumerate(titles):
+        _panel(axes := above.add_subplot(cells[divmod(place, columns)]), values, ticks, title)
+        axes.tick_params(labelleft=place % columns == 0)
     named = dict(zip(models, ticks, strict=True))
-    _agreement(below.add_subplot(), ticks, agreement.replace({"model_a": named, "model_b": named}))
+    for part in below:
+        _agreement(part.add_subplot(), ticks, tested.replace({"model_a": named, "model_b": named}))
     if key:
         figure.supxlabel(key, size=7)
     legend_above(

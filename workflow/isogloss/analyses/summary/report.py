@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from isogloss.analyses.registry import all_labels, load_analysis
-from isogloss.report.page import Chapter, write_page
+from isogloss.report.chapters import Declaration
+from isogloss.report.page import write_page
 from isogloss.report.sections import Section
 from isogloss.step import Step
 
@@ -12,14 +13,14 @@ def run(step: Step) -> None:
     lacking = [Path(path) for each in step.settings["unfinished"].values() for path in each["lacking"]]
     tables = {path.stem for path in (*step.each("table").values(), *step.each("summary").values(), *lacking)}
 
-    def chapter(name: str) -> Chapter:
+    def declared(name: str) -> Declaration:
         analysis = load_analysis(name)
         section = analysis.load_section(tables) if step.settings["models"] or name == "series" else Section()
-        return Chapter(name, analysis.figures, section)
+        return Declaration(name, analysis.figures, section)
 
     write_page(
         step,
-        [chapter(name) for name in (*step.settings["analyses"], "summary")],
+        [declared(name) for name in (*step.settings["analyses"], "summary")],
         {name: label.text for name, label in all_labels().items()},
-        chapter("series") if step.settings.get("series") else None,
+        declared("series") if step.settings.get("series") else None,
     )

@@ -22,7 +22,10 @@ from isogloss.storage.tables import Row, read_table, write_table
 
 
 def _agreements(step: Step) -> Iterator[Row]:
-    """Cross-fitted, and with no language in common: plain cosines agree through shared words alone."""
+    """Yield how well each two models agree on the cosines of language pairs with no language in common.
+
+    The cosines are cross-fitted, since plain ones would agree through shared words alone.
+    """
     contrasts, tables = step.settings["contrasts"], step.each("inner_products")
     if len(tables) < 2 or step.settings.get("lacks_pairs"):
         yield from ({"model_a": a, "model_b": b, **UNTESTED} for a, b in combinations(tables, 2))

@@ -27,7 +27,7 @@ def _involves(units: Sequence[Unit]) -> Mask:
 
 
 class _Statistic:
-    """A sample's, over those of `units` that are kept."""
+    """Computes a sample's statistic over those of `units` that a mask keeps."""
 
     def __init__(self, sample: Sample, units: Sequence[Unit]) -> None:
         self._sample, self._values = sample, np.array([sample.units[unit] for unit in units])
@@ -48,7 +48,7 @@ def interval(measure: Measure) -> tuple[float | None, float | None]:
 
 
 def difference(a: Sample, b: Sample) -> Difference:
-    """`a` less `b`, over the units that both have. Both lose the same language at a time."""
+    """Return `a` less `b` over the units that both have. Its interval leaves out one language at a time."""
     shared = [unit for unit in a.units if unit in b.units]
     statistics = _Statistic(a, shared), _Statistic(b, shared)
 
