@@ -20,7 +20,7 @@ from isogloss import layout
 from measure import apart
 
 _SHAPE, _TOKENIZER = "Qwen3-4B", "ibm-granite/granite-4.0-350m"
-_LANGUAGES = "af ca cs da de es fi fr id it nl pl pt ro sv tr"
+_LANGUAGES = "af cs da de es et fi fr hr id it nl pl pt ro sv"
 _TEXTBOOK = """
 import sys, torch, transformers
 model = transformers.AutoModelForCausalLM.from_pretrained(sys.argv[1], dtype=torch.float32)
