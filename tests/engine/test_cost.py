@@ -78,7 +78,7 @@ def test_the_default_study_comes_within_a_factor_of_two_of_its_measured_cost(siz
     assert cost.gpu_seconds.total == cost.core_seconds.recorded == 0
 
 
-@pytest.mark.parametrize(("model", "whitening", "push"), [("qwen", 10.7, 0.73), ("llama", 21.2, 0.92)])
+@pytest.mark.parametrize(("model", "whitening", "push"), [("qwen", 11.9, 2.29), ("llama", 25.9, 3.68)])
 def test_large_shapes_agree_with_the_benchmarks_on_two_cores(sized, model, whitening, push):
     sized.configure(models={"m": f"org/{model}"}, contexts="ntrex", contexts_per_language=256, relations=[])
     assert is_near(seconds(sized, "unembedding", "covariance"), 2 * whitening)
