@@ -54,11 +54,31 @@ def _run_module(order):
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 
+def _fill_caches():
+    """Reads the constant data that nearly every command and job would otherwise read again."""
+    from transformers.conversion_mapping import get_checkpoint_conversion_mapping
+
+    from isogloss.analyses.generation.identifier import identify
+    from isogloss.data.frequency import common_zipfs, zipf
+    from isogloss.engine.code_digest import digest_now
+    from isogloss.languages import table_names
+
+    common_zipfs([])
+    for code in ("en", "de", "fr"):
+        zipf("a", code)
+        table_names(code)
+    identify("a")
+    get_checkpoint_conversion_mapping("llama")
+    for step in ("summary.report", "generation.generation_texts", "steering.sweep"):
+        digest_now(f"isogloss.analyses.{step}")
+
+
 def _serve(address):
     gc.disable()
     own = pkgutil.walk_packages([str(bundle.PACKAGE)], "isogloss.")
     for name in (*_LIBRARIES.split(), *(each.name for each in own if not each.name.endswith(_LEFT_OUT))):
         importlib.import_module(name)
+    _fill_caches()
     gc.enable()
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         print("ready", flush=True)
