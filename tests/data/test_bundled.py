@@ -5,7 +5,7 @@ import pytest
 from isogloss import bundle
 from isogloss.data.contexts import cut_points, sample_contexts
 from isogloss.data.files.suspicions import lexicon_suspicions, other_language, sentence_suspicions
-from isogloss.data.frequency import frequency_list, homograph_flag
+from isogloss.data.frequency import frequency_list, homograph_flags
 from isogloss.data.meanings import Meanings, bundled_rows
 from isogloss.data.public.wiktionary import read_wiktionary
 from isogloss.data.relations import RelationWord, lower_and_upper, translate_relation
@@ -59,11 +59,11 @@ def test_lists_that_are_not_what_they_claim():
 
 
 def test_homographs():
-    assert [homograph_flag(word, "sv") for word in ("hund", "kvinna")] == ["false", "false"]
-    assert [homograph_flag(word, "sv") for word in ("and", "bad", "gift")] == ["true", "true", "true"]
-    assert homograph_flag("gift", "en") == "false"
-    assert homograph_flag("ci", "cy") == "unknown"
-    assert homograph_flag("中国", "zh") == homograph_flag("學校", "zh") == "false"
+    assert homograph_flags(["hund", "kvinna"], "sv") == ["false", "false"]
+    assert homograph_flags(["and", "bad", "gift"], "sv") == ["true", "true", "true"]
+    assert homograph_flags(["gift"], "en") == ["false"]
+    assert homograph_flags(["ci"], "cy") == ["unknown"]
+    assert homograph_flags(["中国", "學校"], "zh") == ["false", "false"]
     assert [frequency_list(code) for code in ("cy", "no", "pt-BR", "nn")] == [None, "nb", "pt", None]
 
 

@@ -71,15 +71,17 @@ def common_zipfs(words: Sequence[str]) -> dict[str, list[float]]:
     return found
 
 
-def homograph_flag(word: str, language: str) -> str:
-    """Flag a word whose token may really be an English word, such as Swedish `barn`."""
-    listed = frequency_list(language)
-    if listed is None:
-        return UNKNOWN
+def _homograph_flag(word: str, own_zipf: float) -> str:
     # Traditional Chinese is in no list, since wordfreq's is simplified, but is plainly not English.
     other_script = not any(unicodedata.name(letter, "").startswith("LATIN") for letter in word)
     if other_script and word.isalpha() and not zipf(word, ENGLISH):
         return CLEAR
-    if listed == ENGLISH or round(zipf(word, listed) - zipf(word, ENGLISH), 2) >= _HOMOGRAPH_MARGIN:
-        return CLEAR
-    return FLAGGED
+    return CLEAR if round(own_zipf - zipf(word, ENGLISH), 2) >= _HOMOGRAPH_MARGIN else FLAGGED
+
+
+def homograph_flags(words: Sequence[str], language: str) -> list[str]:
+    """Flag each word whose token may really be an English word, such as Swedish `barn`."""
+    listed = frequency_list(language)
+    if listed in (None, ENGLISH):
+        return [CLEAR if listed else UNKNOWN] * len(words)
+    return list(map(_homograph_flag, words, zipfs(words, str(listed))))

@@ -10,7 +10,7 @@ from isogloss.data.files.cells import alternatives, without_article
 from isogloss.data.files.columns import read_pairs
 from isogloss.data.files.headers import NAME_THEM, Side, numeric_columns
 from isogloss.data.files.orthography import as_in_text
-from isogloss.data.frequency import homograph_flag
+from isogloss.data.frequency import homograph_flags
 from isogloss.data.meanings import Meanings, Sense, bundled_rows
 from isogloss.data.public.downloads import obtain
 from isogloss.data.public.sources import BUNDLED, NONE, WIKTIONARY
@@ -40,11 +40,9 @@ def ranked(synonyms: Iterable[tuple[str, str]], language: str) -> list[Word]:
     for meaning, text in synonyms:
         known = places.setdefault(meaning, {})
         known.setdefault(text, len(known))
-    return [
-        Word(meaning, text, place, homograph_flag(text, language))
-        for meaning in sorted(places)
-        for text, place in places[meaning].items()
-    ]
+    words = [(meaning, *each) for meaning in sorted(places) for each in places[meaning].items()]
+    flags = homograph_flags([text for _, text, _ in words], language)
+    return [Word(*word, flag) for word, flag in zip(words, flags, strict=True)]
 
 
 def load_meanings(settings: Mapping[str, Any], inputs: Mapping[str, Path], mirror: str | None) -> Meanings:

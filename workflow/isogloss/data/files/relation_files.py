@@ -10,7 +10,7 @@ from isogloss.data.files.cells import alternatives, without_article
 from isogloss.data.files.columns import read_pairs
 from isogloss.data.files.headers import Side
 from isogloss.data.files.orthography import as_in_text
-from isogloss.data.frequency import homograph_flag
+from isogloss.data.frequency import homograph_flags
 from isogloss.data.lexicon import bundled_synonyms, load_meanings
 from isogloss.data.meanings import OwnMeanings
 from isogloss.data.relations import RelationWord
@@ -71,4 +71,5 @@ def load_relation(
             f"{path}: {len(alone)} of its words have several meanings or none in the lexicon, so they count "
             f"in {english_name(code)} only: {', '.join(alone[:8])}{', …' * (len(alone) > 8)}."
         )
-    return [word._replace(homograph=homograph_flag(word.text, code)) for word in words], notes
+    flags = homograph_flags([word.text for word in words], code)
+    return [word._replace(homograph=flag) for word, flag in zip(words, flags, strict=True)], notes
