@@ -85,7 +85,8 @@ def _described(name: str, member: Any, level: str) -> Iterator[str]:
     if callable(member):
         signature = inspect.signature(member)
         parameters = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-        yield f"```python\n{name}{re.sub(r'self(, )?', '', str(inspect.Signature(parameters)))}\n```"
+        listed = re.sub(r"self(, )?", "", str(inspect.Signature(parameters)))
+        yield f"```python\n{name}{listed}\n```".replace("'", '"')  # ruff formats these blocks too
     yield inspect.getdoc(member) or ""
 
 
