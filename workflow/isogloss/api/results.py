@@ -15,7 +15,6 @@ from isogloss.analyses.generation.continuations import BY_LAYER, FINAL, RESIDUAL
 from isogloss.analyses.generation.pushes import Setting
 from isogloss.analyses.measures import Measure
 from isogloss.analyses.registry import measures_in
-from isogloss.analyses.series.section import in_words
 from isogloss.api.directions import Direction, oriented, read_direction, require_name, signed, steering
 from isogloss.api.display import Overview, some
 from isogloss.api.figures import draw, figure_jobs
@@ -310,6 +309,8 @@ class Results:
         return {model: {each.name: each for each in measures_in(own)} for model, own in current.items()}
 
     def _of_series(self) -> Iterator[str]:
+        from isogloss.analyses.series.section import in_words  # which brings the slow plotting libraries
+
         for job in self._jobs().of("drift_tables"):
             with chdir(self.folder):
                 is_stale = not_current(list(map(Path, job.outputs.values())), self._jobs())

@@ -1,5 +1,8 @@
 """A family's colour. It follows from the name alone, so it stays when languages or families are added."""
 
+import seaborn as sns
+from matplotlib.colors import to_hex
+
 from isogloss.seeds import stable_hash
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets were made for colour-blind readers.
@@ -15,14 +18,10 @@ _KNOWN = dict(zip(_FAMILIES, HUES + _MORE, strict=True))
 def family_colour(name: str) -> str:
     if (folded := name.casefold()) in _KNOWN:
         return _KNOWN[folded]
-    import seaborn as sns  # here, since it takes a second and the Python API imports this module
-
     shade, hue = divmod(stable_hash("colour", folded) % 36, 12)
-    return str(sns.husl_palette(12, h=shade / 36, s=0.85, l=(0.35, 0.5, 0.63)[shade]).as_hex()[hue])
+    return to_hex(sns.husl_palette(12, h=shade / 36, s=0.85, l=(0.35, 0.5, 0.63)[shade])[hue])
 
 
 def hues(count: int) -> list[str]:
     """Return distinct colours for things that are not families, such as variants."""
-    import seaborn as sns
-
     return [*HUES, *sns.color_palette("husl", max(count - len(HUES), 1)).as_hex()][:count]
