@@ -91,7 +91,7 @@ def test_it_opens_with_its_own_findings_for_each_model(atlas):
     assert "distinguishes 8 of 8" in languages
     assert "distinguishes 2 of 8" in languages
     assert "but is not shown to beat the tree from token counts" in tree
-    assert "is shared tokens (r = 0.75)" in family
+    assert "by their shared tokens (r = 0.75)" in family
     assert "family is not shown to bring languages any closer" in family
     assert "−0.39" not in family
 
@@ -154,7 +154,7 @@ def test_a_yes_on_thin_evidence_says_so(atlas):
     }.items():
         search(atlas, "find-language", asked)
         assert texts(atlas, "#finder-view dd")[0] == verdict
-    assert texts(atlas, "article .caveat")[0] == "2 of them on thin evidence"
+    assert texts(atlas, "article .caveat")[0] == "2 pass on thin evidence"
 
 
 def test_the_matrix_tells_its_values_and_scripts_to_a_mouse_and_a_finger(atlas):

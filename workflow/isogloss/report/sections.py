@@ -22,7 +22,7 @@ class Answer(NamedTuple):
     """One model's answer to one question."""
 
     verdict: str
-    sentence: str
+    sentence: str  # or several, on as many lines as they need
     size: str = ""  # of the effect, in a few words, shown beside the verdict
     caveat: str = ""  # a few words that qualify the size, shown wherever the verdict is
 

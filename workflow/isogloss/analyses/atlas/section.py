@@ -6,7 +6,13 @@ from typing import Any
 import pandas as pd
 
 from isogloss.analyses.atlas.names import ALL, CROSSFIT, FAMILY, SCRIPT, SHARED_TOKENS, SHUFFLED, TOKEN_COUNTS
-from isogloss.analyses.atlas.views import MANY_UNKNOWN, caveats, cosine_matrices, language_cards
+from isogloss.analyses.atlas.views import (
+    MANY_UNKNOWN,
+    caveats,
+    confused_with,
+    cosine_matrices,
+    language_cards,
+)
 from isogloss.concepts import OK, TOO_FEW_TOKENS
 from isogloss.figures.lettering import isolated
 from isogloss.figures.style import stated
@@ -41,11 +47,9 @@ def _names(rows: pd.DataFrame) -> str:
 
 def _failures(placed: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Return the languages that the model is not shown to distinguish, by what they are confused with."""
-    is_spelling = placed.beyond_spelling == 0
-    return {
-        "gibberish in their own letters": placed[is_spelling],
-        "their nearest neighbour": placed[~is_spelling & (placed.known_apart == 0)],
-    }
+    failed = placed[placed.known_apart == 0]
+    others = pd.Series([confused_with(row) for row in failed.itertuples()], failed.index, dtype=str)
+    return {str(other): failed[others == other] for other in others.value_counts().index}
 
 
 def known_apart(atlas_languages: pd.DataFrame) -> Answer:
@@ -64,33 +68,24 @@ def known_apart(atlas_languages: pd.DataFrame) -> Answer:
         "more than with any other language."
     )
     for other, rows in _failures(placed).items():
-        sentence += f" Not distinguished from {other} ({len(rows)}): {_names(rows)}." * bool(len(rows))
+        sentence += f"\nNot distinguished from {other} ({len(rows)}): {_names(rows)}."
     weak = passed.loc[[row.Index for row in passed.itertuples() if any(caveats(row))]]
     if len(weak):
-        sentence += f" These pass narrowly, or on few or unknown tokens, as their cards say: {_names(weak)}."
-    caveat = f"{len(weak)} of them on thin evidence" * bool(len(weak))
+        sentence += f"\nThese pass only narrowly, or on few or unknown tokens: {_names(weak)}."
+    caveat = f"{len(weak)} pass on thin evidence" * bool(len(weak))
     return Answer(by_share(len(passed), len(atlas_languages)), sentence, f"{size} languages", caveat)
 
 
 def _language_summary(atlas_languages: pd.DataFrame) -> Iterator[Summary]:
     if len(placed := atlas_languages[atlas_languages.status == OK]):
-        passed, (gibberish, neighbour) = int(placed.known_apart.sum()), map(len, _failures(placed).values())
+        passed, failures = int(placed.known_apart.sum()), _failures(placed)
         sentence = f"The model distinguishes {passed} of {len(atlas_languages)} languages."
-        sentence += f" It is not shown to tell {gibberish} from gibberish in the same letters." * bool(
-            gibberish
-        )
-        sentence += f" {neighbour} are too close to their nearest neighbour." * bool(neighbour)
-        yield Summary(
-            sentence,
-            "Number of languages",
-            [
-                Bar("Distinguished", passed),
-                Bar("Like gibberish", gibberish, is_control=True),
-                Bar("Like a neighbour", neighbour, is_control=True),
-            ],
-            ".0f",
-            reach=len(atlas_languages),
-        )
+        if failures:
+            counts = (f"{len(rows)} from {other}" for other, rows in failures.items())
+            sentence += f" It is not shown to distinguish {', or '.join(counts)}."
+        bars = [Bar(f"Not from {other}", len(rows)) for other, rows in failures.items()]
+        bars.insert(0, Bar("Distinguished", passed))
+        yield Summary(sentence, "Number of languages", bars, ".0f", reach=len(atlas_languages))
 
 
 def _resting_on(atlas_languages: pd.DataFrame, answer: Answer) -> Answer:
@@ -134,7 +129,7 @@ def family_tree(atlas_tree_fit: pd.DataFrame, atlas_languages: pd.DataFrame) -> 
     shown = [
         name for name in list(fits)[:2] if name == ALL or fits[name].n_languages.iloc[0] < own.n_languages
     ]
-    sentence = " ".join(_fit_sentence(name, fits[name]) for name in shown) + " Lower is better."
+    sentence = "\n".join(_fit_sentence(name, fits[name]) for name in shown)
     size = f"distance {own.quartet_distance:.2f}, token counts {fits[ALL].quartet_distance[TOKEN_COUNTS]:.2f}"
     if own.n_languages < _FEWEST_FOR_A_TEST:
         return Answer(UNTESTABLE, sentence, size, _TOO_FEW)
@@ -148,7 +143,7 @@ def _tree_summary(atlas_tree_fit: pd.DataFrame) -> Iterator[Summary]:
         yield Summary(
             f"The model's tree {_judged_fit(fits.loc[CROSSFIT])}: its distance is {distance[CROSSFIT]:.2f}, "
             f"and that of token counts {distance[TOKEN_COUNTS]:.2f}.",
-            "Distance from the family tree (0 is the same tree)",
+            "Distance from the family tree (lower is better)",
             [
                 Bar("The model", distance[CROSSFIT]),
                 Bar("Token counts alone", distance[TOKEN_COUNTS], is_control=True),
@@ -176,7 +171,7 @@ def _judged_family(family: Any) -> tuple[str, str]:
 def _factor_finding(own: pd.DataFrame) -> str:
     best = own.r_alone.idxmax()
     return (
-        f"The best single predictor of how close two languages are is {_FACTORS[best]} "
+        f"How close two languages are is best predicted by their {_FACTORS[best]} "
         f"(r = {own.r_alone[best]:z.2f}). With script and shared tokens held fixed, "
         f"{_judged_family(own.loc[FAMILY])[1]}."
     )
@@ -196,9 +191,12 @@ def _effect(name: str, row: Any, control: Any) -> str:
 def _twin_sentences(atlas_twins: pd.DataFrame) -> Iterator[str]:
     twins = atlas_twins[atlas_twins.estimator == CROSSFIT].groupby(["differs_in", "language"])["rank"].min()
     for kind, ranks in twins.groupby("differs_in"):
+        nearest = int((ranks == 1).sum())
         yield (
-            f"Of the {len(ranks)} languages with a twin (the same language) in another {kind}, "
-            f"{(ranks == 1).sum()} {'has' if (ranks == 1).sum() == 1 else 'have'} it as nearest neighbour."
+            f"A twin in another {kind} is the nearest neighbour of {nearest} of the {len(ranks)} languages "
+            "that have one"
+            + f", so a change of {kind} alone can move a language" * (nearest < len(ranks))
+            + "."
         )
 
 
@@ -221,7 +219,7 @@ def family_or_script(
     best = own.r_alone.idxmax()
     answer = Answer(
         verdict,
-        " ".join([*said, *_twin_sentences(atlas_twins)]),
+        "\n".join([*said, *_twin_sentences(atlas_twins)]),
         f"best predictor: {_FACTORS[best]}, r = {own.r_alone[best]:z.2f}",
         _TOO_FEW if family.n_languages < _FEWEST_FOR_A_TEST else "",
     )
@@ -231,7 +229,7 @@ def family_or_script(
 def _factor_summary(atlas_factors: pd.DataFrame) -> Iterator[Summary]:
     if (own := _factors(atlas_factors)).coefficient.notna().any():
         bars = [Bar(name.capitalize(), own.r_alone[factor]) for factor, name in _FACTORS.items()]
-        yield Summary(_factor_finding(own), "Correlation r with closeness, each factor alone", bars)
+        yield Summary(_factor_finding(own), "Correlation r of each factor with closeness", bars)
 
 
 def _warnings(atlas_languages: pd.DataFrame, atlas_map: pd.DataFrame) -> Iterator[str]:

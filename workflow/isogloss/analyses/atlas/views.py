@@ -12,6 +12,7 @@ from isogloss.concepts import OK
 from isogloss.figures.catalogue import Catalogue
 from isogloss.figures.lettering import isolated
 from isogloss.geometry.resampling import LEVEL
+from isogloss.geometry.spelling import LEAST_RATIO
 from isogloss.languages import script_name
 
 MANY_UNKNOWN = 0.05  # of a language's tokens
@@ -30,16 +31,17 @@ def caveats(row: Any) -> Iterator[str]:
         yield f"by a margin of only {format_float_positional(margin, 1, fractional=False)} in cosine"
 
 
+def confused_with(row: Any) -> str:
+    """Return what a language that fails the tests is not distinguished from."""
+    if row.beyond_spelling == 0:
+        return "gibberish in the same letters"
+    return "the nearest other language" if row.q < LEVEL else "noise"
+
+
 def _verdict(row: Any) -> str:
     if row.status != OK:
         return f"not measured: {row.status.replace('_', ' ')}"
-    if row.known_apart == 1:
-        return "yes"
-    if row.beyond_spelling == 0:
-        return "not shown: it is not distinguished from gibberish in its own letters"
-    if not row.q < LEVEL:
-        return "not shown: its two halves agree no better than chance"
-    return "not shown: it is not distinguished from its nearest neighbour"
+    return "yes" if row.known_apart == 1 else f"not shown: it is not distinguished from {confused_with(row)}"
 
 
 def _facts(row: Any) -> list[list[str]]:
@@ -47,7 +49,11 @@ def _facts(row: Any) -> list[list[str]]:
         ("Agreement of its two halves (cosine)", row.split_cosine, ".2f"),
         ("The same with shuffled rows (control)", row.split_cosine_shuffled, ".2f"),
         ("Distance from its enciphered text", row.distance, ".2f"),
-        ("Distance between two enciphered texts (placebo)", row.enciphered_distance, ".2f"),
+        (
+            f"The same between enciphered texts, which it must exceed {LEAST_RATIO} times",
+            row.enciphered_distance,
+            ".2f",
+        ),
         ("Distinct tokens", row.n_tokens, ",.0f"),
         ("Tokens per sentence", row.tokens_per_sentence, ".1f"),
         ("Tokens per sentence, over English's", row.token_cost, ".2f"),

@@ -92,7 +92,7 @@ def _of_each(
 
     return Answer(
         verdicts.pop() if len(verdicts) == 1 else PARTLY,
-        joined("sentence", " ") or "This model has no monitor.",
+        joined("sentence", "\n") or "This model has no monitor.",
         joined("size", "; "),
         joined("caveat", "; "),
     )
