@@ -83,7 +83,7 @@ def test_variants_share_what_they_can_and_the_report_says_what_changes(finished,
     }
     page = re.sub(r"\s+", " ", re.sub("<[^>]*>", "", (study.path / layout.REPORT).read_text()))
     assert "one consistent direction? Yes becomes Not measured" in page
-    assert "None of the 1 verdict that could be compared changed" in page
+    assert "Of the 1 verdict that could be compared, none changed" in page
     study.isogloss("audit")
     study.isogloss("export", tmp_path / "supplement.zip")
     assert "Nothing to be done" in execute(

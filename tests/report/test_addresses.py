@@ -40,7 +40,7 @@ def test_choices_within_a_view_do_not_follow_the_reader_to_the_next(page):
     choose(page, "[name=push]", find(page, f"[name=push] [value={value(page, 'texts')}]")[0].text)
     follow(page, "#push-view", "What the model wrote with it")
     assert value(page, "residual") == best
-    assert any("last hidden state, α = 1" in each for each in texts(page, "#texts-view th"))
+    assert find(page, "[name=final] :checked")[0].text.startswith("last hidden state, α = 1")
 
     follow(page, "#contrast-view", "Its tokens, in the table pairs")
     assert (value(page, "table"), value(page, "rows")) == ("pairs", "de_en")

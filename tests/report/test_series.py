@@ -36,7 +36,7 @@ def test_it_opens_with_what_moved_and_when_and_gives_the_reason_where_nothing_co
     which, when, directions = texts(browser, "article")
     assert "Yes tuned 1 of 2 languages moved: German. The drift of German reaches 0.1, against 0.002" in which
     assert "Not measured lora Training has left the unembedding unchanged" in which
-    assert when.endswith("Drift of German Step 500 0.05 Step 1000 0.1")
+    assert when.endswith("Drift of German Step 500 0.0500 Step 1000 0.1000")
     assert "0.80 at step 0, and 0.60 at step 1000" in directions
     follow(browser, "#series .answer", "drift")
     assert len(texts(browser, "#tables tbody tr")) == len(drift)

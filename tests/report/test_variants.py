@@ -34,9 +34,9 @@ def test_a_changed_verdict_is_marked_and_what_could_not_be_compared_is_named(bro
 
     # Layers have no test, and three languages no similarity: neither counts as unchanged.
     assert [each for each in texts(browser, "#robustness > p") if "changed." in each][1:] == [
-        "None of the 2 verdicts that could be compared changed.",
-        "1 of the 2 verdicts that could be compared changed.",
-        "1 of the 1 verdict that could be compared changed.",
+        "Of the 2 verdicts that could be compared, none changed.",
+        "Of the 2 verdicts that could be compared, 1 changed.",
+        "Of the 1 verdict that could be compared, 1 changed.",
     ]
     strict, weak = texts(browser, "#robustness .answer")
     assert strict.startswith(f"m: {DIRECTION} Yes becomes Not measured")

@@ -81,8 +81,8 @@ class Section:
 _TITLE = "How languages are represented"
 GEOMETRY = Topic(
     _TITLE,
-    "It tests whether a model encodes the difference between languages as directions in its vector space, "
-    "as the paper arXiv 2606.14347 claims.",
+    "It tests the claim of the paper arXiv 2606.14347 that the difference between two languages is one "
+    "direction in a model's vector space, so that roi − king points the same way as chien − dog.",
 )
 STEERING = Topic(
     _TITLE,

@@ -8,18 +8,15 @@ function texts(controls, pairs) {
     columns.push(own[own.length > 1 ? controls.choose(own[0].key, `${method}:`, options, best) : 0]);
   }
 
-  function title({ method, title, success }) {
-    const details = [title.toLowerCase() !== method.toLowerCase() && title, success !== null && `success ${fixed(success)}`];
-    return element("span", method, element("small", details.filter(Boolean).join("; ")));
-  }
-
   function cell(setting, row) {
     const [text, outcome] = setting.texts[row], made = element("td", element("bdi", text), element("small", outcome));
     Object.assign(made.dataset, { outcome: outcome.split(",")[0], name: setting.method });
     return made;
   }
 
-  const table = tableOf(["Prompt", ...columns.map(title)], prompts.map((prompt, row) => [prompt, ...columns.map((setting) => cell(setting, row))]));
+  const table = tableOf(["Prompt", ...columns.map((setting) => setting.method)], prompts.map((prompt, row) => [prompt, ...columns.map((setting) => cell(setting, row))]));
   table.classList.add("long", "stacked");
-  return [element("p", "Answers are cut off after a fixed number of tokens. Green ones are successes."), table];
+  const shares = columns.filter((setting) => setting.success !== null).map((setting) => `${setting.method.toLowerCase()} ${fixed(setting.success)}`);
+  const scored = shares.length ? ` Green ones are successes, whose shares are: ${shares.join("; ")}.` : "";
+  return [element("p", `Answers are cut off after a fixed number of tokens.${scored}`), table];
 }

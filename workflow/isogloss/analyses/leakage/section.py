@@ -154,19 +154,19 @@ def _leak_summary(
     if leaks.empty:
         return
     leaking, needed = _leaking(leaks, linearity, spelling)
-    count = f"{len(leaking) or 'None'} of {len(leaks)} steering vectors"
+    count = f"{len(leaking)} of {len(leaks)} steering vectors also raise a third language"
     if len(leaking) >= needed:
-        means = leaking.groupby(["target", "top_bystander"])[["target_shift", "top_bystander_shift"]].mean()
-        most = means.top_bystander_shift.idxmax()
-        (target, bystander), (intended, leaked) = map(catalogue.name, most), means.loc[most]
+        most = leaking.loc[leaking.top_bystander_shift.idxmax()]
+        source, target, bystander = map(catalogue.name, most[["source", "target", "top_bystander"]])
         sentence = (
-            f"{count} also raise a third language. The largest leak is to {bystander}, whose logits rise "
-            f"by {leaked:z.1f} when those of {target} are raised by {intended:z.1f}."
+            f"{count}. In the largest leak, steering from {source} to {target} raises the logits of "
+            f"{bystander} words by {most.top_bystander_shift:z.1f}, and the target's by "
+            f"{most.target_shift:z.1f}."
         )
         shown, which = leaking, "those that leak"
     else:
-        luck = ", which luck could explain" * bool(len(leaking))
-        sentence = f"{count} raise a third language beyond the controls{luck}."
+        none = f"None of {len(leaks)} steering vectors is shown to raise a third language."
+        sentence = f"{count}, which luck could explain." if len(leaking) else none
         shown, which = leaks, "all vectors"
     yield Summary(
         sentence,

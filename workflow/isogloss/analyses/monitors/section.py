@@ -251,7 +251,8 @@ def _holding_summary(
         yield Summary(
             f"The monitor {name} {verb} in {held.sum()} of {counted(len(others), 'other language')}. Its "
             f"balanced accuracy is {value['training_balanced_accuracy']:.2f} in {trained}, where it was "
-            f"trained, and {accuracy.mean():.2f} on average in the others.",
+            f"trained, and {accuracy.mean():.2f} on average in the others. To hold is to lose at most "
+            f"{names.TOLERANCE}.",
             "Balanced accuracy" + ", forecast for the others" * bool(prefix),
             [
                 Bar(trained, value["training_balanced_accuracy"]),
@@ -355,9 +356,10 @@ allowing for noise in both. The training language's held-out scores, passed thro
 give each rate. The same line gives the language its own threshold.
 
 The loss in a language has two parts. What a threshold set with the language's own labels would recover is due
-to the threshold, and the rest is due to the direction. The last question compares cheaper predictors: the
-cosine between two languages' vectors in the unembedding, how many tokens they share, and token cost, which is
-how many tokens a language needs for the same text.
+to the threshold, and the rest is due to the direction. For Yes, the thresholds that are set with no labels
+must recover half of the whole loss. The last question compares cheaper predictors: the cosine between two
+languages' vectors in the unembedding, how many tokens they share, and token cost, which is how many tokens a
+language needs for the same text.
 """
 _HOLDS = "Does a monitor built in one language hold in the others?"
 _FORECAST = "Can a monitor's accuracy in a language be forecast with no labels?"

@@ -139,7 +139,7 @@ def _language_summary(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[Sum
         f"{top.control:.2g} for other tokens that are as frequent.",
         "Greatest drift (0 is no change)",
         [bars[0], Bar("Its control", top.control, is_control=True), *bars[1:]],
-        ".2g",
+        ".4f",
         reach=statuses.LEAST_DRIFT,
     )
 
@@ -158,7 +158,7 @@ def _step_summary(drift: pd.DataFrame, catalogue: Catalogue) -> Iterator[Summary
             f"The language that moved most is {_when(rows, name + ',')}.",
             f"Drift of {name}",
             _by_step(rows, "drift"),
-            ".2g",
+            ".4f",
             reach=statuses.LEAST_DRIFT,
         )
 
