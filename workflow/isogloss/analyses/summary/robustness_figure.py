@@ -32,7 +32,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, models: list[str], looks: dict[str, L
         axes.plot([row.low, row.high], [height] * 2, color=look.get_color(), lw=0.9)
         axes.plot(row.value, height, color=look.get_color(), marker=look.get_marker(), ms=3, mew=0)
     is_count = (rows.value % 1 == 0).all() and rows.value.max() > 1
-    axes.xaxis.set_major_locator(MaxNLocator(2, integer=True, min_n_ticks=1) if is_count else MaxNLocator(2))
+    axes.xaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1) if is_count else MaxNLocator(2))
     axes.ticklabel_format(axis="x", useOffset=False)
 
 
