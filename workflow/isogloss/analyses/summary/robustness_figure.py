@@ -15,7 +15,6 @@ from isogloss.figures.drawing import figure_step
 from isogloss.figures.labels import model_ticks
 from isogloss.figures.page import is_narrow
 from isogloss.figures.style import INK, PAGE_WIDTH, PALE, legend_above, new_figure, notice
-from isogloss.study.fields import MAIN
 
 _ROW = 0.8  # of the space between two models
 _TITLE_LETTERS = 28
@@ -27,7 +26,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, models: list[str], looks: dict[str, L
         place, look = list(looks).index(row.variant), looks[row.variant]
         middle = models.index(row.model)
         height = middle - _ROW / 2 + (place + 0.5) * step
-        if row.variant == MAIN:
+        if place == 0:
             axes.fill_between([row.low, row.high], middle - _ROW / 2, middle + _ROW / 2, color=PALE, lw=0)
         axes.plot([row.low, row.high], [height] * 2, color=look.get_color(), lw=0.9)
         axes.plot(row.value, height, color=look.get_color(), marker=look.get_marker(), ms=3, mew=0)
@@ -40,7 +39,7 @@ def draw_robustness(robustness: pd.DataFrame, models: list[str]) -> Figure:
     """Draw the numbers that some variant measured. `models` gives the order of the study's own."""
     variants, measured = list(robustness.variant.unique()), robustness.dropna(subset="value")
     models = [name for name in dict.fromkeys([*models, *robustness.model]) if name in set(robustness.model)]
-    varied = set(measured.measure[measured.variant != MAIN])
+    varied = set(measured.measure[measured.variant != variants[0]])  # the first is the study itself
     if not (measures := {name: label.text for name, label in all_labels().items() if name in varied}):
         return notice("No variant has a headline number.")
     looks = {
