@@ -19,7 +19,7 @@ use rule local_template as paper_numbers with:
     """Every headline number as a LaTeX macro."""
     input: headlines="results/summary/headlines.tsv"
     output: numbers="results/paper/numbers.tex"
-    params: version=3
+    params: version=4
 
 
 use rule local_template as paper_tables with:
@@ -29,7 +29,7 @@ use rule local_template as paper_tables with:
         languages=PAPER_LANGUAGES,
     output: **PAPER_TABLES
     params:
-        version=2,
+        version=3,
         models=SHOWN_MODELS,
         english=description.in_english(study),
 

@@ -1,5 +1,7 @@
 """Each two languages' cosine in the order of the model's tree, beside the baseline and the control."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -26,7 +28,8 @@ _CELL = 0.08  # inches: a line of 5.5-point type
 
 def _mark_scripts(axes: Axes, catalogue: Catalogue, order: list[str]) -> None:
     """Draw each language's script marker between its name and the matrix, on both axes."""
-    figure, look = axes.get_figure(root=True), {"ms": 3.4, "mew": 0, "clip_on": False, "in_layout": False}
+    figure = axes.get_figure(root=True)
+    look: dict[str, Any] = {"ms": 3.4, "mew": 0, "clip_on": False, "in_layout": False}
     below = offset_copy(axes.get_xaxis_transform(), figure, y=-4, units="points")
     left = offset_copy(axes.get_yaxis_transform(), figure, x=-4, units="points")
     for place, (colour, marker) in enumerate(

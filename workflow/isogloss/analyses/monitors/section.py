@@ -267,8 +267,8 @@ def _forecast_summary(monitor_summary: pd.DataFrame, monitor_forecasts: pd.DataF
     for name, _, table in _working(monitor_summary, monitor_forecasts):
         if pd.notna((errors := table.set_index("predictor").mean_error).get(names.PARALLEL_TEXT)):
             yield Summary(
-                f"From unlabelled translations, the balanced accuracy of {name} in a language is forecast "
-                f"with a mean error of {errors[names.PARALLEL_TEXT]:.3f}.",
+                f"From unlabelled translations, the balanced accuracy of {name} for one label in one "
+                f"language is forecast with a mean error of {errors[names.PARALLEL_TEXT]:.3f}.",
                 "Mean error (lower is better)",
                 [
                     Bar("The forecast", errors[names.PARALLEL_TEXT]),
