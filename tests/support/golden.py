@@ -41,7 +41,8 @@ _SCATTERS, _LOOSER_IF_SCATTER = ("projection_figure", "simplex_figure"), {"png":
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w])")
 # Other jobs' images, packed tables and hashes, and the commit.
 _BORROWED = re.compile(r'base64,[^"]*|"packed":"[^"]*|<details>.*?</details>', re.S)
-_REDRAWN = re.compile(r"results/variants/(?!atlas/).*(?<!\.tsv)$")  # by steps that the study itself runs
+# Figures of steps that the study itself runs too.
+_REDRAWN = re.compile(r"results/variants/(?!atlas/|monitors/).*(?<!\.tsv)$")
 
 
 def _digest(value):
