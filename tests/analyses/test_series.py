@@ -256,7 +256,7 @@ def test_adapters_resized_and_other_vocabularies(study):
     assert lora.moved.isna().all()
     assert list(summary("series_steps", "lora").same_unembedding_as.dropna()) == [0]
     assert head.drift.min() > 1e-4 > resized.drift.max()
-    assert set(resized.status) == {"ok"}
+    assert set(resized.status) == {"same_unembedding"}  # the added tokens' rows are not compared
     assert other.set_index("language").status["de"] == "other_vocabulary"
 
 

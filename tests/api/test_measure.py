@@ -105,7 +105,7 @@ def test_a_measurement_shows_itself_and_is_not_changed_through_what_it_gives(fou
 def test_figures_keep_their_style_and_leave_the_users_alone(found, here):
     with mpl.rc_context({"text.usetex": True}):
         assert not any(text.get_usetex() for text in found.figure("stability").findobj(Text))
-    with mpl.rc_context({"font.size": 30, "pdf.fonttype": 3}):
+    with mpl.rc_context({"font.size": 30, "figure.titlesize": "large", "pdf.fonttype": 3}):
         before = dict(mpl.rcParams), dict(mpl.colors.get_named_colors_mapping())
         exec(DRAWING, names := {"found": found})
         assert names["figure"]._repr_png_().startswith(b"\x89PNG")

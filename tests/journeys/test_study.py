@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save
 
 from isogloss import layout
 from isogloss.geometry.arrays import cosine, unit
@@ -297,7 +298,10 @@ def test_every_output_has_a_record_that_holds_its_hash(finished):
         for record in finished.records()
         for entry in record["outputs"].values()
     }
+    head = load_file(finished.path / "my model/model.safetensors")["lm_head.weight"]
     for path in (path for path in outputs if not path.name.endswith(layout.RECORD_SUFFIX)):
-        assert hashes[str(path.relative_to(finished.path))] == hashlib.sha256(path.read_bytes()).hexdigest()
+        is_pointer = path.name == "unembedding.safetensors"  # its hash is that of the file that it replaces
+        content = save({"matrix": head}) if is_pointer else path.read_bytes()
+        assert hashes[str(path.relative_to(finished.path))] == hashlib.sha256(content).hexdigest()
         assert str(finished.path) not in layout.record(path).read_text()
     assert {record["format_version"] for record in finished.records()} == {2}
