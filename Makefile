@@ -3,12 +3,17 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEVICE := cuda
 
-.PHONY: run test test-slow test-gpu lint docs golden placebos architectures bench setup
+.PHONY: run test test-fast test-slow test-gpu lint docs golden placebos architectures bench setup
 
 run: $(READY)
 	$(BIN)/isogloss run $(ARGS)
 
-test: lint
+test: $(READY)
+	$(MAKE) --jobs 2 --no-print-directory lint test-fast
+
+# The tests fork thousands of short jobs. With these settings of glibc's, they spend less time on page faults.
+test-fast: export GLIBC_TUNABLES := glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432
+test-fast: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 # A third worker keeps both cores busy while another waits for SLURM or a download.

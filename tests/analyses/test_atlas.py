@@ -99,6 +99,7 @@ def test_a_vector_is_the_weighted_mean_of_whitened_rows_whatever_words_is(tmp_pa
     assert study.table("atlas_languages", "m").token_cost[0] == pytest.approx(german / english)
 
 
+@pytest.mark.slow
 def test_random_weights_give_chance_on_all_three_questions(tmp_path, checkpoint):
     study = atlas_study(tmp_path, checkpoint, {code: {} for code in (*LATIN, "ru", *MOVED)})
     run_steps(study, "m", "atlas_vector")

@@ -53,6 +53,7 @@ def assert_resumes(study, finished):
     assert study.public_files("steering.tsv") == finished.public_files("steering.tsv")
 
 
+@pytest.mark.slow
 def test_ctrl_c(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
     with half_way(study) as launch:
@@ -103,6 +104,7 @@ def test_the_lock_outlives_a_killed_run_while_its_snakemake_or_a_job_goes_on(fin
     assert_resumes(study, finished)
 
 
+@pytest.mark.slow
 def test_a_config_that_changes_stops_the_jobs_that_it_touches(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
     study.forget(untouched := "results/models/planted/tables/probes.tsv")

@@ -108,6 +108,7 @@ def test_a_run_of_one_model_leaves_out_the_others_and_what_compares_them(study):
     assert "Give one of a, b" in study.isogloss("run", "--model", "c", ok=False)
 
 
+@pytest.mark.slow
 def test_a_job_with_20000_inputs_runs(study):
     (study.path / "numbers").mkdir()
     for number in range(20_000):
@@ -180,6 +181,7 @@ def test_snakemake_lint_passes_and_settings_are_not_silently_ignored(tmp_path):
     assert "are not read" in execute(*snakemake, "--dry-run", "--config", "seed=1", cwd=tmp_path, ok=False)
 
 
+@pytest.mark.slow
 def test_snakemakes_rate_limiter_runs_only_where_it_is_asked_for(tmp_path):
     execute(BIN / "isogloss", "init", tmp_path)
     run = [BIN / "isogloss", "run"]

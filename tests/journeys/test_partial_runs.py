@@ -60,6 +60,7 @@ def test_edits_are_kept_wherever_a_run_would_write(study):
     assert (study.path / "results/paper/my notes.md").exists()
 
 
+@pytest.mark.slow
 def test_a_run_for_one_model_says_what_it_takes_and_reports_what_is_left(study, browser, tmp_path):  # noqa: F811
     study.configure(models={"a": "my model", "b": "my model"}, analyses=["linearity", "probes"]).run()
     study.configure(languages=study.config["languages"] | {"es": "Romance"})

@@ -14,6 +14,7 @@ STATES = "results/cache/models/planted/languages/de/states.safetensors"
 
 
 @pytest.mark.parametrize(("umask", "mode"), [("002", 0o664), ("077", 0o600)])
+@pytest.mark.slow
 def test_every_file_follows_the_umask(planted, tmp_path, umask, mode):
     study = under_umask(planted[0].copy(tmp_path / "study"), umask)
     study.isogloss("run", STATES, "results/cache/models/planted/whitening.safetensors")
@@ -35,6 +36,7 @@ def test_what_a_colleague_may_not_read_is_unchecked(finished, tmp_path, closed):
 
 
 @needs_a_colleague
+@pytest.mark.slow
 def test_a_colleague_is_told_why_they_cannot_run_and_then_can(finished, tmp_path):
     study = finished.copy(tmp_path / "study")
     study.run()

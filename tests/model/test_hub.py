@@ -78,6 +78,7 @@ def test_a_study_keeps_its_commit_and_fetches_only_what_it_needs(hub, study, tmp
     assert "covariance 1" in study.isogloss("run", "whitening", "--dry-run")
 
 
+@pytest.mark.slow
 def test_gated_and_missing_models_say_what_to_do_and_the_rest_finish(study):
     models = {
         "m": "org/model",
@@ -98,6 +99,7 @@ def test_gated_and_missing_models_say_what_to_do_and_the_rest_finish(study):
     assert "gated (401). Set HF_TOKEN" in study.output
 
 
+@pytest.mark.slow
 def test_a_chat_template_is_fetched_and_a_default_encoder_out_of_reach_is_only_a_warning(hub, study):
     (hub.commits[OLD] / "chat_template.jinja").write_text("Q: {{ messages[0].content }} A:")
     study.configure(generation={"contrasts": "en_de"}).run("fetch")

@@ -40,6 +40,7 @@ def said(*words, cwd=None):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_other_figure_settings_redraw_and_compute_nothing_else(finished, paper):
     made = {record["key"] for record in finished.records()}
     new = {record["step"] for record in paper.records() if record["key"] not in made}

@@ -150,6 +150,7 @@ def test_it_is_dark_where_the_reader_asks_for_that(page):
     assert brightness() == [False, True]
 
 
+@pytest.mark.slow
 def test_snakemakes_own_report_has_captions_and_categories(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     study.isogloss("run", "--", "--report", "snakemake.html")

@@ -37,6 +37,7 @@ def study(hub, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_folder_that_is_gone_is_not_sought_on_the_hub(study, hub, tmp_path):
     shutil.copytree(tmp_path / "old", study.path / "org/model")
     study.run("fetch")
@@ -50,6 +51,7 @@ def test_a_folder_that_is_gone_is_not_sought_on_the_hub(study, hub, tmp_path):
     assert hub.requests
 
 
+@pytest.mark.slow
 def test_nor_is_a_misspelt_folder_or_an_adapters_base(study, hub):
     base = save_random_model(study.path / "org/model", "llama")
     assert "there is no folder org/modle" in study.configure(models={"m": "org/modle"}).isogloss(

@@ -71,6 +71,7 @@ def test_the_same_study_elsewhere_computes_nothing_and_outlives_the_other(finish
     assert "the targets are current" in study.isogloss("run", "--dry-run")
 
 
+@pytest.mark.slow
 def test_other_names_and_paths_cost_no_gpu_job_and_stay_out_of_the_export(planted, tmp_path):
     lender = planted[0].copy(tmp_path / "annas study")
     (lender.path / "my model").rename(lender.path / "annas model")

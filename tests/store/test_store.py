@@ -56,6 +56,7 @@ def test_going_back_restores_the_result_with_its_record_unless_the_copy_is_damag
     assert (study.path / CONTEXTS).read_bytes() == first
 
 
+@pytest.mark.slow
 def test_plain_snakemake_follows_content_too(study):
     def plain(*words):
         before = study.logs()

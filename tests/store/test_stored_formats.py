@@ -209,6 +209,7 @@ def test_which_old_results_were_wrong(tmp_path, config, wrong):
 
 
 @pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.slow
 def test_clean_frees_an_old_studys_base_logits_and_its_heavy_results_still_stand(version, tmp_path):
     study = released_study(tmp_path, version)
     logits = list(study.path.glob("results/cache/models/*/languages/*/logits.safetensors"))
