@@ -23,12 +23,12 @@ def test_fold_sums_equal_a_loop_over_pairs(seed):
 @given(st.integers(0, 1000))
 def test_shuffled_fold_sums_are_those_of_the_shuffled_rows(seed):
     rng = np.random.default_rng(seed)
-    rows, orders = rng.normal(size=(20, 4)), [rng.permutation(20) for _ in range(3)]
+    rows, orders = rng.normal(size=(20, 4)).astype(np.float32), [rng.permutation(20) for _ in range(3)]
     concepts = [
         IndexedPairs(*rng.integers(20, size=(2, len(folds))), np.arange(len(folds)), folds == 1, folds == 2)
         for folds in (rng.integers(3, size=count) for count in (6, 1, 9))
     ]
-    plain = [fold_sums(rows[order], concepts, np.ones((1, 9)))[0] for order in orders]
+    plain = [fold_sums(rows[order].astype(float), concepts, np.ones((1, 9)))[0] for order in orders]
     np.testing.assert_allclose(list(shuffled_fold_sums(rows, concepts, orders)), plain, atol=1e-12)
 
 

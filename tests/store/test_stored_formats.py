@@ -86,7 +86,13 @@ def test_a_study_finished_in_format_1_only_generates_again_and_audits_and_export
         (Path(path).stem, column) for path in made for column in changed_columns(made[path], now[path])
     }
     judged = {(table, column) for table, column in changed if table in ("generation", "generated_texts")}
-    assert changed - judged == {("inner_products", "p"), ("inner_products", "q")}
+    assert changed - judged == {("inner_products", column) for column in ("cosine", "p", "q")}
+    # Format 1 summed the shuffled rows in float32. No other cosine may change.
+    products = "results/models/tiny/tables/inner_products.tsv"
+    before, after = (pd.read_csv(io.BytesIO(each[products]), sep="\t") for each in (made, now))
+    is_shuffled = before.metric.str.startswith("shuffled")
+    pd.testing.assert_series_equal(before.cosine[~is_shuffled], after.cosine[~is_shuffled], **LAST_DIGIT)
+    assert (before.cosine - after.cosine).abs().max() < 1e-6
     assert judged.isdisjoint(("generated_texts", column) for column in ("prompt", "text", "log_likelihood"))
 
     # What format 1 computed is now held by key, and the way back to it is kept.

@@ -19,14 +19,15 @@ def shuffled_fold_sums(
 
     A sparse product does the shuffling, so no row is copied.
     """
+    rows = rows.astype(np.float64)  # a running sum in float32 would lose the seventh digit
     # Each pair is added once, to one of three parts: the other held-out pairs, training, and unseen.
     parts = [(each.training + 2 * each.unseen) * len(concepts) + place for place, each in enumerate(concepts)]
     ends = np.concatenate([np.column_stack([each.source, each.target]) for each in concepts])
-    signs = np.tile(np.array([-1, 1], dtype=rows.dtype), len(ends))
+    signs = np.tile([-1.0, 1.0], len(ends))
     places = np.concatenate(parts).repeat(2), ends.ravel()
     signed = csr_array((signs, places), shape=(3 * len(concepts), len(rows)))
     for order in orders:
         moved = csr_array((signed.data, order[signed.indices], signed.indptr), shape=signed.shape)
-        sums = (moved @ rows).astype(np.float64).reshape(3, len(concepts), -1)
+        sums = (moved @ rows).reshape(3, len(concepts), -1)
         sums[0] = sums.sum(axis=0)
         yield sums
