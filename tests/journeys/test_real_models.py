@@ -125,7 +125,7 @@ def test_slow_libraries_are_loaded_only_by_the_jobs_that_need_them(smol):
         "vocabulary",
         "clearance",
         "chat_template",
-        "unembedding",
+        "fetch_unembedding",
         "covariance",
         "states",
         "sweep",
