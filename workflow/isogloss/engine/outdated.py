@@ -83,14 +83,14 @@ def outdated_notices(outdated: Iterable[Path], remade: Iterable[Job], is_planned
     if not (moved := list(outdated)):
         return []
     asked = {path for job in remade for path in job.outputs.values()}
-    lost = [path for path in moved if str(path) not in asked]
+    lost = [path for path in moved if str(path) not in asked and path != layout.REPORT]
     verb, makes = ("would be", "would not make") if is_planned else ("are", "does not make")
     notice = f"These results are out of date, and {verb} moved to {layout.OUTDATED}/: "
     notice += f"{summed_up(moved)}."
     if lost:
         notice += f" This run {makes} {'them' if lost == moved else summed_up(lost)} again."
-    if layout.REPORT in lost:
-        notice += " A shorter report of what is current takes the place of the full one."
+    if layout.REPORT in moved and str(layout.REPORT) not in asked:
+        notice += " In place of the study's whole report, it writes a shorter report of what is current."
     return [notice]
 
 

@@ -229,7 +229,7 @@ def family_or_script(
 def _factor_summary(atlas_factors: pd.DataFrame) -> Iterator[Summary]:
     if (own := _factors(atlas_factors)).coefficient.notna().any():
         bars = [Bar(name.capitalize(), own.r_alone[factor]) for factor, name in _FACTORS.items()]
-        yield Summary(_factor_finding(own), "Correlation r of each factor with closeness", bars)
+        yield Summary(_factor_finding(own), "Correlation r with closeness, each factor alone", bars)
 
 
 def _warnings(atlas_languages: pd.DataFrame, atlas_map: pd.DataFrame) -> Iterator[str]:

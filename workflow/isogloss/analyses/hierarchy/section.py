@@ -135,7 +135,11 @@ def _family_summary(families: pd.DataFrame) -> Iterator[Summary]:
             f"({stated('p', test.p)}). Without the words that languages share, {distinct}. Yes needs "
             f"p < {LEVEL} in both.",
             "How much closer related languages are",
-            [Bar("All words", test.gap), Bar("Without shared words", test.distinct_gap)],
+            [
+                Bar("All words", test.gap),
+                Bar("Chance, 1 time in 20", test.permuted_gap, is_control=True),
+                Bar("Without shared words", test.distinct_gap),
+            ],
             ".3f",
             reach=0.1,
         )

@@ -69,10 +69,11 @@ def _summary(linearity: pd.DataFrame) -> Iterator[Summary]:
     contrasts = of_contrasts(linearity)
     if len(tested := contrasts.dropna(subset="q")):
         cosine = tested.heldout_cosine.median()
+        among = f" of the {len(tested)} that could be tested" if len(tested) < len(contrasts) else ""
         yield Summary(
             f"{tested.established.sum()} of {len(contrasts)} language pairs have a direction that holds for "
-            f"new words and is more than spelling. The median agreement is {cosine:z.2f}, which is "
-            f"{_strength(cosine)}.",
+            f"new words and is more than spelling. The median agreement{among} is {cosine:z.2f}, "
+            f"which is {_strength(cosine)}.",
             "Agreement of two sets of words (cosine)",
             [
                 Bar("The model", cosine),

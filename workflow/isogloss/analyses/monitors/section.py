@@ -151,7 +151,8 @@ def monitor_is_forecast(monitor_summary: pd.DataFrame, monitor_forecasts: pd.Dat
             f"Over {counted(own.n_languages, 'language')} with labels, the forecast of balanced accuracy "
             f"has a mean error of {error}, and that of AUC {own.auc_error:.3f}. The baseline, which assumes "
             f"the training language's results, has errors of {baseline.mean_error:.3f} and "
-            f"{baseline.auc_error:.3f}."
+            f"{baseline.auc_error:.3f}. These errors are for one label in one language. For a language's "
+            f"mean over its labels, which the headlines give, the error is {own.language_error:.3f}."
         )
         size = f"error {own.mean_error:.3f}, baseline {baseline.mean_error:.3f}"
         if own.n_languages < names.LEAST_TO_RANK:
@@ -299,9 +300,11 @@ def _threshold_summary(monitor_summary: pd.DataFrame, monitor_languages: pd.Data
 def _predictor_summary(monitor_summary: pd.DataFrame, monitor_forecasts: pd.DataFrame) -> Iterator[Summary]:
     for name, _, table in _working(monitor_summary, monitor_forecasts):
         if "language_cosine" in (found := table.set_index("predictor").rank_r.dropna()):
+            cosine = table.set_index("predictor").loc["language_cosine"]
             yield Summary(
                 "A language's cosine with the training language, which says how alike the model represents "
-                f"them, has a rank correlation of {found.language_cosine:z.2f} with the AUC of {name} there.",
+                f"them, has a rank correlation of {_ranged(cosine.rank_r, cosine.low, cosine.high)} with the "
+                f"AUC of {name} there. The other bars are rival predictors.",
                 "Rank correlation with AUC (0 is none)",
                 [
                     Bar(text.capitalize(), found[each], is_control=each != "language_cosine")
