@@ -43,7 +43,7 @@ use rule local_figure_template as report with:
         **{f"text/{code}": f"results/cache/languages/{code}/text.txt" for code in study.text_codes},
     output: report="results/report.html"
     params:
-        version=8,
+        version=9,
         colours=study.figures.colours or None,
         models=list(study.models),
         sources=lambda _: {name: description.hub_source(model) for name, model in study.models.items()},

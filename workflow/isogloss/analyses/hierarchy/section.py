@@ -137,7 +137,7 @@ def _family_summary(families: pd.DataFrame) -> Iterator[Summary]:
             "How much closer related languages are",
             [
                 Bar("All words", test.gap),
-                Bar("Chance, 1 time in 20", test.permuted_gap, is_control=True),
+                Bar("All words, by chance (1 in 20)", test.permuted_gap, is_control=True),
                 Bar("Without shared words", test.distinct_gap),
             ],
             ".3f",
