@@ -110,6 +110,7 @@ def test_a_record_holds_its_run_and_a_later_run_leaves_it_alone(study):
     assert layout.record(study.path / FIGURE).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_reproduce_recomputes_the_chain_and_tells_when_it_differs(study):
     """test_history.py reproduces a figure."""
     before = study.public_files("*")

@@ -25,6 +25,7 @@ def test_the_weights_were_loaded_at_most_once_for_each_core(finished):
     assert not any("weights_loaded_by" in passes[key] for key in loaders)
 
 
+@pytest.mark.slow
 def test_plain_snakemake_makes_what_is_missing(finished, tmp_path):
     study = finished.copy(tmp_path / "copy")
     study.forget("results/summary/headlines.tsv")

@@ -123,6 +123,7 @@ def test_what_is_refused(chat, words, said):
     assert not list(chat.path.glob("fr.*"))
 
 
+@pytest.mark.slow
 def test_only_what_is_lacking_is_computed_and_a_masked_model_is_refused(tmp_path):
     save_random_model(tmp_path / "masked", "bert")
     save_random_model(tmp_path / "causal", "llama", layers=4)

@@ -15,6 +15,7 @@ from support.slurm import cluster_plan, submissions
 from support.studies import BIN, StudyFolder, execute
 
 
+@pytest.mark.slow
 def test_the_papers_study_is_a_few_dozen_submissions_and_cpu_work_holds_no_gpu(tmp_path):
     execute(BIN / "isogloss", "init", tmp_path, "--from", "paper")
     groups = submissions(cluster_plan(tmp_path))

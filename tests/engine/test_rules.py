@@ -134,6 +134,7 @@ def run(step):
 """
 
 
+@pytest.mark.slow
 def test_a_users_rule_from_a_template_follows_its_key_and_can_use_scipy(study):
     def run(version, ending="keys.complete(rules)", ok=True):
         rules = OWN_TEMPLATED.format(snakefile=ROOT / "Snakefile", version=version)

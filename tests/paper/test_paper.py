@@ -68,6 +68,7 @@ def test_fonts_are_embedded_and_none_is_type_3(paper):
         assert all("TrueType" in line and line.split()[-5] == "yes" for line in fonts), fonts
 
 
+@pytest.mark.slow
 def test_hidden_languages_are_not_drawn_and_the_figure_says_so(paper, tmp_path):
     study = paper.copy(tmp_path / "copy").configure(figures={"languages": ["en", "de"], "formats": ["svg"]})
     run_recorded(study, "figures")

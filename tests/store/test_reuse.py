@@ -198,6 +198,7 @@ def test_a_warning_about_the_other_studys_files_or_network_is_not_taken_over(her
     assert bool(reuse.obtain(job, key)) == is_taken
 
 
+@pytest.mark.slow
 def test_a_hub_model_keeps_the_commit_that_came_with_it_or_the_studys_own(planted, tmp_path):
     lender = planted[0].copy(tmp_path / "theirs").configure(models={"planted": "org/model"})
     with serve_hub({"a" * 40: lender.path / "my model"}) as hub:
@@ -226,6 +227,7 @@ def test_public_data_comes_along_so_that_the_audit_passes(tmp_path):
 
 
 @pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.slow
 def test_an_earlier_releases_study_is_used_once_its_owner_has_run_it(tmp_path, version):
     lender = released_study(tmp_path / "theirs", version)
     study = borrower(lender, tmp_path / "mine")

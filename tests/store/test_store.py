@@ -42,6 +42,7 @@ def test_a_remembered_hash_does_not_outlive_a_change_that_keeps_size_and_time(he
     assert content_hash(large) != before
 
 
+@pytest.mark.slow
 def test_going_back_restores_the_result_with_its_record_unless_the_copy_is_damaged(study):
     study.run(CONTEXTS)
     first, record = (study.path / CONTEXTS).read_bytes(), read_record(study.path / CONTEXTS)
